@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# config/dev test: the unit tests and the integration tests, once for each environment.
+
+# hdf5_for ENVIRONMENT: sets FOUND.
+hdf5_for() {
+    local features
+    read -ra features <<<"$(row "$ENVIRONMENTS" "$1")"
+    find_hdf5 "$1" "${features[@]}" cmocka
+}
+
+# test_one NAME HDF5_PREFIX PYTHON_PREFIX PYTEST_ARGUMENT...: adds NAME to `failed` if it fails.
+test_one() {
+    local name=$1 prefix=$2 python=$3 install=$WORK/build/$1-install workers=() status=0
+    build_for_testing "$name" "$prefix"
+    install_h5san "$name" "$install"
+
+    say "Unit tests: $name"
+    (cd "$WORK/build/$name" && ctest --output-on-failure --no-tests=error --parallel "$JOBS") ||
+        failed+=("$name (unit tests)")
+
+    say "Integration tests: $name"
+    # Most tests start several processes of their own, so more than a few workers gain little.
+    if has_feature "$python" py:xdist; then
+        workers=(-n "$((JOBS < 4 ? JOBS : 4))")
+    fi
+    (cd "$SOURCE" && H5SAN_PREFIX=$install HDF5_ROOT=$prefix "$python/bin/python" -m pytest \
+        -q -o testpaths=test -o "cache_dir=$WORK/cache/pytest-$name" "${workers[@]}" "${@:4}") ||
+        status=$?
+    ((status != 2)) || fail "pytest was interrupted"
+    ((status == 0)) || failed+=("$name (integration tests)")
+}
+
+command_test() {
+    local names name main failed=() tested=() untested=()
+    names=$(first_column "$ENVIRONMENTS")
+    if [[ -n ${H5SAN_DEV_ONLY:-} ]]; then
+        [[ -n $(row "$ENVIRONMENTS" "$H5SAN_DEV_ONLY") ]] ||
+            usage_error "H5SAN_DEV_ONLY is '$H5SAN_DEV_ONLY'; the environments are: $names"
+        names=$H5SAN_DEV_ONLY
+    fi
+    need_tools cc c++ gfortran make cmake
+
+    if hdf5_for "$MAIN_ENVIRONMENT"; then
+        main=$FOUND
+        for name in $names; do
+            FOUND=$main
+            if [[ $name == "$MAIN_ENVIRONMENT" ]] || hdf5_for "$name"; then
+                test_one "$name" "$FOUND" "$main" "$@"
+                tested+=("$name")
+            else
+                untested+=("$name")
+            fi
+        done
+    elif users_hdf5 py:pytest cmocka; then
+        # The tests skip what this HDF5 cannot do.
+        test_one own "$FOUND" "$FOUND" "$@"
+        tested+=("$FOUND") untested+=("$names")
+    else
+        fail_without_hdf5 "a shared HDF5 1.14 or later, cmocka, and a bin/python that has pytest"
+    fi
+
+    ((${#failed[@]} == 0)) || fail "tests failed in:" "${failed[@]}"
+    if ((${#untested[@]})); then
+        local gap="not tested, for want of micromamba, mamba or conda: ${untested[*]}"
+        [[ -z ${CI:-} && ${#tested[@]} -gt 0 ]] || fail "$gap"
+        say "Note: $gap"
+    fi
+    say "Tests passed in: ${tested[*]}"
+}

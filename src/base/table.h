@@ -1,0 +1,97 @@
+/* uthash as h5san uses it, and the hashing and array growth that tables need. */
+#ifndef H5SAN_BASE_TABLE_H
+#define H5SAN_BASE_TABLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Records store these hashes and ranks compare them, so they are part of the record format. */
+static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U + 0x2545f4914f6cdd1dU;
+    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
+    return hash ^ hash >> 29;
+}
+
+static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t length)
+{
+    const unsigned char *bytes = data;
+    uint64_t word;
+
+    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    if (!length)
+        return hash;
+    for (word = length; length; length--)
+        word = word << 8 | *bytes++;
+    return hash_mix(hash, word);
+}
+
+static inline uint64_t hash_string(uint64_t hash, const char *string)
+{
+    size_t length = string ? strlen(string) : 0;
+
+    return hash_bytes(hash_mix(hash, string ? length + 1 : 0), string, length);
+}
+
+/* Without this, uthash calls exit when memory runs out. */
+#define HASH_NONFATAL_OOM 1
+#define HASH_FUNCTION(key, length, result) ((result) = (unsigned)hash_bytes(0, key, length))
+#include <uthash.h>
+
+/* The head of anything kept in a table under a 64-bit key: a pointer, an id or a hash.
+ * It must be the first member. A table is a pointer to its first entry, NULL when empty. */
+struct entry {
+    uint64_t key;
+    UT_hash_handle hh;
+};
+
+void *table_find(struct entry *table, uint64_t key);
+
+/* A zeroed entry of `size` bytes that the table now holds; NULL if memory ran out. */
+void *table_add(struct entry **table, uint64_t key, size_t size);
+
+/* The entry under `key`, added if there is none. */
+void *table_get(struct entry **table, uint64_t key, size_t size);
+
+/* Takes the entry out; it is then the caller's to free. */
+void table_remove(struct entry **table, void *entry);
+
+/* Files the entry under another key. If memory runs out it stays allocated, but in no table. */
+void table_rekey(struct entry **table, void *entry, uint64_t key);
+
+/* The entry added after `entry`, or NULL. */
+void *table_next(const void *entry);
+size_t table_count(const struct entry *table);
+
+/* Frees every entry, after passing it to `release` unless that is NULL. */
+void table_free(struct entry **table, void (*release)(void *entry));
+
+/* Adds one zeroed item to an array that only this function has grown, and returns it; NULL if
+ * memory ran out. `array` is the address of the pointer to the items. */
+void *array_add(void *array, size_t *count, size_t item_size);
+
+/* qsort that takes an empty array. */
+void array_sort(void *items, size_t count, size_t item_size,
+                int (*compare)(const void *, const void *));
+
+static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* The syntax of a record: lines of `kind TAB key=value TAB key=value`. docs/formats.md has the
+ * kinds and keys. */
+#ifndef H5SAN_MODEL_LINE_H
+#define H5SAN_MODEL_LINE_H
+
+#include "base/text.h"
+
+#define RECORD_SUFFIX ".h5san"
+#define RECORD_MAGIC "h5san-record"
+
+enum {
+    RECORD_FORMAT = 1,
+    COUNTER_DIGITS = 16,
+    LONGEST_VALUE = 16384, /* longer strings are cut */
+    LONGEST_LINE = 1 << 21,
+    MAX_FIELDS = 64
+};
+
+/* Bits of the header's `state`. */
+enum {
+    STATE_FINISHED = 1,    /* the process reached its exit handlers */
+    STATE_PARTIAL = 2,     /* something could not be recorded */
+    STATE_FAILED = 4,      /* its exit status was not 0 */
+    STATE_HDF5_CLOSED = 8, /* HDF5 has shut down, as it does in MPI_Finalize */
+    STATE_HALTED = 16      /* halt_on_error ended it */
+};
+
+/* Writing. A NULL string leaves its key out. */
+void line_begin(struct text *line, const char *kind);
+void line_string(struct text *line, const char *key, const char *value);
+void line_number(struct text *line, const char *key, uint64_t value);
+void line_numbers(struct text *line, const char *key, const uint64_t *values, size_t count);
+
+/* Numbers of fixed width, to be overwritten in place later. Returns the offset of the first one's
+ * digits in the line; the next ones follow at steps of COUNTER_STEP. `values` may be NULL. */
+size_t line_counters(struct text *line, const char *key, const uint64_t *values, size_t count);
+enum {
+    COUNTER_STEP = COUNTER_DIGITS + 2
+};
+
+/* Spreads each half's eight nibbles over eight bytes and turns them into digits all at once. */
+static inline void counter_digits(char *digits, uint64_t value)
+{
+    for (int half = 0; half < 2; half++) {
+        uint64_t x = half ? value & 0xffffffffU : value >> 32;
+        x = (x | x << 16) & 0x0000ffff0000ffffU;
+        x = (x | x << 8) & 0x00ff00ff00ff00ffU;
+        x = (x | x << 4) & 0x0f0f0f0f0f0f0f0fU;
+        x += 0x3030303030303030U + ((x + 0x0606060606060606U) >> 4 & 0x0101010101010101U) * 39;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+        x = __builtin_bswap64(x);
+#endif
+        __builtin_memcpy(half ? digits + sizeof x : digits, &x, sizeof x);
+    }
+}
+
+/* Reading. The fields point into the line, which is changed. */
+struct fields {
+    const char *kind;
+    size_t count;
+    struct field {
+        const char *key, *value;
+    } items[MAX_FIELDS];
+};
+
+/* False if the line is not well formed. */
+bool line_split(char *line, struct fields *fields);
+
+/* NULL, 0 or `otherwise` when the key is absent. */
+const char *field_string(const struct fields *fields, const char *key);
+uint64_t field_number(const struct fields *fields, const char *key);
+uint64_t field_number_or(const struct fields *fields, const char *key, uint64_t otherwise);
+
+/* Fills `values`, with zeros after the last one present, and returns how many were. */
+size_t field_numbers(const struct fields *fields, const char *key, uint64_t *values, size_t most);
+
+/* The index of the value among `names`, or `count`. */
+size_t field_choice(const struct fields *fields, const char *key, const char *const names[],
+                    size_t count);
+
+#endif

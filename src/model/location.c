@@ -1,0 +1,56 @@
+#include "model/location.h"
+
+#include "base/table.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <unistd.h>
+
+static const char *relative_to_here(const char *path)
+{
+    char here[PATH_MAX];
+
+    if (!getcwd(here, sizeof here) || !string_starts(path, here) || path[strlen(here)] != '/')
+        return path;
+    return path + strlen(here) + 1;
+}
+
+void location_format(struct text *out, const struct location *location)
+{
+    const char *module = location->module ? path_base(location->module) : "?";
+
+    if (location->file) {
+        text_format(out, "%s:%u", relative_to_here(location->file), location->line);
+        if (location->function)
+            text_format(out, " in %s", location->function);
+    } else if (location->function) {
+        text_format(out, "%s (%s+0x%" PRIx64 ")", location->function, module, location->offset);
+    } else {
+        text_format(out, "%s+0x%" PRIx64, module, location->offset);
+    }
+    if (location->rebuilt)
+        text_add(out, ", which has been rebuilt or removed since");
+}
+
+bool location_lacks_lines(const struct location *location)
+{
+    return location && location->module && !location->file && !location->rebuilt;
+}
+
+uint64_t location_hash(const struct location *location)
+{
+    if (!location)
+        return 0;
+    if (location->file)
+        return hash_string(hash_string(location->line, location->file), location->function);
+    return hash_string(location->offset, location->module);
+}
+
+void location_release(struct location *location)
+{
+    free(location->module);
+    free(location->build);
+    free(location->file);
+    free(location->function);
+    *location = (struct location){0};
+}

@@ -1,0 +1,160 @@
+#include "model/ranks.h"
+
+#include "base/table.h"
+
+enum {
+    RUNS_SHOWN = 6
+};
+
+bool ranks_add(struct ranks *ranks, int rank)
+{
+    size_t after = ranks->run_count;
+
+    while (after && ranks->runs[after - 1].first > rank)
+        after--;
+    if (rank < 0 || (after && ranks->runs[after - 1].last >= rank))
+        return true;
+    bool joins_before = after && ranks->runs[after - 1].last == rank - 1;
+    bool joins_after = after < ranks->run_count && ranks->runs[after].first == rank + 1;
+    size_t tail = (ranks->run_count - after) * sizeof *ranks->runs;
+    if (joins_before && joins_after) {
+        ranks->runs[after - 1].last = ranks->runs[after].last;
+        memmove(&ranks->runs[after], &ranks->runs[after + 1], tail - sizeof *ranks->runs);
+        ranks->run_count--;
+    } else if (joins_before) {
+        ranks->runs[after - 1].last = rank;
+    } else if (joins_after) {
+        ranks->runs[after].first = rank;
+    } else {
+        if (!array_add(&ranks->runs, &ranks->run_count, sizeof *ranks->runs))
+            return false;
+        memmove(&ranks->runs[after + 1], &ranks->runs[after], tail);
+        ranks->runs[after] = (struct rank_run){rank, rank};
+    }
+    return true;
+}
+
+bool ranks_contain(const struct ranks *ranks, int rank)
+{
+    size_t low = 0, high = ranks->run_count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (ranks->runs[middle].last < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < ranks->run_count && ranks->runs[low].first <= rank;
+}
+
+size_t ranks_count(const struct ranks *ranks)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < ranks->run_count; i++)
+        count += (size_t)(ranks->runs[i].last - ranks->runs[i].first) + 1;
+    return count;
+}
+
+void ranks_list(struct text *out, const struct ranks *ranks)
+{
+    for (size_t i = 0; i < ranks->run_count; i++) {
+        text_format(out, "%s%d", i ? ", " : "", ranks->runs[i].first);
+        if (ranks->runs[i].last > ranks->runs[i].first)
+            text_format(out, "-%d", ranks->runs[i].last);
+    }
+}
+
+static bool parse_rank(const char **at, long *rank)
+{
+    char *end;
+
+    *at += strspn(*at, " ");
+    *rank = strtol(*at, &end, 10);
+    bool valid = **at >= '0' && **at <= '9' && *rank < MAX_RANKS;
+    *at = end;
+    return valid;
+}
+
+bool ranks_parse(struct ranks *ranks, const char *string)
+{
+    for (size_t added = 0;; string++) {
+        long first, last;
+        if (!parse_rank(&string, &first))
+            return false;
+        last = first;
+        if (*string == '-' && (string++, !parse_rank(&string, &last) || last < first))
+            return false;
+        if ((added += (size_t)(last - first) + 1) > MAX_RANKS)
+            return false;
+        if (first < last && !ranks_contain(ranks, (int)first) && ranks_add(ranks, (int)first) &&
+            ranks->runs[ranks->run_count - 1].last == first)
+            ranks->runs[ranks->run_count - 1].last = (int)(first = last);
+        for (long rank = first; rank <= last; rank++)
+            if (!ranks_add(ranks, (int)rank))
+                return false;
+        if (*string != ',')
+            return *string == '\0';
+    }
+}
+
+void ranks_format(struct text *out, const struct ranks *ranks)
+{
+    struct ranks shown = {ranks->runs, smaller(ranks->run_count, RUNS_SHOWN)};
+
+    text_format(out, "rank%s ", plural(ranks_count(ranks)));
+    ranks_list(out, &shown);
+    if (shown.run_count < ranks->run_count)
+        text_format(out, " and %zu more", ranks_count(ranks) - ranks_count(&shown));
+}
+
+void ranks_free(struct ranks *ranks)
+{
+    free(ranks->runs);
+    *ranks = (struct ranks){0};
+}
+
+static int first_number(const char *const names[], int otherwise)
+{
+    for (; *names; names++) {
+        const char *value = getenv(*names);
+        long number;
+        if (value && parse_rank(&value, &number))
+            return (int)number;
+    }
+    return otherwise;
+}
+
+int launcher_rank(void)
+{
+    /* Slurm sets its variable in batch scripts and shells too, which are no ranks. */
+    int slurm = launcher_size() > 1
+                    ? first_number((const char *const[]){"SLURM_PROCID", NULL}, NO_RANK)
+                    : NO_RANK;
+
+    return first_number(
+        (const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", NULL},
+        slurm);
+}
+
+int launcher_size(void)
+{
+    return first_number(
+        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, 0);
+}
+
+uint64_t launcher_job(void)
+{
+    /* Variables that are equal on every node of one launch. */
+    static const char *const names[] = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
+                                        "PMI_KVSNAME",    "PMI_JOBID",
+                                        "PALS_APID",      "FLUX_JOB_ID",
+                                        "SLURM_STEP_ID"};
+    uint64_t job = 0;
+
+    for (size_t i = 0; i < LENGTH(names) && !job; i++)
+        if (getenv(names[i]))
+            job = hash_string(i, getenv(names[i]));
+    return job && launcher_rank() != NO_RANK ? hash_string(job, getenv("SLURM_JOB_ID")) : 0;
+}

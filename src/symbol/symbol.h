@@ -1,0 +1,24 @@
+/* Turns a module and offset into file, line and function, through libdw.
+ *
+ * libdw is loaded at the first call. Only local files are read: the module, and its separate debug
+ * file under /usr/lib/debug or beside it. Not thread-safe. */
+#ifndef H5SAN_SYMBOL_SYMBOL_H
+#define H5SAN_SYMBOL_SYMBOL_H
+
+#include "model/location.h"
+
+/* Fills in what the module knows, unless it is no longer the build that `location` names.
+ * The module stays open for the next call. */
+void symbol_resolve(struct location *location);
+
+/* Closes the modules. */
+void symbol_release(void);
+
+/* The same for use inside a user's process: it leaves no descriptor open, and works when the
+ * process has none to spare. */
+void symbol_resolve_once(struct location *location);
+
+/* Appends what names a build: the build id if there is one, else the file's size and time. */
+void symbol_build(struct text *out, const char *module, const unsigned char *id, size_t id_length);
+
+#endif

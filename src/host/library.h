@@ -1,0 +1,51 @@
+/* The HDF5 that this process runs on. h5san is not linked to it: every function is looked up in
+ * the library that loaded us, and called as h5.Sclose(...). */
+#ifndef H5SAN_HOST_LIBRARY_H
+#define H5SAN_HOST_LIBRARY_H
+
+#include "base/text.h"
+
+#include <hdf5.h>
+
+struct hdf5 {
+#define PUBLIC(name) __typeof__(H5##name) *name;
+#define DECLARED(result, name, parameters, required) result(*name) parameters;
+#define VARIABLE(name) const hid_t *name;
+#include "host/library.def"
+    unsigned major, minor, release;
+};
+
+extern struct hdf5 h5;
+
+/* The native connector's class. */
+extern const H5VL_class_t *native;
+
+enum binding {
+    BINDING_CHECKED,
+    BINDING_UNCHECKED, /* h5san can only forward for this library */
+    BINDING_NONE       /* not even that */
+};
+
+/* Looks at the HDF5 that the code at `address` belongs to or was linked with. The first one that
+ * h5san can check becomes the host. `found` gets its native class; `why` gets the reason for any
+ * result but BINDING_CHECKED. The library's error stack stays as it is. */
+enum binding library_bind(const void *address, const H5VL_class_t **found, struct text *why);
+
+/* Initialises that HDF5 if it is not running, as any first call of the program's would. */
+void library_start(const void *address);
+
+/* A function or variable of the host or of a library that it needs, or NULL. */
+void *library_function(const char *name);
+void *library_variable(const char *name);
+
+/* Stores a function's address in the function pointer at `slot`. False if there is none. */
+bool library_load(void *library, const char *name, void *slot);
+
+bool library_contains(const void *address);
+const char *library_path(void);
+
+/* Setting HDF5_PLUGIN_PATH, as selecting h5san does, hides HDF5's own plugin folder. If ours is the
+ * only one on the path, this puts it back. */
+void library_restore_plugin_folder(void);
+
+#endif

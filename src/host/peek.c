@@ -1,0 +1,102 @@
+#include "host/peek.h"
+
+enum {
+    FEATURE_HAS_MPI = 0x100
+};
+
+/* H5O_loc_t */
+struct header_location {
+    void *file;
+    haddr_t address;
+    bool holds_file;
+};
+
+/* H5G_name_t */
+struct object_names {
+    void *full, *as_opened;
+    unsigned hidden;
+};
+
+/* H5D_t */
+struct native_dataset {
+    struct header_location location;
+    struct object_names names;
+    const struct stored *stored;
+};
+
+/* H5G_loc_t */
+struct native_place {
+    const struct header_location *location;
+    const struct object_names *names;
+};
+
+bool peek_place(void *object, H5I_type_t type, struct place *place)
+{
+    struct native_place found;
+
+    if (type == H5I_FILE) {
+        *place = (struct place){object, HADDR_UNDEF, "/"};
+        return true;
+    }
+    if (type != H5I_GROUP && type != H5I_DATASET && type != H5I_ATTR && type != H5I_DATATYPE)
+        return false;
+    if (h5.G_loc_real(object, type, &found) < 0 || !found.location->file)
+        return false;
+    void *name = found.names->full ? found.names->full : found.names->as_opened;
+    *place = (struct place){found.location->file, found.location->address,
+                            name ? h5.RS_get_str(name) : NULL};
+    return true;
+}
+
+void peek_file(void *file, struct file_facts *facts)
+{
+    h5.F_get_fileno(file, &facts->number);
+    facts->name = h5.F_get_open_name(file);
+    facts->folder = h5.F_get_extpath(file);
+    facts->writable = h5.F_get_intent(file) & 0x1U; /* H5F_ACC_RDWR, whose macro calls HDF5 */
+    facts->uses_mpi = h5.F_mpi_get_comm && h5.F_has_feature(file, FEATURE_HAS_MPI);
+}
+
+uintptr_t peek_communicator(void *file)
+{
+    return h5.F_mpi_get_comm(file);
+}
+
+const struct stored *peek_stored(const void *dataset)
+{
+    return ((const struct native_dataset *)dataset)->stored;
+}
+
+bool peek_layout_fits(void *dataset)
+{
+    const struct native_dataset *expected = dataset;
+    struct native_place found;
+
+    return h5.G_loc_real(dataset, H5I_DATASET, &found) >= 0 &&
+           found.location == &expected->location && found.names == &expected->names &&
+           expected->stored && expected->stored->type &&
+           peek_id(expected->stored->type_id, H5I_DATATYPE) == expected->stored->type;
+}
+
+void *peek_id(hid_t id, H5I_type_t type)
+{
+    return id > 0 ? h5.I_object_verify(id, type) : NULL;
+}
+
+bool peek_property(hid_t list, const char *name, void *value)
+{
+    void *object = peek_id(list, H5I_GENPROP_LST);
+
+    return object && h5.P_peek(object, name, value) >= 0;
+}
+
+const void *peek_connector_info(hid_t fapl)
+{
+    struct {
+        int64_t connector; /* an id in 1.14, a pointer in 2.x */
+        const void *info;
+    } property = {0, NULL};
+
+    peek_property(fapl, "vol_connector_info", &property);
+    return property.info;
+}

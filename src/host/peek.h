@@ -1,0 +1,52 @@
+/* Reads facts about native objects without a public HDF5 call.
+ *
+ * A public query costs about 1,200 instructions and clears the error stack, and some have effects
+ * that a program can see: H5Dget_space grows a virtual dataset, H5Iget_name searches the whole file
+ * for an anonymous object, and either can send MPI messages. These use accessors that every shared
+ * libhdf5 exports for its own tests, and the first members of three of its structures. They do no
+ * I/O and push no errors. host/library.c admits only the releases on which that was tested.
+ * The caller holds HDF5's lock, as every hook does. */
+#ifndef H5SAN_HOST_PEEK_H
+#define H5SAN_HOST_PEEK_H
+
+#include "host/library.h"
+
+struct place {
+    void *file; /* native */
+    haddr_t address;
+    const char *name; /* NULL if the object has none; an attribute gives its owner's */
+};
+
+bool peek_place(void *object, H5I_type_t type, struct place *place);
+
+struct file_facts {
+    unsigned long number; /* the same for all handles to one open file, and never used again */
+    const char *name, *folder;
+    bool writable, uses_mpi;
+};
+
+void peek_file(void *file, struct file_facts *facts);
+uintptr_t peek_communicator(void *file);
+
+/* What all handles to one dataset share. The dataspace is its true current extent. */
+struct stored {
+    size_t handles;
+    bool closing;
+    hid_t type_id;
+    void *type, *space;
+};
+
+/* Whether a dataset is laid out as `struct stored` says; ask before trusting peek_stored. */
+bool peek_layout_fits(void *dataset);
+const struct stored *peek_stored(const void *dataset);
+
+/* The object behind an id of that type, or NULL. */
+void *peek_id(hid_t id, H5I_type_t type);
+
+/* Copies the value of a property that the list's class has. False if `list` is not a list. */
+bool peek_property(hid_t list, const char *name, void *value);
+
+/* The connector info in a file access list. */
+const void *peek_connector_info(hid_t fapl);
+
+#endif

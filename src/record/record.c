@@ -1,0 +1,200 @@
+#include "record/record.h"
+
+#include "base/clock.h"
+#include "base/system.h"
+#include "model/ranks.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    KEPT_FOR_FINDINGS = 6 << 10,
+    NAME_ATTEMPTS = 1000
+};
+
+/* The header's counters. */
+enum {
+    STATE,
+    RANK,
+    SIZE,
+    SEEN,
+    STATUS_COUNT
+};
+
+uint32_t record_generation = 1;
+struct image record_image;
+
+static struct {
+    struct text line;
+    position status;
+    unsigned state;
+    uint64_t synced;
+    bool complained, full;
+    void (*complain)(const char *format, ...);
+} record;
+
+static int create_file(const struct options *options)
+{
+    struct text path = {0};
+    int error = folder_create(options->record_dir);
+
+    for (unsigned attempt = 0; !error && !record_is_open(); attempt++) {
+        text_clear(&path);
+        text_format(&path, "%s/%s-%d-%u" RECORD_SUFFIX, options->record_dir, host_name(),
+                    (int)getpid(), attempt);
+        error = path.failed ? ENOMEM : image_create(&record_image, path.data, options->record_mmap);
+        if (error == EEXIST && attempt < NAME_ATTEMPTS)
+            error = 0;
+    }
+    text_free(&path);
+    return error;
+}
+
+static void write_header(const struct options *options, const struct record_origin *origin)
+{
+    struct process_facts self, parent;
+    uint64_t now = clock_wall();
+    uint64_t status[STATUS_COUNT] = {record.state, (uint64_t)launcher_rank() + 1,
+                                     (uint64_t)launcher_size(), now};
+    struct text *line = record_line(RECORD_MAGIC);
+
+    process_look_up(getpid(), &self);
+    process_look_up(getppid(), &parent);
+    line_number(line, "format", RECORD_FORMAT);
+    size_t counters = line_counters(line, "status", status, STATUS_COUNT);
+    line_string(line, "release", H5SAN_VERSION);
+    line_string(line, "job", options->job[0] ? options->job : NULL);
+    line_number(line, "launch", launcher_job());
+    line_string(line, "host", host_name());
+    line_numbers(line, "process", (uint64_t[]){(uint64_t)getpid(), self.birth}, 2);
+    line_numbers(line, "parent", (uint64_t[]){(uint64_t)getppid(), parent.birth}, 2);
+    line_number(line, "forked", origin->forked);
+    line_number(line, "started", now);
+    line_string(line, "command", program_invocation_short_name);
+    line_string(line, "hdf5", origin->hdf5);
+    record.status = record_commit_urgent(counters);
+}
+
+void record_open(const struct options *options, const struct record_origin *origin)
+{
+    record.complain = origin->complain;
+    if (record_is_open() || !options->record_dir[0])
+        return;
+    int error = create_file(options);
+    if (error && !record.complained) {
+        record.complained = true;
+        record.complain("cannot write a record in %s: %s; checking goes on without one",
+                        options->record_dir, strerror(error));
+    }
+    if (error)
+        return;
+    record_generation++;
+    write_header(options, origin);
+    record_sync();
+}
+
+struct text *record_line(const char *kind)
+{
+    line_begin(&record.line, kind);
+    return &record.line;
+}
+
+static position commit(size_t offset, size_t spare)
+{
+    size_t start = record_image.used;
+
+    if (!record_is_open() || (record.full && spare))
+        return 0;
+    int error = record.line.failed
+                    ? ENOMEM
+                    : image_append(&record_image, record.line.data, record.line.length, spare);
+    if (!error)
+        return (position)(start + offset);
+    record.full |= !record.line.failed;
+    record_shortfall("cannot add to the record", error);
+    return 0;
+}
+
+position record_commit(size_t offset)
+{
+    return commit(offset, KEPT_FOR_FINDINGS);
+}
+
+position record_commit_urgent(size_t offset)
+{
+    return commit(offset, 0);
+}
+
+void record_mark(unsigned set, unsigned clear)
+{
+    record.state = (record.state | set) & ~clear;
+    record_count(record.status, STATE, record.state);
+}
+
+void record_set_rank(int rank, int size)
+{
+    record_count(record.status, RANK, (uint64_t)rank + 1);
+    record_count(record.status, SIZE, (uint64_t)size);
+}
+
+void record_shortfall(const char *what, int error)
+{
+    record_mark(STATE_PARTIAL, 0);
+    if (!record.complained && record.complain)
+        record.complain("%s%s%s; the results are partial, but checking goes on", what,
+                        error ? ": " : "", error ? strerror(error) : "");
+    record.complained = true;
+}
+
+static void flush(int (*how)(struct image *))
+{
+    int error = record_is_open() ? how(&record_image) : 0;
+
+    if (!error)
+        return;
+    record.full = true;
+    record_shortfall("cannot write the record", error);
+    /* The header's page is already on the disk, so the mark may still get there. */
+    how(&record_image);
+}
+
+void record_sync(void)
+{
+    if (!record_image.shared)
+        flush(image_sync);
+}
+
+void record_tick(uint64_t now)
+{
+    if (now - record.synced < SECOND)
+        return;
+    record.synced = now;
+    record_count(record.status, SEEN, clock_wall());
+    record_sync();
+}
+
+void record_heartbeat(void)
+{
+    record_count(record.status, SEEN, clock_wall());
+    flush(image_publish);
+}
+
+void record_finish(int exit_status)
+{
+    record_mark(STATE_FINISHED | (exit_status ? STATE_FAILED : 0), 0);
+    record_count(record.status, SEEN, clock_wall());
+    record_sync();
+    if (record_is_open())
+        image_trim(&record_image);
+}
+
+void record_disown(void)
+{
+    if (record_is_open())
+        image_abandon(&record_image);
+    record_generation++;
+    record.status = 0;
+    record.state = 0;
+    record.full = false;
+}

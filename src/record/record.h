@@ -1,0 +1,69 @@
+/* This process's record: lines are appended once, and their counters are then changed in place.
+ * So it never grows with the number of transfers. The caller holds h5san's lock.
+ *
+ * Without an open record, or once it is full, nothing is written and positions are 0. */
+#ifndef H5SAN_RECORD_RECORD_H
+#define H5SAN_RECORD_RECORD_H
+
+#include "model/line.h"
+#include "record/image.h"
+
+typedef uint32_t position;
+
+/* Rises when a record is opened and at a fork. Whatever was written under another generation is
+ * not in the current record. Never 0. */
+extern uint32_t record_generation;
+extern struct image record_image;
+
+struct record_origin {
+    const char *hdf5; /* release and path */
+    bool forked;
+    void (*complain)(const char *format, ...);
+};
+
+void record_open(const struct options *options, const struct record_origin *origin);
+
+static inline bool record_is_open(void)
+{
+    return record_image.bytes != NULL;
+}
+
+/* Starts a line, to be filled by the functions of model/line.h. One line at a time. */
+struct text *record_line(const char *kind);
+
+/* Appends that line, and returns the position of the byte at `offset` in it. */
+position record_commit(size_t offset);
+
+/* The same for a finding, which may use the room that is kept back for when the disk fills. */
+position record_commit_urgent(size_t offset);
+
+/* Sets counter number `index` of those at `counters`. */
+static inline void record_count(position counters, size_t index, uint64_t value)
+{
+    if (!counters)
+        return;
+    counter_digits(record_image.bytes + counters + index * COUNTER_STEP, value);
+    image_touch(&record_image, counters + index * COUNTER_STEP, COUNTER_DIGITS);
+}
+
+/* Sets and clears STATE_ bits. */
+void record_mark(unsigned set, unsigned clear);
+void record_set_rank(int rank, int size);
+
+/* Says once what went missing, and marks the record partial. */
+void record_shortfall(const char *what, int error);
+
+/* Makes what was stored so far outlive a kill. */
+void record_sync(void);
+
+/* Does so if the last time is a second before `now`. */
+void record_tick(uint64_t now);
+
+/* Notes that the process is alive, and makes the record visible on other nodes. */
+void record_heartbeat(void);
+void record_finish(int exit_status);
+
+/* In the child of a fork: the record stays the parent's. */
+void record_disown(void);
+
+#endif

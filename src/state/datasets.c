@@ -1,0 +1,215 @@
+#include "state/datasets.h"
+
+#include "host/console.h"
+#include "host/datatype.h"
+#include "host/guard.h"
+
+static struct entry *datasets;
+static struct dataset spare;
+static uint64_t doubts, dataset_count;
+
+static uint64_t key_of(const struct file *file, const char *name)
+{
+    return hash_string(file->entry.key, name);
+}
+
+hid_t dataset_creation_list(void *object)
+{
+    H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DCPL, .args.get_dcpl = {H5I_INVALID_HID}};
+
+    native->dataset_cls.get(object, &get, *h5.P_LST_DATASET_XFER_ID_g, NULL);
+    return get.args.get_dcpl.dcpl_id;
+}
+
+hid_t dataset_type(void *object)
+{
+    return peek_stored(object)->type_id;
+}
+
+static void read_chunk_shape(struct dataset *dataset, hid_t dcpl, unsigned rank)
+{
+    free(dataset->chunk);
+    dataset->chunk = NULL;
+    if (dataset->layout != H5D_CHUNKED || !(dataset->chunk = calloc(rank + 1, sizeof(extent_t))))
+        return;
+    if (h5.Pget_chunk(dcpl, (int)rank, dataset->chunk) != (int)rank) {
+        free(dataset->chunk);
+        dataset->chunk = NULL;
+    }
+}
+
+static void record_description(struct dataset *dataset, const struct space *extent,
+                               const char *type, const char *filters)
+{
+    static const char *const layouts[] = {"compact", "contiguous", "chunked", "virtual"};
+    extent_t limits[MAX_RANK];
+    uint32_t file = file_recorded(dataset->file);
+    struct text *line = record_line("dataset");
+
+    space_limits(extent, limits);
+    line_number(line, "file", file);
+    line_string(line, "name", dataset->name);
+    line_string(line, "type", type);
+    line_number(line, "element", dataset->element_size);
+    line_string(line, "layout",
+                (size_t)dataset->layout < LENGTH(layouts) ? layouts[dataset->layout] : NULL);
+    line_string(line, "filters", filters[0] ? filters : NULL);
+    line_numbers(line, "limits", limits, extent->rank);
+    if (dataset->chunk)
+        line_numbers(line, "chunk", dataset->chunk, extent->rank);
+    if (!extent->rank && !space_elements(extent))
+        line_number(line, "null", 1);
+
+    uint64_t description = hash_bytes(record_generation, line->data, line->length);
+    if (description == dataset->description)
+        return;
+    dataset->description = description;
+    line_number(line, "id", dataset->id);
+    dataset->dimensions =
+        record_commit(line_counters(line, "dimensions", extent->dimensions, extent->rank));
+}
+
+static void record_dimensions(const struct dataset *dataset, const struct space *extent)
+{
+    for (unsigned i = 0; dataset->generation == record_generation && i < extent->rank; i++)
+        record_count(dataset->dimensions, i, extent->dimensions[i]);
+}
+
+static void describe(struct dataset *dataset, void *object)
+{
+    struct text type = {0}, filters = {0};
+    struct space extent;
+    struct guard guard;
+
+    space_read(&extent, peek_stored(object)->space);
+    guard_enter(&guard);
+    hid_t dcpl = dataset_creation_list(object);
+    dataset->layout = h5.Pget_layout(dcpl);
+    dataset->element_size = h5.Tget_size(dataset_type(object));
+    read_chunk_shape(dataset, dcpl, extent.rank);
+    filters_describe(&filters, dcpl);
+    dataset->filtered = filters.length > 0;
+    dataset->generation = record_generation;
+    if (record_is_open() && dataset != &spare) {
+        datatype_describe(&type, dataset_type(object));
+        record_description(dataset, &extent, text_string(&type), text_string(&filters));
+        record_dimensions(dataset, &extent);
+    }
+    h5.Pclose(dcpl);
+    guard_leave(&guard);
+    text_free(&filters);
+    text_free(&type);
+}
+
+static struct dataset *add_dataset(struct handle *handle, const char *name)
+{
+    char *copy = string_copy(name);
+    struct dataset *dataset = NULL;
+
+    if (dataset_count >= MOST_DATASETS)
+        record_shortfall("more than 4 million datasets were used", 0);
+    else if (copy && !handle_is_spare(handle))
+        dataset = table_add(&datasets, key_of(handle->file->file, name), sizeof *dataset);
+    if (dataset) {
+        dataset_count++;
+    } else {
+        out_of_memory();
+        dataset = &spare;
+        free(spare.name);
+        spare.incarnation = 0;
+    }
+    dataset->name = copy;
+    dataset->file = handle->file->file;
+    dataset->id = next_record_id();
+    return dataset;
+}
+
+static bool can_check(void *object)
+{
+    static bool told;
+    bool fits = peek_layout_fits(object);
+
+    if (!fits && !told)
+        console_say("%s keeps datasets in a form that this h5san does not know; transfers are not "
+                    "being checked or recorded",
+                    library_path());
+    told |= !fits;
+    return fits;
+}
+
+struct dataset *dataset_find(struct handle *handle)
+{
+    if (handle->dataset)
+        return handle->dataset;
+    return table_find(datasets, key_of(handle->file->file, handle_name(handle)));
+}
+
+struct dataset *dataset_of(struct handle *handle)
+{
+    struct place place;
+
+    if (handle->dataset && handle->dataset->generation == record_generation)
+        return handle->dataset;
+    if (!can_check(handle->object) || !peek_place(handle->object, H5I_DATASET, &place))
+        return NULL;
+    struct dataset *dataset = dataset_find(handle);
+    if (!dataset)
+        dataset = add_dataset(handle, handle_name(handle));
+    uint64_t incarnation = hash_mix(hash_mix(doubts, handle->file->entry.key), place.address);
+    if (dataset->incarnation != incarnation || dataset->generation != record_generation)
+        describe(dataset, handle->object);
+    dataset->incarnation = incarnation;
+    if (dataset != &spare)
+        handle->dataset = dataset;
+    return dataset;
+}
+
+bool dataset_is_spare(const struct dataset *dataset)
+{
+    return dataset == &spare;
+}
+
+void dataset_resized(struct handle *handle)
+{
+    struct space extent;
+
+    if (record_is_open() && dataset_find(handle) && dataset_of(handle) && handle->dataset &&
+        space_read(&extent, peek_stored(handle->object)->space))
+        record_dimensions(handle->dataset, &extent);
+}
+
+static void rename_dataset(struct dataset *dataset, const char *name)
+{
+    uint64_t key = key_of(dataset->file, name);
+    struct dataset *earlier = table_find(datasets, key);
+    char *copy = string_copy(name);
+
+    if (!copy)
+        return;
+    free(dataset->name);
+    dataset->name = copy;
+    /* A handle may still point to the earlier one, so it only loses its key. */
+    if (earlier)
+        table_rekey(&datasets, earlier, hash_mix(key, earlier->id));
+    table_rekey(&datasets, dataset, key);
+}
+
+void object_named(struct handle *handle, const char *name)
+{
+    if (record_is_open()) {
+        struct text *line = record_line("named");
+        line_string(line, "file", handle->file->file->name);
+        line_string(line, "label", handle->label);
+        line_string(line, "name", name);
+        record_commit(0);
+    }
+    if (handle->dataset)
+        rename_dataset(handle->dataset, name);
+    free(handle->label);
+    handle->label = string_copy(name);
+}
+
+void datasets_doubt(void)
+{
+    doubts++;
+}

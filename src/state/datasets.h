@@ -1,0 +1,53 @@
+/* Each dataset that was read or written, by file and name, for the life of the process. */
+#ifndef H5SAN_STATE_DATASETS_H
+#define H5SAN_STATE_DATASETS_H
+
+#include "host/space.h"
+#include "state/objects.h"
+
+/* Beyond this many, datasets are still checked but not recorded. */
+enum {
+    MOST_DATASETS = 4000000
+};
+
+struct dataset {
+    struct entry entry;
+    struct file *file;
+    char *name;
+    extent_t *chunk; /* a chunk's shape, or NULL */
+    size_t element_size;
+    H5D_layout_t layout;
+    bool filtered;
+    uint64_t incarnation; /* which object in which open file the facts above were read from */
+    uint64_t description; /* a hash of what the record says */
+    uint32_t id, generation;
+    position dimensions;
+    struct row *rows; /* the ledger; the last one used comes first */
+    uint64_t last_bytes, last_nanoseconds;
+    bool last_failed;
+};
+
+/* The dataset behind a handle, described and recorded. NULL if this HDF5 cannot be checked. When
+ * there is no room, the result is a spare that lasts until the next call. */
+struct dataset *dataset_of(struct handle *handle);
+
+/* The same without describing anything: NULL if the dataset has had no transfer. */
+struct dataset *dataset_find(struct handle *handle);
+bool dataset_is_spare(const struct dataset *dataset);
+
+/* The extent was changed through this handle. */
+void dataset_resized(struct handle *handle);
+
+/* An anonymous object was linked into its file as `name`. */
+void object_named(struct handle *handle, const char *name);
+
+/* A link was deleted or HDF5 shut down, so a name may come to mean another dataset. */
+void datasets_doubt(void);
+
+/* A new id for the creation list, which the caller closes. Needs a guard. */
+hid_t dataset_creation_list(void *object);
+
+/* HDF5's own id for the stored type: for queries only, never to be closed. */
+hid_t dataset_type(void *object);
+
+#endif

@@ -1,0 +1,286 @@
+#include "state/objects.h"
+
+#include "base/clock.h"
+#include "host/console.h"
+#include "host/guard.h"
+#include "host/mpi.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+/* Finding a name by address walks the whole file, so a process spends only this long on it. */
+#define NAME_SEARCH_BUDGET (100 * MILLISECOND)
+
+struct label {
+    struct entry entry;
+    char *name;
+};
+
+static struct entry *files, *open_files, *handles;
+
+static struct {
+    struct handle handle;
+    struct open_file open_file;
+    union {
+        struct file file;
+        char room[sizeof(struct file) + PATH_MAX];
+    };
+} spare;
+
+struct file *file_named(const char *name, const char *folder)
+{
+    uint64_t key = hash_string(hash_string(0, folder), path_base(name));
+    struct file *file = table_find(files, key);
+
+    if (!file && (file = table_add(&files, key, sizeof *file + strlen(name) + 1)))
+        memcpy(file->name, name, strlen(name) + 1);
+    return file;
+}
+
+uint32_t file_recorded(struct file *file)
+{
+    if (needs_recording(&file->generation)) {
+        struct text *line = record_line("file");
+        line_number(line, "id", file->id = next_record_id());
+        line_string(line, "name", file->name);
+        record_commit(0);
+    }
+    return file->id;
+}
+
+static size_t count_ranks(void *native_file)
+{
+    static bool told;
+    struct ranks members = {0};
+    size_t count =
+        mpi_members(peek_communicator(native_file), &members) ? ranks_count(&members) : 0;
+
+    if (!mpi_is_known() && !told) {
+        told = true;
+        console_say("this MPI is neither Open MPI nor of the MPICH family: transfers are checked, "
+                    "but ranks are not compared with each other");
+    }
+    ranks_free(&members);
+    return count;
+}
+
+static void start_open_file(struct open_file *open_file, struct file *file,
+                            const struct file_facts *facts, const struct file_options *options)
+{
+    open_file->file = file;
+    open_file->options =
+        options ? *options : (struct file_options){settings.enforce, settings.query_io_mode};
+    open_file->writable = facts->writable;
+    open_file->uses_mpi = facts->uses_mpi;
+    open_file->generation = record_generation;
+}
+
+static struct open_file *open_file_of(void *native_file, const struct file_facts *facts,
+                                      const struct file_options *options)
+{
+    struct open_file *open_file = table_find(open_files, facts->number);
+
+    if (open_file)
+        return open_file;
+    struct file *file = file_named(facts->name, facts->folder);
+    if (!file || !(open_file = table_add(&open_files, facts->number, sizeof *open_file)))
+        return NULL;
+    start_open_file(open_file, file, facts, options);
+    if (facts->uses_mpi)
+        open_file->rank_count = count_ranks(native_file);
+    return open_file;
+}
+
+static void free_label(void *label)
+{
+    free(((struct label *)label)->name);
+}
+
+static void free_labels(void *open_file)
+{
+    table_free(&((struct open_file *)open_file)->labels, free_label);
+}
+
+static void drop_if_unused(struct open_file *open_file)
+{
+    if (open_file->handles)
+        return;
+    free_labels(open_file);
+    table_remove(&open_files, open_file);
+    free(open_file);
+}
+
+static struct handle *use_spare(const struct open_file *known, const struct file_facts *facts,
+                                const struct file_options *options)
+{
+    out_of_memory();
+    free(spare.handle.label);
+    free_labels(&spare.open_file);
+    memset(&spare, 0, sizeof spare);
+    memcpy(spare.file.name, facts->name, strnlen(facts->name, PATH_MAX - 1));
+    start_open_file(&spare.open_file, &spare.file, facts, known ? &known->options : options);
+    spare.handle.file = &spare.open_file;
+    return &spare.handle;
+}
+
+static struct handle *adopt(void *object, H5I_type_t type, const struct file_options *options)
+{
+    struct place place;
+    struct file_facts facts;
+
+    if (!object || !peek_place(object, type, &place))
+        return NULL;
+    peek_file(place.file, &facts);
+    struct open_file *open_file = open_file_of(place.file, &facts, options);
+    struct handle *handle =
+        open_file ? table_add(&handles, (uintptr_t)object, sizeof *handle) : NULL;
+    if (handle) {
+        handle->file = open_file;
+        open_file->handles++;
+    } else {
+        handle = use_spare(open_file, &facts, options);
+        if (open_file)
+            drop_if_unused(open_file);
+    }
+    handle->object = object;
+    handle->type = type;
+    handle->generation = record_generation;
+    return handle;
+}
+
+struct handle *handle_find(const void *object)
+{
+    return table_find(handles, (uintptr_t)object);
+}
+
+struct handle *handle_of(void *object, H5I_type_t type, const struct file_options *options)
+{
+    struct handle *handle = handle_find(object);
+
+    return handle && handle->type == type ? handle : handle_open(object, type, options);
+}
+
+struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options)
+{
+    struct handle *stale = handle_find(object);
+
+    if (stale) {
+        handle_detach(stale);
+        handle_release(stale);
+    }
+    return adopt(object, type, options);
+}
+
+bool handle_is_spare(const struct handle *handle)
+{
+    return handle == &spare.handle;
+}
+
+void handle_detach(struct handle *handle)
+{
+    table_remove(&handles, handle);
+    handle->object = NULL;
+}
+
+void handle_release(struct handle *handle)
+{
+    handle->file->handles--;
+    drop_if_unused(handle->file);
+    free(handle->label);
+    free(handle);
+}
+
+const char *object_kind(H5I_type_t type)
+{
+    static const char *const kinds[] = {[H5I_FILE] = "file",
+                                        [H5I_GROUP] = "group",
+                                        [H5I_DATATYPE] = "committed datatype",
+                                        [H5I_DATASET] = "dataset",
+                                        [H5I_ATTR] = "attribute"};
+
+    return type > 0 && (size_t)type < LENGTH(kinds) && kinds[type] ? kinds[type] : "object";
+}
+
+/* With collective metadata reads, a search on one rank alone would hang the job. */
+static bool search_name(const struct handle *handle, struct text *name)
+{
+    static uint64_t spent;
+    char found[PATH_MAX] = "";
+    size_t length = 0;
+    H5VL_loc_params_t self = {.obj_type = handle->type, .type = H5VL_OBJECT_BY_SELF};
+    H5VL_object_get_args_t get = {H5VL_OBJECT_GET_NAME,
+                                  .args.get_name = {sizeof found, found, &length}};
+    struct guard guard;
+    uint64_t start = clock_steady();
+
+    if (spent > NAME_SEARCH_BUDGET || (handle->file->uses_mpi && handle->file->rank_count != 1))
+        return false;
+    guard_enter(&guard);
+    native->object_cls.get(handle->object, &self, &get, *h5.P_LST_DATASET_XFER_ID_g, NULL);
+    guard_leave(&guard);
+    spent += clock_steady() - start;
+    text_add(name, found);
+    return length > 0;
+}
+
+static const char *name_by_address(struct handle *handle, haddr_t address)
+{
+    struct label *label = table_get(&handle->file->labels, address, sizeof *label);
+    struct text name = {0};
+
+    if (label && !label->name) {
+        if (!search_name(handle, &name))
+            text_format(&name, "(object at address %" PRIu64 ")", (uint64_t)address);
+        label->name = text_take(&name);
+    }
+    return label ? label->name : NULL;
+}
+
+const char *handle_name(struct handle *handle)
+{
+    struct place place = {0};
+
+    if (handle->object && peek_place(handle->object, handle->type, &place) && place.name)
+        return place.name;
+    const char *name = handle->label;
+    if (!name && place.file)
+        name = name_by_address(handle, place.address);
+    return name ? name : "(unnamed)";
+}
+
+void handle_join(struct text *out, struct handle *handle, const char *path)
+{
+    const char *base = path && path[0] == '/' ? "" : handle_name(handle);
+
+    text_add(out, base);
+    if (!path || strcmp(path, ".") == 0)
+        return;
+    if (base[0] && !string_ends(base, "/"))
+        text_add(out, "/");
+    text_add(out, path);
+}
+
+void handle_label_anonymous(struct handle *handle)
+{
+    struct text label = {0};
+
+    text_format(&label, "(unnamed %s %" PRIu32 ")", object_kind(handle->type),
+                ++handle->file->file->unnamed);
+    handle->label = text_take(&label);
+}
+
+struct handle *handles_first(void)
+{
+    return (struct handle *)handles;
+}
+
+static void free_handle(void *handle)
+{
+    free(((struct handle *)handle)->label);
+}
+
+void objects_forget(void)
+{
+    table_free(&handles, free_handle);
+    table_free(&open_files, free_labels);
+}

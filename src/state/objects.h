@@ -1,0 +1,87 @@
+/* Side tables of the files and objects that the program has open, keyed by native pointers.
+ *
+ * Opens and closes do not pair up (references, refreshes and H5Iget_file_id bypass the hooks), so
+ * an unknown pointer is adopted when it is first used. The caller holds h5san's lock. */
+#ifndef H5SAN_STATE_OBJECTS_H
+#define H5SAN_STATE_OBJECTS_H
+
+#include "host/peek.h"
+#include "model/ranks.h"
+#include "state/generation.h"
+
+/* The options that belong to a file and not to the process. */
+struct file_options {
+    bool enforce, query_io_mode;
+};
+
+/* A path, for the life of the process, however often it is opened. */
+struct file {
+    struct entry entry;
+    uint32_t id, generation;
+    uint32_t unnamed; /* how many anonymous objects were made in it */
+    char name[];      /* as the program first spelled it */
+};
+
+/* From a file's first open until its last handle is closed. */
+struct open_file {
+    struct entry entry;
+    struct file *file;
+    size_t handles;
+    struct file_options options;
+    bool writable, uses_mpi;
+    size_t rank_count; /* how many ranks share it; 0 if unknown or without MPI-IO */
+    struct site *opened_at;
+    uint32_t generation;
+    struct entry *labels; /* names found for objects that were opened by reference */
+};
+
+struct handle {
+    struct entry entry;
+    void *object;
+    H5I_type_t type;
+    uint32_t generation;
+    struct open_file *file;
+    struct site *opened_at;  /* NULL if adopted */
+    char *label;             /* stands in for the name of an object that has none */
+    struct dataset *dataset; /* set at the first transfer */
+    bool created;
+};
+
+/* The handle of a native object, adopted if need be. A file that is new to us gets `options`, or
+ * the process's if that is NULL. NULL if the object is in no file. When memory runs out, the result
+ * is a spare that lasts until the next call. */
+struct handle *handle_of(void *object, H5I_type_t type, const struct file_options *options);
+
+/* The same for an object that was just opened, whose address an earlier one may have had. */
+struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options);
+struct handle *handle_find(const void *object);
+bool handle_is_spare(const struct handle *handle);
+
+/* Closing takes two steps, since HDF5 may close other objects in between. After the first the
+ * handle is in no table and its object must not be used. */
+void handle_detach(struct handle *handle);
+void handle_release(struct handle *handle);
+
+/* The object's path; for an attribute, its owner's. Valid until the next HDF5 call. Never NULL. */
+const char *handle_name(struct handle *handle);
+
+/* Appends the absolute form of `path`, which is relative to the handle's object. */
+void handle_join(struct text *out, struct handle *handle, const char *path);
+
+/* Gives an object that was created without a name its label. */
+void handle_label_anonymous(struct handle *handle);
+
+/* Every handle, oldest first: `table_next` goes on from here. */
+struct handle *handles_first(void);
+
+/* "dataset", "group" and so on. */
+const char *object_kind(H5I_type_t type);
+
+/* The file with that name; `folder` is where it lies. NULL if memory ran out. */
+struct file *file_named(const char *name, const char *folder);
+uint32_t file_recorded(struct file *file);
+
+/* HDF5 has shut down, and will use its pointers and file numbers again. */
+void objects_forget(void);
+
+#endif

@@ -1,0 +1,36 @@
+/* What happens to a finding once a check has made it: it is counted, recorded, printed and passed
+ * to the program's callback. The caller holds h5san's lock. */
+#ifndef H5SAN_STATE_PUBLISH_H
+#define H5SAN_STATE_PUBLISH_H
+
+#include "model/finding.h"
+#include "state/generation.h"
+
+extern check_set disabled_checks;
+
+static inline bool check_is_on(enum check check)
+{
+    return !(disabled_checks >> check & 1);
+}
+
+/* Empties the list. Findings without a location get `site`, which may be NULL. */
+void publish(struct findings *findings, struct site *site);
+
+/* Spares a check the work of making the same finding again. `cause` is a hash of all that the
+ * finding depends on. If it is known, this counts one more and returns true; otherwise it is
+ * attached to the next finding added to the list. */
+bool finding_repeats(struct findings *findings, uint64_t cause);
+
+uint64_t published_count(enum check check, enum severity severity);
+void publish_to(void (*listener)(const struct finding *finding));
+
+/* Ends the process if an error was published and the options ask for that. */
+void publish_halt_if_asked(void);
+
+/* The process is ending with that status. */
+void publish_finish(int exit_status);
+
+/* In the child of a fork: the findings so far are the parent's. */
+void publish_disown(void);
+
+#endif

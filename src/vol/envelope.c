@@ -1,0 +1,141 @@
+#include "vol/envelope.h"
+
+#include "state/publish.h"
+#include "vol/session.h"
+
+#include <errno.h>
+
+struct target target_of(void *object, const H5VL_loc_params_t *location)
+{
+    struct target target = {object, location->obj_type, NULL};
+
+    if (location->type == H5VL_OBJECT_BY_NAME)
+        target.path = location->loc_data.loc_by_name.name;
+    else if (location->type == H5VL_OBJECT_BY_IDX)
+        target.path = location->loc_data.loc_by_idx.name;
+    return target;
+}
+
+bool call_enter(struct call *call)
+{
+    call->saved_errno = errno;
+    call->watched = session_enter();
+    if (!call->watched)
+        return false;
+    /* A forked child that only closes what it inherited needs no record of its own. */
+    if (!call_is(call, DOES_CLOSE))
+        session_start();
+    call->site = site_find(call->operation);
+    if (call_is(call, DOES_CLOSE))
+        call->handle = handle_find(call->at.object);
+    else
+        call->handle = handle_of(call->at.object, call->at.type, NULL);
+    return true;
+}
+
+static void publish_findings(struct call *call)
+{
+    if (call->findings.first || call->findings.incomplete) {
+        publish(&call->findings, call->site);
+        publish_halt_if_asked();
+    }
+}
+
+void call_pause(const struct call *call)
+{
+    session_leave();
+    errno = call->saved_errno;
+}
+
+void call_resume(struct call *call, bool failed)
+{
+    call->saved_errno = errno;
+    call->failed = failed;
+    session_enter();
+    /* A callback of the program's, or a refresh, may have closed the object meanwhile. */
+    if (call->handle && !call_is(call, DOES_CLOSE))
+        call->handle = handle_find(call->at.object);
+}
+
+void call_leave(struct call *call)
+{
+    publish_findings(call);
+    call_pause(call);
+}
+
+void call_begin(struct call *call)
+{
+    if (!call_enter(call))
+        return;
+    if (call->handle && call_is(call, DOES_CLOSE))
+        handle_detach(call->handle);
+    call_leave(call);
+}
+
+static void track_opened(struct call *call, void *object)
+{
+    H5I_type_t type = operations[call->operation].opens;
+    const struct file_options *options = call->handle ? &call->handle->file->options : NULL;
+
+    if (!call->at.object)
+        options = session_file_options(peek_connector_info(call->access));
+    call->opened =
+        handle_open(object, type == H5I_BADID ? (H5I_type_t)call->number : type, options);
+    if (!call->opened)
+        return;
+    call->opened->opened_at = call->site;
+    call->opened->created = call_is(call, DOES_CREATE);
+    if (!call->opened->file->opened_at)
+        call->opened->file->opened_at = call->site;
+    if (call->opened->created && !call->at.path && !call_is(call, ON_ATTRIBUTE))
+        handle_label_anonymous(call->opened);
+}
+
+static void track_link(struct call *call)
+{
+    struct handle *linked = call->source.path ? NULL : handle_find(call->source.object);
+    struct text name = {0};
+
+    if (!linked || !linked->label || linked->label[0] != '(' || !call->handle)
+        return;
+    handle_join(&name, call->handle, call->at.path);
+    if (!name.failed)
+        object_named(linked, text_string(&name));
+    text_free(&name);
+}
+
+static void track(struct call *call, void *opened)
+{
+    if (opened)
+        track_opened(call, opened);
+    if (call_is(call, DOES_UNLINK))
+        datasets_doubt();
+    if (call->operation == OPERATION_LINK_CREATE)
+        track_link(call);
+    if (call->operation == OPERATION_DATASET_RESIZE && call->handle)
+        dataset_resized(call->handle);
+}
+
+static void finish(struct call *call, bool failed, void *opened)
+{
+    if (!call->watched)
+        return;
+    call_resume(call, failed);
+    if (!failed)
+        track(call, opened);
+    if (call->handle && call_is(call, DOES_CLOSE))
+        handle_release(call->handle);
+    call_leave(call);
+}
+
+herr_t call_end(struct call *call, herr_t status)
+{
+    finish(call, status < 0, NULL);
+    return status;
+}
+
+void *call_end_opening(struct call *call, void *opened)
+{
+    finish(call, !opened, opened);
+    return opened;
+}

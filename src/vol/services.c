@@ -1,0 +1,185 @@
+/* Answers the public API's questions from this copy's state. */
+#include "vol/connector.h"
+
+#include "base/clock.h"
+#include "host/guard.h"
+#include "state/ledger.h"
+#include "state/publish.h"
+#include "vol/session.h"
+
+#include <errno.h>
+
+struct question {
+    hid_t dataset;
+    h5san_transfer_t *transfer;
+    h5san_totals_t *totals;
+    int answer;
+};
+
+static h5san_callback_t callback;
+static void *callback_context;
+
+/* The program's callback runs with the lock held, and may ask too. */
+static void leave_if(bool entered)
+{
+    if (entered)
+        session_leave();
+}
+
+static const void *configure(const char *options)
+{
+    int saved = errno;
+    bool entered = session_enter();
+    const void *info = session_configure(options);
+
+    leave_if(entered);
+    errno = saved;
+    return info;
+}
+
+static void name_cause(char *name, uint32_t cause)
+{
+    struct text names = {0};
+
+    causes_format(&names, collective_causes, cause, false);
+    snprintf(name, H5SAN_CAUSE_SIZE, "%s", cause ? text_string(&names) : "H5D_MPIO_COLLECTIVE");
+    text_free(&names);
+}
+
+static void describe_mode(h5san_mode_t *out, const struct io_mode *mode)
+{
+    *out = (h5san_mode_t){mode->mode, mode->local_cause, mode->global_cause, "", "", ""};
+    if (!io_mode_name(mode->mode))
+        return;
+    snprintf(out->io_mode_name, H5SAN_CAUSE_SIZE, "%s", io_mode_name(mode->mode));
+    name_cause(out->local_cause_name, mode->local_cause);
+    name_cause(out->global_cause_name, mode->global_cause);
+}
+
+static int describe_last(h5san_transfer_t *transfer, const struct dataset *dataset)
+{
+    const struct row *row = dataset ? dataset->rows : NULL;
+
+    if (!row || is_inherited(row->generation))
+        return 0;
+    transfer->direction = row->key.direction;
+    transfer->path = row->key.path;
+    transfer->failed = dataset->last_failed;
+    transfer->bytes = dataset->last_bytes;
+    transfer->seconds = seconds_of(dataset->last_nanoseconds);
+    describe_mode(&transfer->mode, &row->key.mode);
+    return 1;
+}
+
+static int sum_rows(h5san_totals_t *totals, const struct dataset *dataset)
+{
+    struct io_mode all = IO_MODE_UNKNOWN;
+
+    *totals = (h5san_totals_t){0};
+    for (const struct row *row = dataset ? dataset->rows : NULL; row; row = row->next) {
+        const struct io_mode *mode = &row->key.mode;
+        bool reads = row->key.direction == DIRECTION_READ;
+        if (is_inherited(row->generation))
+            continue;
+        *(reads ? &totals->reads : &totals->writes) += row->sums[ROW_CALLS];
+        *(reads ? &totals->bytes_read : &totals->bytes_written) += row->sums[ROW_BYTES];
+        *(reads ? &totals->read_seconds : &totals->write_seconds) +=
+            seconds_of(row->sums[ROW_NANOSECONDS]);
+        totals->failed += row->sums[ROW_FAILED];
+        totals->collective += io_mode_is_collective(mode->mode) ? row->sums[ROW_CALLS] : 0;
+        if (mode->mode != MODE_UNKNOWN)
+            all.mode = mode->mode | (all.mode == MODE_UNKNOWN ? 0 : all.mode);
+        all.local_cause |= mode->local_cause;
+        all.global_cause |= mode->global_cause;
+    }
+    describe_mode(&totals->mode, &all);
+    return 0;
+}
+
+/* H5VLobject unwraps an object through every connector above us. */
+static void answer(void *argument)
+{
+    struct question *question = argument;
+    char connector[sizeof H5SAN_NAME + 1] = "";
+
+    if (h5.Iget_type(question->dataset) != H5I_DATASET)
+        return;
+    void *object = h5.VLobject(question->dataset);
+    h5.VLget_connector_name(question->dataset, connector, sizeof connector);
+    bool entered = session_enter();
+    struct handle *handle = strcmp(connector, H5SAN_NAME) == 0
+                                ? handle_of(object, H5I_DATASET, NULL)
+                                : handle_find(object);
+    if (handle && question->transfer)
+        question->answer = describe_last(question->transfer, dataset_find(handle));
+    else if (handle && question->totals)
+        question->answer = sum_rows(question->totals, dataset_find(handle));
+    leave_if(entered);
+}
+
+static int last_transfer(hid_t dataset, h5san_transfer_t *transfer)
+{
+    struct question question = {dataset, transfer, NULL, -1};
+
+    context_run(answer, &question);
+    return question.answer;
+}
+
+static herr_t totals(hid_t dataset, h5san_totals_t *sums)
+{
+    struct question question = {dataset, NULL, sums, -1};
+
+    context_run(answer, &question);
+    return question.answer;
+}
+
+static int64_t finding_count(const char *name, h5san_severity_t at_least)
+{
+    enum check wanted = name ? check_find(name) : CHECK_COUNT;
+    uint64_t count = 0;
+
+    if (name && wanted == CHECK_COUNT)
+        return -1;
+    bool entered = session_enter();
+    for (enum check check = 0; check < CHECK_COUNT; check++)
+        for (unsigned severity = at_least; severity < SEVERITY_COUNT; severity++)
+            count += !name || check == wanted ? published_count(check, severity) : 0;
+    leave_if(entered);
+    return (int64_t)count;
+}
+
+static void call_back(const struct finding *finding)
+{
+    const struct location nowhere = {0},
+                          *location = finding->location ? finding->location : &nowhere;
+    h5san_finding_t copy = {check_name(finding->check),
+                            (h5san_severity_t)finding->severity,
+                            finding->message,
+                            (const char *const *)finding->notes,
+                            finding->note_count,
+                            finding->help,
+                            finding->file,
+                            finding->object,
+                            location->file,
+                            location->line,
+                            location->function};
+    struct guard guard;
+
+    guard_enter(&guard);
+    callback(&copy, callback_context);
+    guard_leave(&guard);
+}
+
+static herr_t set_callback(h5san_callback_t function, void *context)
+{
+    bool entered = session_enter();
+
+    callback = function;
+    callback_context = context;
+    publish_to(function ? call_back : NULL);
+    leave_if(entered);
+    return 0;
+}
+
+const struct services own_services = {sizeof own_services, configure,   last_transfer, totals,
+                                      finding_count,       set_callback};

@@ -1,0 +1,251 @@
+#include "vol/session.h"
+
+#include "base/system.h"
+#include "h5san.h"
+#include "host/console.h"
+#include "host/guard.h"
+#include "host/mpi.h"
+#include "state/datasets.h"
+#include "state/publish.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool inside __attribute__((tls_model("initial-exec")));
+
+static const struct file_options combinations[2][2] = {{{false, false}, {false, true}},
+                                                       {{true, false}, {true, true}}};
+
+static struct {
+    bool configured, watching_close, wants_record, forked, closing, locked_for_fork, rank_known;
+    int exit_status;
+    struct entry *complaints;
+} session;
+
+bool session_enter(void)
+{
+    if (inside)
+        return false;
+    pthread_mutex_lock(&lock);
+    return inside = true;
+}
+
+void session_leave(void)
+{
+    inside = false;
+    pthread_mutex_unlock(&lock);
+}
+
+static void before_fork(void)
+{
+    bool locked = session_enter();
+
+    session.locked_for_fork = locked;
+}
+
+static void after_fork(void)
+{
+    if (session.locked_for_fork)
+        session_leave();
+}
+
+static void after_fork_in_child(void)
+{
+    int saved = errno;
+
+    record_disown();
+    first_generation = record_generation;
+    session.forked = session.wants_record = true;
+    if (session.locked_for_fork)
+        publish_disown();
+    after_fork();
+    errno = saved;
+}
+
+static void note_exit_status(int status, void *unused)
+{
+    (void)unused;
+    session.exit_status = status;
+}
+
+/* Runs after the exit handlers, among which is HDF5's shutdown. */
+__attribute__((destructor)) static void finish(void)
+{
+    bool locked = session_enter();
+
+    if (session.configured) {
+        publish_finish(session.exit_status);
+        record_finish(session.exit_status);
+    }
+    if (locked)
+        session_leave();
+}
+
+static void before_hdf5_closes(void *unused)
+{
+    bool locked = session_enter();
+
+    (void)unused;
+    session.closing = true;
+    session.watching_close = false;
+    context_forget();
+    if (locked)
+        session_leave();
+}
+
+/* The same strings are parsed again and again, and by every rank, but each complaint is made once.
+ */
+static void complain(struct text *problems)
+{
+    const char *said = getenv(ALREADY_SAID);
+
+    if (launcher_rank() > 0)
+        text_free(problems);
+    for (char *rest = problems->data, *line; (line = strsep(&rest, "\n"));) {
+        uint64_t key = hash_string(0, line);
+        if (*line && !table_find(session.complaints, key) && !(said && strstr(said, line))) {
+            table_add(&session.complaints, key, sizeof(struct entry));
+            console_say("%s", line);
+        }
+    }
+    text_free(problems);
+}
+
+static void anchor_path(char *path)
+{
+    struct text absolute = {0};
+
+    if (path[0])
+        path_absolute(&absolute, path);
+    if (absolute.length && absolute.length < OPTION_TEXT_SIZE && !absolute.failed)
+        memcpy(path, absolute.data, absolute.length + 1);
+    text_free(&absolute);
+}
+
+static void parse(struct options *options, const char *string, struct text *problems)
+{
+    options_parse(options, string, problems);
+    options_parse(options, getenv("H5SAN_OPTIONS"), problems);
+}
+
+static void print_help(void)
+{
+    static bool printed;
+    struct text help = {0};
+
+    if (!settings.help || printed)
+        return;
+    printed = true;
+    options_help(&help);
+    console_write(&help);
+    text_free(&help);
+}
+
+static void configure(const char *string)
+{
+    struct text problems = {0};
+
+    if (!session.configured) {
+        options_default(&settings);
+        pthread_atfork(before_fork, after_fork, after_fork_in_child);
+        on_exit(note_exit_status, NULL);
+    }
+    session.configured = session.wants_record = true;
+    parse(&settings, string, &problems);
+    anchor_path(settings.record_dir);
+    if (console_is_file())
+        anchor_path(settings.log_path);
+    disabled_checks = checks_disabled(&settings, &problems);
+    complain(&problems);
+    print_help();
+}
+
+const struct file_options *session_configure(const char *string)
+{
+    static struct options alone;
+    struct text ignored = {0};
+
+    configure(string);
+    session_start();
+    options_default(&alone);
+    parse(&alone, string, &ignored);
+    text_free(&ignored);
+    return &combinations[alone.enforce][alone.query_io_mode];
+}
+
+const struct file_options *session_file_options(const void *info)
+{
+    return (uintptr_t)info - (uintptr_t)combinations < sizeof combinations ? info : NULL;
+}
+
+static void open_record(void)
+{
+    char hdf5[OPTION_TEXT_SIZE];
+
+    snprintf(hdf5, sizeof hdf5, "%u.%u.%u %s", h5.major, h5.minor, h5.release, library_path());
+    record_open(&settings, &(struct record_origin){hdf5, session.forked, console_say});
+    session.wants_record = false;
+    session.rank_known = session.forked;
+}
+
+static void watch_close(void)
+{
+    struct guard guard;
+
+    guard_enter(&guard);
+    h5.atclose(before_hdf5_closes, NULL);
+    if (session_is_selected())
+        library_restore_plugin_folder();
+    guard_leave(&guard);
+    session.watching_close = true;
+    record_mark(0, STATE_HDF5_CLOSED);
+}
+
+void session_start(void)
+{
+    int rank, size;
+
+    if (!session.configured)
+        configure(NULL);
+    if (session.closing)
+        return;
+    if (session.wants_record)
+        open_record();
+    if (!session.watching_close)
+        watch_close();
+    if (!session.rank_known && h5.F_mpi_get_comm && (session.rank_known = mpi_world(&rank, &size)))
+        record_set_rank(rank, size);
+}
+
+bool session_is_selected(void)
+{
+    const char *selection = getenv("HDF5_VOL_CONNECTOR");
+    char beneath[32];
+
+    snprintf(beneath, sizeof beneath, "under_vol=%d", H5SAN_VALUE);
+    return selection && (string_starts(selection + strspn(selection, " \t"), H5SAN_NAME) ||
+                         strstr(selection, beneath));
+}
+
+bool session_is_closing(void)
+{
+    return session.closing;
+}
+
+void session_attach(void)
+{
+    session.closing = false;
+    if (session_is_selected())
+        session_start();
+}
+
+void session_detach(void)
+{
+    if (!session.closing)
+        return;
+    objects_forget();
+    datasets_doubt();
+    record_mark(STATE_HDF5_CLOSED, 0);
+    record_sync();
+}

@@ -1,0 +1,283 @@
+/* Hooks for H5Dread and H5Dwrite in all their forms: check, forward or refuse, and record. */
+#include "vol/transfer.h"
+
+#include "base/clock.h"
+#include "host/guard.h"
+#include "state/ledger.h"
+#include "vol/envelope.h"
+#include "vol/forward.h"
+
+/* What is known of a whole batch before it is forwarded. */
+struct plan {
+    enum verdict verdict;
+    size_t first_failure; /* the dataset at which HDF5 fails it */
+    bool uses_mpi, collective;
+    struct file_options options;
+    uint64_t bytes;
+    struct text reason;
+};
+
+static enum path path_of(const struct call *call)
+{
+    if (call->site->stacked && !call->site->moves_data)
+        return PATH_BACKGROUND;
+    return call->request || call->site->asynchronous ? PATH_ASYNC_INLINE : PATH_SYNC;
+}
+
+bool transfer_start(struct transfer *transfer, struct call *call, void *dataset,
+                    enum direction direction)
+{
+    bool is_first = dataset == call->at.object && call->handle && !handle_is_spare(call->handle);
+
+    transfer->call = call;
+    transfer->direction = direction;
+    transfer->path = path_of(call);
+    transfer->mode = IO_MODE_UNKNOWN;
+    transfer->collective = false;
+    transfer->handle = is_first ? call->handle : handle_of(dataset, H5I_DATASET, NULL);
+    transfer->dataset = transfer->handle ? dataset_of(transfer->handle) : NULL;
+    return transfer->dataset && space_read(&transfer->stored, peek_stored(dataset)->space);
+}
+
+void refusal_explain(struct text *reason, const struct findings *findings)
+{
+    const struct finding *finding = findings->first;
+
+    while (finding && finding->check != CHECK_SELECTION_OUT_OF_EXTENT)
+        finding = finding->next;
+    if (!finding)
+        return;
+    text_add(reason, "h5san: ");
+    text_visible(reason, finding->message);
+    for (size_t i = 0; i < finding->note_count; i++) {
+        text_add(reason, i ? "; " : ": ");
+        text_visible(reason, finding->notes[i]);
+    }
+}
+
+herr_t refusal_raise(struct text *reason)
+{
+    error_push_refusal(reason->length
+                           ? reason->data
+                           : "h5san: the selection is outside the dataset or the buffer");
+    text_free(reason);
+    return -1;
+}
+
+/* HDF5 applies a list's selection to the dataset's own dataspace. */
+static bool read_listed_selection(struct transfer *transfer)
+{
+    struct space *file = &transfer->file;
+    void *listed = NULL;
+
+    peek_property(transfer->transfer_list, "dset_io_selection", &listed);
+    if (!space_read(file, listed) || file->rank != transfer->stored.rank)
+        return false;
+    memcpy(file->dimensions, transfer->stored.dimensions, sizeof file->dimensions);
+    space_bound(file);
+    file->accepted = !file->count || space_inside(file, file->dimensions);
+    return true;
+}
+
+/* False if an id is not a dataspace, which HDF5 then reports by itself. */
+static bool read_selections(struct transfer *transfer, hid_t memory_id, hid_t file_id)
+{
+    struct space *memory = &transfer->memory;
+    void *file_space =
+        file_id == H5S_ALL ? transfer->stored.native : peek_id(file_id, H5I_DATASPACE);
+
+    transfer->file.kind = SELECTION_NONE;
+    transfer->file.count = 0;
+    if (file_id == H5S_PLIST ? !read_listed_selection(transfer)
+                             : !space_read(&transfer->file, file_space))
+        return false;
+    transfer->memory_is_file = memory_id == H5S_ALL;
+    if (memory_id != H5S_ALL && memory_id != H5S_BLOCK)
+        return space_read(memory, peek_id(memory_id, H5I_DATASPACE));
+    memory->native = NULL;
+    memory->rank = 1;
+    memory->kind = SELECTION_ALL;
+    memory->accepted = true;
+    memory->bounded = false;
+    memory->count = memory->dimensions[0] = transfer->file.count;
+    return true;
+}
+
+static enum verdict worse(enum verdict a, enum verdict b)
+{
+    return a > b ? a : b;
+}
+
+static enum verdict examine(const struct transfer *transfer, struct findings *out)
+{
+    enum verdict verdict = transfer->file.accepted ? VERDICT_FORWARD : VERDICT_HDF5_FAILS;
+    struct selection file = {.copy = H5I_INVALID_HID};
+    struct guard guard;
+
+    guard_enter(&guard);
+    if (transfer->file.count && selection_open(&file, &transfer->file)) {
+        enum verdict extent = check_file_extent(transfer, &file, out);
+        verdict = worse(verdict, extent ? extent : check_dataspace_shape(transfer, &file, out));
+    }
+    selection_close(&file);
+    verdict = worse(verdict, check_memory_extent(transfer, out));
+    verdict = worse(verdict, check_selection_count(transfer, out));
+    guard_leave(&guard);
+    return verdict;
+}
+
+/* Reads dataset `i` of the batch. `readable` says whether its selections could be read too. */
+static bool load(struct transfer *transfer, struct call *call, const struct batch *batch, size_t i,
+                 bool *readable)
+{
+    if (!transfer_start(transfer, call, batch->datasets[i], batch->direction))
+        return false;
+    transfer->memory_type = batch->types[i];
+    transfer->transfer_list = batch->transfer_list;
+    transfer->buffer = batch->buffers[i];
+    *readable = read_selections(transfer, batch->memory_spaces[i], batch->file_spaces[i]);
+    return true;
+}
+
+static uint64_t bytes_of(const struct transfer *transfer)
+{
+    return saturating_product(transfer->file.count, transfer->dataset->element_size);
+}
+
+static void plan_batch(struct plan *plan, struct transfer *transfer, struct call *call,
+                       const struct batch *batch)
+{
+    bool readable;
+
+    for (size_t i = 0; i < batch->count && load(transfer, call, batch, i, &readable); i++) {
+        enum verdict verdict = VERDICT_FORWARD;
+        if (i == 0) {
+            plan->options = transfer->handle->file->options;
+            plan->uses_mpi = transfer->handle->file->uses_mpi;
+            plan->collective = plan->uses_mpi && asks_for_collective(batch->transfer_list);
+        }
+        transfer->collective = plan->collective;
+        if (readable && !selections_are_plainly_right(transfer))
+            verdict = examine(transfer, &call->findings);
+        if (readable ? !transfer->buffer && transfer->file.count
+                     : batch->file_spaces[i] != H5S_PLIST)
+            verdict = VERDICT_HDF5_FAILS;
+        if (verdict == VERDICT_HDF5_FAILS && plan->verdict != VERDICT_HDF5_FAILS)
+            plan->first_failure = i;
+        plan->verdict = worse(plan->verdict, verdict);
+        plan->bytes += bytes_of(transfer);
+    }
+    if (plan->verdict == VERDICT_REFUSE && plan->options.enforce)
+        refusal_explain(&plan->reason, &call->findings);
+}
+
+static herr_t carry_out_faulty(const struct batch *batch, struct plan *plan)
+{
+    struct batch doomed = *batch;
+
+    if (plan->verdict == VERDICT_REFUSE) {
+        if (forward_nothing(batch) >= 0)
+            return refusal_raise(&plan->reason);
+        text_free(&plan->reason);
+        return -1;
+    }
+    if (plan->collective && forward_nothing(batch) < 0)
+        return -1;
+    /* HDF5's clean-up reads uninitialised memory for the datasets after the one it fails at. */
+    doomed.count = plan->first_failure + 1;
+    return forward(&doomed);
+}
+
+static herr_t carry_out(const struct batch *batch, struct plan *plan, struct io_mode *mode)
+{
+    if (plan->verdict != VERDICT_FORWARD && plan->options.enforce)
+        return carry_out_faulty(batch, plan);
+    return plan->options.query_io_mode ? forward_and_query(batch, plan->uses_mpi, mode)
+                                       : forward(batch);
+}
+
+static void check_how_it_ran(const struct transfer *transfer, struct findings *out)
+{
+    struct guard guard;
+
+    check_async_inline(transfer, out);
+    if (!transfer->collective || !transfer->mode.local_cause ||
+        finding_repeats(out, hash_mix(transfer_cause(transfer, CHECK_COLLECTIVE_FELL_BACK),
+                                      transfer->mode.local_cause)))
+        return;
+    guard_enter(&guard);
+    check_collective_fallback(transfer, out);
+    guard_leave(&guard);
+}
+
+/* `transfer` still holds the only dataset of a plain call. The datasets of a _multi call share its
+ * time in proportion to their bytes. */
+static void account(struct transfer *transfer, struct call *call, const struct batch *batch,
+                    const struct plan *plan, const struct io_mode *mode,
+                    const struct outcome *whole)
+{
+    bool readable,
+        loaded = batch->count == 1 && transfer->dataset && call->handle == transfer->handle;
+
+    for (size_t i = 0; i < batch->count && (loaded || load(transfer, call, batch, i, &readable));
+         i++) {
+        struct outcome outcome = *whole;
+        outcome.bytes = bytes_of(transfer);
+        if (batch->count > 1)
+            outcome.nanoseconds = plan->bytes
+                                      ? (uint64_t)((double)whole->nanoseconds *
+                                                   (double)outcome.bytes / (double)plan->bytes)
+                                      : whole->nanoseconds / batch->count;
+        transfer->collective = plan->collective;
+        transfer->mode = *mode;
+        ledger_add(transfer, &outcome);
+        if (!whole->failed)
+            check_how_it_ran(transfer, &call->findings);
+    }
+}
+
+static herr_t transfer_batch(const struct batch *batch)
+{
+    struct call call = {batch->direction == DIRECTION_READ ? OPERATION_DATASET_READ
+                                                           : OPERATION_DATASET_WRITE,
+                        .at = {batch->datasets[0], H5I_DATASET}, .request = batch->request};
+    struct io_mode mode = IO_MODE_UNKNOWN;
+    struct plan plan = {0};
+    struct transfer transfer;
+
+    if (!call_enter(&call))
+        return forward(batch);
+    transfer.dataset = NULL;
+    plan_batch(&plan, &transfer, &call, batch);
+    call_leave(&call);
+
+    uint64_t started = clock_steady();
+    herr_t status = carry_out(batch, &plan, &mode);
+    struct outcome outcome = {0, started, clock_steady() - started, status < 0};
+
+    call_resume(&call, status < 0);
+    account(&transfer, &call, batch, &plan, &mode, &outcome);
+    call_leave(&call);
+    return status;
+}
+
+static herr_t dataset_read(size_t count, void *datasets[], hid_t types[], hid_t memory_spaces[],
+                           hid_t file_spaces[], hid_t dxpl, void *buffers[], void **request)
+{
+    return transfer_batch(&(struct batch){DIRECTION_READ, count, datasets, types, memory_spaces,
+                                          file_spaces, dxpl, buffers, request});
+}
+
+static herr_t dataset_write(size_t count, void *datasets[], hid_t types[], hid_t memory_spaces[],
+                            hid_t file_spaces[], hid_t dxpl, const void *buffers[], void **request)
+{
+    return transfer_batch(&(struct batch){DIRECTION_WRITE, count, datasets, types, memory_spaces,
+                                          file_spaces, dxpl, (void **)buffers, request});
+}
+
+void hook_transfers(H5VL_class_t *class)
+{
+    class->dataset_cls.read = dataset_read;
+    class->dataset_cls.write = dataset_write;
+    hook_chunks(class);
+}

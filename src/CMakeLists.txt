@@ -1,0 +1,53 @@
+# Each folder is an object library. test/test_layers.py holds the arrows between them.
+
+add_library(h5san_settings INTERFACE)
+target_include_directories(h5san_settings INTERFACE . ../include "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(h5san_settings SYSTEM INTERFACE
+  ${H5SAN_HDF5_INCLUDE_DIRS} "${H5SAN_LIBDW_INCLUDE_DIR}" "${H5SAN_UTHASH_INCLUDE_DIR}")
+target_compile_definitions(h5san_settings INTERFACE _GNU_SOURCE _FILE_OFFSET_BITS=64
+  H5SAN_VERSION="${PROJECT_VERSION}" H5SAN_LIBDW_AT_BUILD="${H5SAN_LIBDW}")
+# Designated initialisers leave members zero on purpose throughout.
+target_compile_options(h5san_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+  $<$<BOOL:${H5SAN_WERROR}>:-Werror>)
+target_link_libraries(h5san_settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+if(H5SAN_SANITIZE)
+  target_compile_options(h5san_settings INTERFACE
+    -fsanitize=${H5SAN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(h5san_settings INTERFACE -fsanitize=${H5SAN_SANITIZE})
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+foreach(layer base model symbol host record state checks vol analyze render cli)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)
+  add_library(h5san_${layer} OBJECT ${sources})
+  target_link_libraries(h5san_${layer} PUBLIC h5san_settings)
+endforeach()
+
+# The build tree has the install's layout, so the command also runs from there.
+set(plugin_folder "${PROJECT_BINARY_DIR}/lib/h5san/plugin")
+
+# One file is both the plugin and the library that programs link. It must never be unloaded:
+# HDF5 closes plugins in H5close, and the program may go on.
+add_library(h5san SHARED)
+target_link_libraries(h5san PRIVATE
+  h5san_vol h5san_checks h5san_state h5san_record h5san_host h5san_symbol h5san_model h5san_base)
+target_link_options(h5san PRIVATE LINKER:-z,nodelete $<$<NOT:$<BOOL:${H5SAN_SANITIZE}>>:LINKER:--no-undefined>)
+set_target_properties(h5san PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+file(MAKE_DIRECTORY "${plugin_folder}")
+file(CREATE_LINK ../../libh5san.so.0 "${plugin_folder}/libh5san.so" SYMBOLIC)
+
+add_executable(h5san_command)
+target_link_libraries(h5san_command PRIVATE
+  h5san_cli h5san_render h5san_analyze h5san_symbol h5san_model h5san_base)
+set_target_properties(h5san_command PROPERTIES
+  OUTPUT_NAME h5san RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# The command finds the plugin relative to itself, so the folder names are fixed.
+install(TARGETS h5san h5san_command LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+install(DIRECTORY "${plugin_folder}" DESTINATION lib/h5san)
+install(FILES ../include/h5san.h DESTINATION include)

@@ -1,0 +1,26 @@
+/* Reads a record file line by line, in bounded memory, whatever the file holds. */
+#ifndef H5SAN_ANALYZE_LINES_H
+#define H5SAN_ANALYZE_LINES_H
+
+#include "model/line.h"
+
+struct lines {
+    int descriptor;
+    char *buffer;
+    size_t start, end, number;
+    bool at_end, cut;
+    char problem[96]; /* empty unless reading stopped early */
+};
+
+/* Close it whatever the result. */
+bool lines_open(struct lines *lines, const char *path);
+void lines_close(struct lines *lines);
+
+/* The next line whose kind starts with `prefix`. The fields last until the next call. False at the
+ * end of the record, at a cut, or at a problem. */
+bool lines_next(struct lines *lines, const char *prefix, struct fields *fields);
+
+/* Stops the reading at the current line. */
+void lines_reject(struct lines *lines, const char *why);
+
+#endif

@@ -1,0 +1,202 @@
+/* Merges one record's findings, datasets and ledger rows with those of the other ranks. */
+#include "analyze/reader.h"
+
+/* When a process ends badly, its last few notes are the likeliest cause. */
+enum {
+    NOTES_BEFORE_A_BAD_END = 3
+};
+
+struct merge {
+    struct reader reader;
+    struct {
+        struct report_finding *item;
+        uint64_t sequence;
+    } latest[NOTES_BEFORE_A_BAD_END];
+};
+
+static void keep_if_latest(struct merge *merge, struct report_finding *item, uint64_t sequence)
+{
+    size_t oldest = 0;
+
+    for (size_t i = 1; i < LENGTH(merge->latest); i++)
+        oldest = merge->latest[i].sequence < merge->latest[oldest].sequence ? i : oldest;
+    if (sequence > merge->latest[oldest].sequence) {
+        merge->latest[oldest].item = item;
+        merge->latest[oldest].sequence = sequence;
+    }
+}
+
+static const char *or_empty(const char *string)
+{
+    return string ? string : "";
+}
+
+static bool merge_finding(struct merge *merge, const struct fields *fields)
+{
+    struct reader *reader = &merge->reader;
+    const char *file = field_string(fields, "file");
+    enum check check = check_find(or_empty(field_string(fields, "check")));
+    enum severity severity = severity_find(or_empty(field_string(fields, "severity")));
+    uint64_t seen[3];
+
+    if (check == CHECK_COUNT || severity == SEVERITY_COUNT || !field_string(fields, "message"))
+        return false;
+    field_numbers(fields, "seen", seen, LENGTH(seen));
+    struct finding *finding = must(malloc(sizeof *finding));
+    *finding = (struct finding){
+        .check = check,
+        .severity = severity,
+        .message = reader_with_names(reader, file, field_string(fields, "message")),
+        .help = reader_with_names(reader, file, field_string(fields, "help")),
+        .file = string_copy(file),
+        .object = reader_with_names(reader, file, field_string(fields, "object")),
+        .picture = string_copy(field_string(fields, "picture")),
+        .location = reader_look_up(reader, fields, "site")->location,
+        .count = seen[0]};
+    for (size_t i = 0; i < fields->count && finding->note_count < MAX_NOTES; i++)
+        if (strcmp(fields->items[i].key, "note") == 0)
+            finding->notes[finding->note_count++] =
+                reader_with_names(reader, file, fields->items[i].value);
+
+    struct rank_run run = {reader->process->rank, reader->process->rank};
+    struct report_finding *item =
+        report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
+    if (item) {
+        item->is_loud |= seen[2] != 0;
+        keep_if_latest(merge, item, seen[1]);
+    }
+    return true;
+}
+
+static void describe(struct report *report, struct report_dataset *dataset,
+                     const struct fields *fields)
+{
+    extent_t dimensions[MAX_RANK];
+    size_t rank = field_numbers(fields, "dimensions", dimensions, MAX_RANK);
+
+    dataset->rank = (unsigned)rank;
+    dataset->dimensions = must(realloc(dataset->dimensions, (3 * rank + 1) * sizeof(extent_t)));
+    dataset->limits = dataset->dimensions + rank;
+    dataset->chunk = dataset->limits + rank;
+    memcpy(dataset->dimensions, dimensions, rank * sizeof(extent_t));
+    field_numbers(fields, "limits", dataset->limits, rank);
+    if (!field_numbers(fields, "chunk", dataset->chunk, rank))
+        dataset->chunk = NULL;
+    dataset->type = report_string(report, field_string(fields, "type"));
+    dataset->layout = report_string(report, field_string(fields, "layout"));
+    dataset->filters = report_string(report, field_string(fields, "filters"));
+    dataset->element_size = field_number(fields, "element");
+    dataset->is_null = field_number(fields, "null");
+}
+
+static bool merge_dataset(struct merge *merge, const struct fields *fields)
+{
+    struct reader *reader = &merge->reader;
+    struct report *report = reader->report;
+    const char *file = reader_look_up(reader, fields, "file")->file;
+    char *name = reader_with_names(reader, file, field_string(fields, "name"));
+
+    if (!name)
+        return false;
+    if (filter_admits(&report->filter, file, name) &&
+        filter_admits_rank(&report->filter, reader->process->rank)) {
+        struct report_dataset *dataset = must(
+            table_get(&report->datasets, hash_string(hash_string(0, file), name), sizeof *dataset));
+        struct definition *definition =
+            must(table_get(&reader->definitions, field_number(fields, "id"), sizeof *definition));
+        dataset->file = file ? file : "?";
+        dataset->name = report_string(report, name);
+        describe(report, dataset, fields);
+        definition->dataset = dataset;
+    }
+    free(name);
+    return true;
+}
+
+static void add_share(struct report_dataset *dataset, int rank, uint64_t bytes,
+                      uint64_t nanoseconds)
+{
+    struct rank_share *share =
+        dataset->share_count ? &dataset->shares[dataset->share_count - 1] : NULL;
+
+    if (!share || share->rank != rank)
+        share = must(array_add(&dataset->shares, &dataset->share_count, sizeof *share));
+    *share = (struct rank_share){rank, share->bytes + bytes, share->nanoseconds + nanoseconds};
+    dataset->bytes += bytes;
+    dataset->nanoseconds += nanoseconds;
+}
+
+static struct io_mode mode_from(const struct fields *fields)
+{
+    struct io_mode mode = IO_MODE_UNKNOWN;
+    uint64_t values[3];
+
+    if (field_numbers(fields, "mode", values, LENGTH(values)))
+        mode = (struct io_mode){(int32_t)values[0], (uint32_t)values[1], (uint32_t)values[2],
+                                MODE_UNKNOWN};
+    if (field_numbers(fields, "no_selection_io", values, 1))
+        mode.selection_cause = (int32_t)(values[0] & INT32_MAX);
+    return mode;
+}
+
+static bool merge_row(struct merge *merge, const struct fields *fields)
+{
+    struct reader *reader = &merge->reader;
+    struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    struct location *location = reader_look_up(reader, fields, "site")->location;
+    size_t direction = field_choice(fields, "direction", direction_names, DIRECTION_COUNT);
+    size_t path = field_choice(fields, "path", path_names, PATH_COUNT);
+    size_t selection =
+        field_choice(fields, "selection", selection_kind_names, SELECTION_KIND_COUNT);
+    struct io_mode mode = mode_from(fields);
+    uint64_t class = field_number(fields, "class"), sums[4];
+
+    if (direction == DIRECTION_COUNT || path == PATH_COUNT || selection == SELECTION_KIND_COUNT ||
+        class >= SIZE_CLASS_COUNT)
+        return false;
+    field_numbers(fields, "sums", sums, LENGTH(sums));
+    if (!dataset || !sums[0])
+        return true;
+    uint64_t key = hash_mix(hash_mix(dataset->entry.key, location_hash(location)),
+                            direction * PATH_COUNT + path);
+    struct report_row *row =
+        must(table_get(&reader->report->rows, hash_bytes(key, &mode, sizeof mode), sizeof *row));
+    row->dataset = dataset;
+    row->location = location;
+    row->direction = direction;
+    row->path = path;
+    row->mode = mode;
+    row->calls += sums[0];
+    row->bytes += sums[1];
+    row->nanoseconds += sums[2];
+    row->failed += sums[3];
+    row->selections[selection] += sums[0];
+    ranks_add(&row->ranks, reader->process->rank);
+    add_share(dataset, reader->process->rank, sums[1], sums[2]);
+    reader->report->sizes[direction][class] += sums[0] - smaller(sums[3], sums[0]);
+    return true;
+}
+
+void reader_merge(struct report *report, struct process *process)
+{
+    static const struct {
+        const char *kind;
+        bool (*merge)(struct merge *, const struct fields *);
+    } kinds[] = {{"io", merge_row}, {"dataset", merge_dataset}, {"finding", merge_finding}};
+    struct merge merge = {0};
+    struct lines *lines = &merge.reader.lines;
+    struct fields fields;
+
+    reader_open(&merge.reader, report, process);
+    while (reader_next(&merge.reader, &fields))
+        for (size_t i = 0; i < LENGTH(kinds); i++)
+            if (strcmp(fields.kind, kinds[i].kind) == 0 && !kinds[i].merge(&merge, &fields))
+                lines_reject(lines, "is corrupt, or from a newer h5san");
+    process->cut = lines->cut;
+    process->problem = lines->problem[0] ? report_string(report, lines->problem) : NULL;
+    if (process->state & STATE_FAILED || (process_died(process) && !process->forked))
+        for (size_t i = 0; i < LENGTH(merge.latest); i++)
+            if (merge.latest[i].item)
+                merge.latest[i].item->is_loud = true;
+    reader_close(&merge.reader);
+}

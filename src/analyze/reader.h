@@ -1,0 +1,45 @@
+/* Reads one process's record into the report. */
+#ifndef H5SAN_ANALYZE_READER_H
+#define H5SAN_ANALYZE_READER_H
+
+#include "analyze/lines.h"
+#include "analyze/report.h"
+
+struct known_location {
+    struct entry entry;
+    struct location location;
+};
+
+/* What a line's id stands for. */
+struct definition {
+    struct entry entry;
+    const char *file, *api;
+    struct location *location;
+    struct report_dataset *dataset;
+};
+
+struct reader {
+    struct report *report;
+    struct process *process;
+    struct lines lines;
+    struct entry *definitions, *names;
+};
+
+/* Opens the record, and learns the names that anonymous objects were given later. */
+void reader_open(struct reader *reader, struct report *report, struct process *process);
+void reader_close(struct reader *reader);
+
+/* The next line that is not a definition of a site or a file. */
+bool reader_next(struct reader *reader, struct fields *fields);
+
+/* What the id under `key` stands for; all NULL if it was never defined. */
+const struct definition *reader_look_up(const struct reader *reader, const struct fields *fields,
+                                        const char *key);
+
+/* A copy of `string` in which labels of `file`'s anonymous objects are replaced by their names. */
+char *reader_with_names(const struct reader *reader, const char *file, const char *string);
+
+/* Adds the record's findings, datasets and ledger rows. */
+void reader_merge(struct report *report, struct process *process);
+
+#endif

@@ -1,0 +1,215 @@
+#include "analyze/report.h"
+
+#include "analyze/reader.h"
+#include "symbol/symbol.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+struct string {
+    struct entry entry;
+    char text[];
+};
+
+void *must(void *allocated)
+{
+    if (!allocated) {
+        fputs("h5san: out of memory\n", stderr);
+        exit(2);
+    }
+    return allocated;
+}
+
+const char *report_string(struct report *report, const char *string)
+{
+    if (!string)
+        return NULL;
+    size_t size = strlen(string) + 1;
+    struct string *kept =
+        must(table_get(&report->strings, hash_string(0, string), sizeof *kept + size));
+    if (!kept->text[0])
+        memcpy(kept->text, string, size);
+    return kept->text;
+}
+
+bool process_is_complete(const struct process *process)
+{
+    return process->state & STATE_FINISHED && !process->problem && !process->cut;
+}
+
+bool process_died(const struct process *process)
+{
+    return !(process->state & STATE_FINISHED) && !process->running;
+}
+
+uint64_t dataset_size(const struct report_dataset *dataset)
+{
+    return dataset->is_null ? 0
+                            : saturating_product(shape_elements(dataset->rank, dataset->dimensions),
+                                                 dataset->element_size);
+}
+
+static bool matches(const char *glob, const char *name)
+{
+    return !glob || (name && (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0 ||
+                              fnmatch(glob, path_base(name), 0) == 0));
+}
+
+bool filter_admits(const struct filter *filter, const char *file, const char *object)
+{
+    return matches(filter->file, file) && matches(filter->dataset, object);
+}
+
+bool filter_admits_rank(const struct filter *filter, int rank)
+{
+    return !filter->ranks.run_count || ranks_contain(&filter->ranks, rank);
+}
+
+static bool admits_finding(const struct report *report, const struct finding *finding,
+                           const struct ranks *ranks)
+{
+    const struct filter *filter = &report->filter;
+    check_set bit = (check_set)1 << finding->check;
+    bool has_rank = !filter->ranks.run_count;
+
+    for (size_t i = 0; i < ranks->run_count; i++)
+        for (int rank = ranks->runs[i].first; !has_rank && rank <= ranks->runs[i].last; rank++)
+            has_rank = filter_admits_rank(filter, rank);
+    return has_rank && !(report->disabled & bit) && (!filter->checks || filter->checks & bit) &&
+           filter_admits(filter, finding->file, finding->object);
+}
+
+static bool same_notes(const struct finding *a, const struct finding *b)
+{
+    for (size_t i = 0; a->note_count == b->note_count && i < a->note_count; i++)
+        if (strcmp(a->notes[i], b->notes[i]) != 0)
+            return false;
+    return a->note_count == b->note_count;
+}
+
+struct report_finding *report_add(struct report *report, struct finding *finding,
+                                  const struct ranks *ranks)
+{
+    must(finding);
+    if (!admits_finding(report, finding, ranks)) {
+        finding_free(finding);
+        return NULL;
+    }
+    uint64_t key =
+        hash_mix(hash_mix(finding->check, finding->severity), location_hash(finding->location));
+    key = hash_string(hash_string(hash_string(key, finding->message), finding->file),
+                      finding->object);
+    struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));
+    for (size_t i = 0; i < ranks->run_count; i++)
+        for (int rank = ranks->runs[i].first; rank <= ranks->runs[i].last; rank++)
+            ranks_add(&merged->ranks, rank);
+    if (merged->finding) {
+        merged->notes_differ |= !same_notes(merged->finding, finding);
+        merged->finding->count += finding->count;
+        finding_free(finding);
+    } else {
+        merged->finding = finding;
+        merged->first_rank = ranks->run_count ? ranks->runs[0].first : NO_RANK;
+        merged->is_loud = finding->severity != SEVERITY_NOTE;
+    }
+    return merged;
+}
+
+static void sort_findings(struct report *report)
+{
+    for (int severity = SEVERITY_ERROR; severity >= 0; severity--) {
+        for (struct report_finding *item = (void *)report->findings; item;
+             item = table_next(item)) {
+            if ((int)item->finding->severity != severity)
+                continue;
+            if (item->notes_differ && ranks_count(&item->ranks) > 1)
+                finding_note(
+                    item->finding,
+                    "these details are rank %d's; other ranks' differ (report --rank N shows them)",
+                    item->first_rank);
+            *(struct report_finding **)must(
+                array_add(&report->sorted_findings, &report->finding_count, sizeof(void *))) = item;
+        }
+    }
+}
+
+/* Ranks of the newest launch are enough: a job seldom has more than one. */
+static void find_missing_ranks(struct report *report)
+{
+    struct ranks present = {0};
+    int size = 0;
+
+    for (size_t i = 0; i < report->process_count; i++) {
+        ranks_add(&present, report->processes[i].rank);
+        size = report->processes[i].size > size ? report->processes[i].size : size;
+    }
+    for (int rank = 0; rank < size; rank++)
+        if (!ranks_contain(&present, rank))
+            ranks_add(&report->missing_ranks, rank);
+    ranks_free(&present);
+}
+
+void report_read(struct report *report)
+{
+    for (size_t i = 0; i < report->process_count; i++) {
+        reader_merge(report, &report->processes[i]);
+        if (report->progress)
+            report->progress(i + 1, report->process_count);
+    }
+    find_missing_ranks(report);
+    sort_findings(report);
+    symbol_release();
+}
+
+size_t report_count(const struct report *report, enum severity severity, bool or_worse)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->finding_count; i++) {
+        enum severity actual = report->sorted_findings[i]->finding->severity;
+        count += actual == severity || (or_worse && actual > severity);
+    }
+    return count;
+}
+
+static void free_finding(void *entry)
+{
+    struct report_finding *item = entry;
+
+    finding_free(item->finding);
+    ranks_free(&item->ranks);
+}
+
+static void free_dataset(void *entry)
+{
+    struct report_dataset *dataset = entry;
+
+    free(dataset->dimensions);
+    free(dataset->shares);
+}
+
+static void free_row(void *entry)
+{
+    ranks_free(&((struct report_row *)entry)->ranks);
+}
+
+static void free_location(void *entry)
+{
+    location_release(&((struct known_location *)entry)->location);
+}
+
+void report_free(struct report *report)
+{
+    table_free(&report->rows, free_row);
+    table_free(&report->datasets, free_dataset);
+    table_free(&report->findings, free_finding);
+    table_free(&report->locations, free_location);
+    table_free(&report->strings, NULL);
+    ranks_free(&report->missing_ranks);
+    ranks_free(&report->filter.ranks);
+    free(report->sorted_findings);
+    free(report->refusals);
+    free(report->jobs);
+    free(report->processes);
+    *report = (struct report){0};
+}

@@ -1,0 +1,20 @@
+/* The command that `h5san run` starts. */
+#ifndef H5SAN_CLI_CHILD_H
+#define H5SAN_CLI_CHILD_H
+
+#include "analyze/report.h"
+
+struct child {
+    int pid;
+    int status;            /* as a shell would give it, once `ended` */
+    int fatal_signal;      /* that killed it, or 0 */
+    bool ended, signalled; /* signalled: h5san itself was asked to stop */
+};
+
+/* Returns 0, or the errno that kept the command from starting. */
+int child_start(struct child *child, char **command);
+
+/* Waits up to that long for the command to end or a signal to come, and passes the signal on. */
+void child_wait(struct child *child, uint64_t nanoseconds);
+
+#endif

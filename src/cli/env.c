@@ -1,0 +1,116 @@
+/* The environment that selects h5san, and `h5san env`, which prints it. */
+#include "cli/cli.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+/* include/h5san.h has these too, but needs HDF5's headers. */
+#define CONNECTOR_NAME "h5san"
+#define BENEATH "under_vol=453"
+#define OVER_NATIVE "under_vol=0"
+
+void install_path(struct text *out, const char *part)
+{
+    char path[PATH_MAX] = "";
+
+    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+        refuse("cannot tell where h5san is installed: /proc is not mounted");
+    for (int level = 0; level < 2 && strrchr(path, '/'); level++)
+        *strrchr(path, '/') = '\0';
+    text_format(out, "%s/%s", path, part);
+}
+
+static const char *users_connector(void)
+{
+    const char *value = getenv("HDF5_VOL_CONNECTOR");
+
+    return value ? value + strspn(value, " \t") : "";
+}
+
+static bool names(const char *selection, const char *connector)
+{
+    return strcspn(selection, " \t\r\n") == strlen(connector) &&
+           string_starts(selection, connector);
+}
+
+bool connector_selection(struct text *out)
+{
+    const char *theirs = users_connector(), *innermost = NULL;
+
+    for (const char *at = theirs; (at = strstr(at, OVER_NATIVE)); at++)
+        innermost = at;
+    if (!*theirs || names(theirs, "native")) {
+        text_add(out, CONNECTOR_NAME);
+    } else if (names(theirs, CONNECTOR_NAME) || strstr(theirs, BENEATH)) {
+        text_add(out, theirs);
+    } else if (innermost) {
+        text_format(out, "%.*s" BENEATH "%s", (int)(innermost - theirs), theirs,
+                    innermost + strlen(OVER_NATIVE));
+    } else {
+        text_format(out,
+                    "HDF5_VOL_CONNECTOR is already '%s', and h5san cannot go beneath it: the "
+                    "string has no " OVER_NATIVE
+                    ", so that connector does not say that it forwards to the native one. Unset "
+                    "the variable, or add " OVER_NATIVE ";under_info={} if it does",
+                    theirs);
+        return false;
+    }
+    return true;
+}
+
+void plugin_path(struct text *out)
+{
+    const char *theirs = getenv("HDF5_PLUGIN_PATH");
+
+    install_path(out, "lib/h5san/plugin");
+    if (access(text_string(out), X_OK) != 0)
+        refuse("this install is incomplete: %s is missing", text_string(out));
+    if (strchr(text_string(out), ':'))
+        refuse("HDF5_PLUGIN_PATH cannot hold %s, which has a colon; install h5san elsewhere",
+               text_string(out));
+    size_t length = out->length;
+    if (!theirs || !*theirs)
+        return;
+    if (string_starts(theirs, text_string(out)) && (theirs[length] == ':' || !theirs[length]))
+        text_add(out, theirs + length);
+    else
+        text_format(out, ":%s", theirs);
+}
+
+void options_from_environment(struct options *options, struct text *problems)
+{
+    const char *theirs = users_connector();
+
+    options_default(options);
+    if (names(theirs, CONNECTOR_NAME))
+        options_parse(options, theirs + strlen(CONNECTOR_NAME), problems);
+    options_parse(options, getenv("H5SAN_OPTIONS"), problems);
+}
+
+static void print_export(const char *name, const char *value)
+{
+    printf("export %s='", name);
+    for (; *value; value++) {
+        if (*value == '\'')
+            fputs("'\\''", stdout);
+        else
+            putchar(*value);
+    }
+    puts("'");
+}
+
+int command_env(int argc, char **argv)
+{
+    struct text connector = {0}, plugins = {0};
+
+    if (next_flag(argc, argv, (const struct option[]){{0}}, false) >= 0 || optind < argc)
+        refuse("env takes no arguments");
+    if (!connector_selection(&connector))
+        refuse("%s", text_string(&connector));
+    plugin_path(&plugins);
+    print_export("HDF5_VOL_CONNECTOR", text_string(&connector));
+    print_export("HDF5_PLUGIN_PATH", text_string(&plugins));
+    text_free(&plugins);
+    text_free(&connector);
+    return EXIT_SUCCESS;
+}

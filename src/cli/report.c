@@ -1,0 +1,129 @@
+/* `h5san report`. */
+#include "cli/cli.h"
+
+#include "base/clock.h"
+#include "model/line.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct format {
+    const char *name;
+    void (*render)(const struct report *report, const struct view *view);
+} formats[] = {{"text", render_text}, {"json", render_json}};
+
+struct request {
+    const struct format *format;
+    const char *job;
+    enum severity fail_on;
+    enum choice color;
+    bool all;
+};
+
+static const struct format *parse_format(const char *name)
+{
+    struct text known = {0};
+
+    for (size_t i = 0; i < LENGTH(formats); i++)
+        if (strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+    for (size_t i = 0; i < LENGTH(formats); i++) {
+        text_separate(&known, ", ");
+        text_add(&known, formats[i].name);
+    }
+    refuse("unknown format '%s'; the formats are %s", name, text_string(&known));
+}
+
+static check_set parse_checks(const char *list)
+{
+    struct text problems = {0};
+    check_set checks = checks_listed(list, &problems);
+
+    if (problems.length)
+        refuse("%.*s", (int)strcspn(problems.data, "\n"), problems.data);
+    return checks;
+}
+
+static void parse_flags(int argc, char **argv, struct request *request, struct filter *filter)
+{
+    static const struct option flags[] = {
+        {"format", required_argument, NULL, 'F'}, {"all", no_argument, NULL, 'a'},
+        {"file", required_argument, NULL, 'f'},   {"dataset", required_argument, NULL, 'd'},
+        {"check", required_argument, NULL, 'c'},  {"rank", required_argument, NULL, 'r'},
+        {"job", required_argument, NULL, 'j'},    {"fail-on", required_argument, NULL, 'x'},
+        {"color", required_argument, NULL, 'C'},  {0}};
+
+    for (int flag; (flag = next_flag(argc, argv, flags, false)) >= 0;) {
+        if (flag == 'F')
+            request->format = parse_format(optarg);
+        else if (flag == 'a')
+            request->all = true;
+        else if (flag == 'f')
+            filter->file = optarg;
+        else if (flag == 'd')
+            filter->dataset = optarg;
+        else if (flag == 'c')
+            filter->checks |= parse_checks(optarg);
+        else if (flag == 'j')
+            request->job = optarg;
+        else if (flag == 'x')
+            request->fail_on = parse_fail_on(optarg);
+        else if (flag == 'C')
+            request->color = parse_color(optarg);
+        else if (!ranks_parse(&filter->ranks, optarg))
+            refuse("--rank takes ranks such as 2 or 0-3,8, not '%s'", optarg);
+    }
+    if (argc - optind > 1)
+        refuse("report reads one folder, but got '%s' and '%s'", argv[optind], argv[optind + 1]);
+}
+
+static const char *newest_folder(struct report *report)
+{
+    glob_t found;
+    struct stat status;
+    const char *folder = NULL;
+    uint64_t newest = 0;
+
+    if (glob(FOLDER_PREFIX "*/*" RECORD_SUFFIX, 0, NULL, &found) != 0)
+        refuse("no folder given, and no " FOLDER_PREFIX
+               "* folder here holds records; use h5san report DIR");
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        if (stat(found.gl_pathv[i], &status) == 0 && nanoseconds_of(status.st_mtim) >= newest) {
+            newest = nanoseconds_of(status.st_mtim);
+            *strchr(found.gl_pathv[i], '/') = '\0';
+            folder = report_string(report, found.gl_pathv[i]);
+        }
+    }
+    globfree(&found);
+    return folder ? folder : ".";
+}
+
+int command_report(int argc, char **argv)
+{
+    static struct options options;
+    struct report report = {0};
+    struct text why = {0}, ignored = {0};
+
+    options_from_environment(&options, &ignored);
+    text_free(&ignored);
+    struct request request = {formats, .fail_on = SEVERITY_COUNT, .color = options.color};
+    parse_flags(argc, argv, &request, &report.filter);
+    report.folder = optind < argc ? argv[optind] : newest_folder(&report);
+    if (!report_find(&report, request.job, &why))
+        refuse("%s", text_string(&why));
+    report_read(&report);
+    request.format->render(
+        &report,
+        &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO), request.all});
+    if (request.format != formats) {
+        struct text troubles = {0};
+        render_processes(&troubles, &report);
+        if (troubles.length)
+            fprintf(stderr, "h5san: %s", troubles.data + 1);
+        text_free(&troubles);
+    }
+    int status = report_count(&report, request.fail_on, true) ? EXIT_FINDINGS : EXIT_SUCCESS;
+    report_free(&report);
+    return status;
+}

@@ -1,0 +1,221 @@
+/* `h5san run`: sets up the environment, runs the command and reports on it. */
+#include "cli/run.h"
+
+#include "base/clock.h"
+#include "base/system.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+static void parse_flags(int argc, char **argv, struct run *run, struct text *extra)
+{
+    static const struct option flags[] = {{"out", required_argument, NULL, 'o'},
+                                          {"fail-on", required_argument, NULL, 'x'},
+                                          {"options", required_argument, NULL, 'O'},
+                                          {"color", required_argument, NULL, 'C'},
+                                          {0}};
+
+    for (int flag; (flag = next_flag(argc, argv, flags, true)) >= 0;) {
+        if (flag == 'o' && !*optarg)
+            refuse("--out needs a folder's name");
+        if (flag == 'o') {
+            options_append(extra, "record_dir", optarg);
+        } else if (flag == 'x') {
+            run->fail_on = parse_fail_on(optarg);
+        } else if (flag == 'C') {
+            parse_color(optarg);
+            options_append(extra, "color", optarg);
+        } else {
+            text_format(extra, ":%s", optarg);
+        }
+    }
+    if (optind == argc)
+        refuse("no command to run; usage: h5san run [FLAGS] -- COMMAND...");
+    run->command = argv + optind;
+}
+
+/* Says once, here, what every rank would otherwise say about the options. */
+static void read_options(struct run *run, const char *extra)
+{
+    struct text problems = {0};
+
+    options_from_environment(&run->options, &problems);
+    options_parse(&run->options, extra, &problems);
+    run->disabled = checks_disabled(&run->options, &problems);
+    if (problems.length)
+        setenv(ALREADY_SAID, problems.data, 1);
+    for (char *rest = problems.data; problems.length && rest && launcher_rank() <= 0;)
+        say("%s", strsep(&rest, "\n"));
+    text_free(&problems);
+}
+
+static void name_job(struct run *run)
+{
+    if (run->options.job[0])
+        text_add(&run->job, run->options.job);
+    else if (!run->inside_launcher)
+        text_format(&run->job, "%08" PRIx64,
+                    hash_string(clock_wall() + (uint64_t)getpid(), host_name()) >> 32);
+    else if (launcher_job())
+        text_format(&run->job, "%08" PRIx64, launcher_job() >> 32);
+}
+
+static int make_new_folder(struct text *folder)
+{
+    char stamp[32];
+    time_t now = time(NULL);
+
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
+    for (unsigned attempt = 1;; attempt++) {
+        text_clear(folder);
+        text_format(folder, FOLDER_PREFIX "%s", stamp);
+        if (attempt > 1)
+            text_format(folder, "-%u", attempt);
+        if (mkdir(text_string(folder), 0777) == 0)
+            return 0;
+        if (errno != EEXIST)
+            return errno;
+    }
+}
+
+/* access() would say yes to root on a file system that then refuses. */
+static int try_writing(const char *folder)
+{
+    struct text path = {0};
+
+    text_format(&path, "%s/.h5san-XXXXXX", folder);
+    int descriptor = mkstemp(must(path.data)), error = descriptor < 0 ? errno : 0;
+    if (descriptor >= 0) {
+        close(descriptor);
+        unlink(path.data);
+    }
+    text_free(&path);
+    return error;
+}
+
+static void prepare_folder(struct run *run)
+{
+    run->folder_is_new = !run->options.record_dir[0];
+    if (!run->folder_is_new)
+        text_add(&run->folder, run->options.record_dir);
+    else if (run->inside_launcher && !run->job.length)
+        refuse("this MPI launcher does not name its job, so the ranks cannot agree on a folder; "
+               "give --out DIR");
+    else if (run->inside_launcher)
+        text_format(&run->folder, FOLDER_PREFIX "%s", run->job.data);
+    int error =
+        run->folder.length ? folder_create(run->folder.data) : make_new_folder(&run->folder);
+    if (error || (error = try_writing(text_string(&run->folder))))
+        refuse("cannot write records in %s: %s; choose another folder with --out",
+               text_string(&run->folder), strerror(error));
+}
+
+static void set_environment(const struct run *run, const char *connector, const char *extra)
+{
+    struct text options = {0}, folder = {0}, plugins = {0};
+    const char *theirs = getenv("H5SAN_OPTIONS");
+
+    path_absolute(&folder, text_string(&run->folder));
+    /* Theirs come last but for the flags, so an open quote in them cannot swallow ours. */
+    options_append(&options, "print", "0");
+    options_append(&options, "record_dir", text_string(&folder));
+    options_append(&options, "job", text_string(&run->job));
+    text_format(&options, ":%s:%s", theirs ? theirs : "", extra);
+    options_append(&options, "record_dir", text_string(&folder));
+    plugin_path(&plugins);
+    if (options.failed || setenv("H5SAN_OPTIONS", options.data, 1) != 0 ||
+        setenv("HDF5_VOL_CONNECTOR", connector, 1) != 0 ||
+        setenv("HDF5_PLUGIN_PATH", text_string(&plugins), 1) != 0)
+        must(NULL);
+    text_free(&plugins);
+    text_free(&folder);
+    text_free(&options);
+}
+
+bool run_find_records(const struct run *run, struct report *report)
+{
+    struct text why = {0};
+
+    *report = (struct report){.folder = text_string(&run->folder), .disabled = run->disabled};
+    bool found = report_find(report, run->job.length ? run->job.data : NULL, &why);
+    report->has_other_jobs = false;
+    text_free(&why);
+    return found;
+}
+
+static void explain_absence(const struct run *run)
+{
+    bool plugins_off = string_compare(getenv("HDF5_PLUGIN_PRELOAD"), "::") == 0;
+
+    say("the connector never loaded, so nothing was checked: %s",
+        plugins_off ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
+                    : "the command did not use a shared HDF5 of 1.14.0 to 2.2, or did not pass "
+                      "h5san's environment on");
+    if (run->folder_is_new)
+        rmdir(text_string(&run->folder));
+}
+
+int run_report(const struct run *run)
+{
+    struct report report;
+    int status = EXIT_USAGE;
+
+    if (run_find_records(run, &report)) {
+        report_read(&report);
+        render_text(
+            &report,
+            &(struct view){stderr, options_use_color(run->options.color, STDERR_FILENO), false});
+        say("records are in %s", report.folder);
+        status = report_count(&report, run->fail_on, true) ? EXIT_FINDINGS : EXIT_SUCCESS;
+    } else {
+        explain_absence(run);
+    }
+    report_free(&report);
+    return status;
+}
+
+static int execute(struct run *run)
+{
+    int error = child_start(&run->child, run->command);
+
+    if (error) {
+        say("cannot run '%s': %s", run->command[0],
+            error == ENOENT ? "command not found" : strerror(error));
+        if (run->folder_is_new)
+            rmdir(text_string(&run->folder));
+        return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+    }
+    while (!run->child.ended)
+        child_wait(&run->child, SECOND);
+    if (run->child.fatal_signal)
+        say("%s was killed by signal %d (%s)", run->command[0], run->child.fatal_signal,
+            strsignal(run->child.fatal_signal));
+    int verdict = run->inside_launcher ? run_report_once(run) : run_report(run);
+    return run->child.status ? run->child.status : verdict;
+}
+
+int command_run(int argc, char **argv)
+{
+    static struct run run = {.fail_on = SEVERITY_ERROR};
+    struct text extra = {0}, connector = {0};
+
+    run.started = clock_wall();
+    run.inside_launcher = launcher_rank() != NO_RANK;
+    parse_flags(argc, argv, &run, &extra);
+    if (!connector_selection(&connector))
+        refuse("%s", text_string(&connector));
+    read_options(&run, text_string(&extra));
+    name_job(&run);
+    prepare_folder(&run);
+    set_environment(&run, text_string(&connector), text_string(&extra));
+    text_free(&connector);
+    text_free(&extra);
+    return execute(&run);
+}

@@ -1,0 +1,201 @@
+/* The JSON report. Members are only ever added; docs/formats.md describes them. */
+#include "render/json.h"
+
+#include "model/line.h"
+
+enum {
+    SCHEMA = 1
+};
+
+static void add_ranks(struct json *json, const char *key, const struct ranks *ranks)
+{
+    json_open(json, key, '[');
+    for (size_t i = 0; i < ranks->run_count; i++)
+        for (int rank = ranks->runs[i].first; rank <= ranks->runs[i].last; rank++)
+            json_number(json, NULL, (uint64_t)rank);
+    json_close(json, ']');
+}
+
+static void add_number_if(struct json *json, const char *key, bool known, uint64_t value)
+{
+    if (known)
+        json_number(json, key, value);
+    else
+        json_null(json, key);
+}
+
+void json_location(struct json *json, const struct location *location)
+{
+    if (!location) {
+        json_null(json, "location");
+        return;
+    }
+    json_open(json, "location", '{');
+    json_string(json, "file", location->file);
+    add_number_if(json, "line", location->file, location->line);
+    json_string(json, "function", location->function);
+    if (location->module && !location->file) {
+        json_string(json, "module", location->module);
+        json_number(json, "offset", location->offset);
+        json_bool(json, "rebuilt", location->rebuilt);
+    }
+    json_close(json, '}');
+}
+
+static void add_process(struct json *json, const struct process *process)
+{
+    json_open(json, NULL, '{');
+    add_number_if(json, "rank", process->rank != NO_RANK, (uint64_t)process->rank);
+    json_number(json, "pid", process->pid);
+    json_string(json, "host", process->host);
+    json_bool(json, "complete", process_is_complete(process));
+    json_bool(json, "running", process->running);
+    json_bool(json, "partial", process->state & STATE_PARTIAL);
+    json_bool(json, "forked", process->forked);
+    json_string(json, "command", process->command);
+    json_string(json, "hdf5", process->hdf5);
+    json_string(json, "problem", process->problem);
+    json_close(json, '}');
+}
+
+void json_finding(struct json *json, const struct finding *finding)
+{
+    json_string(json, "check", check_name(finding->check));
+    json_string(json, "severity", severity_name(finding->severity));
+    json_string(json, "message", finding->message);
+    json_open(json, "notes", '[');
+    for (size_t i = 0; i < finding->note_count; i++)
+        json_string(json, NULL, finding->notes[i]);
+    json_close(json, ']');
+    json_string(json, "help", finding->help);
+    json_string(json, "file", finding->file);
+    json_string(json, "object", finding->object);
+    json_number(json, "count", finding->count);
+    json_location(json, finding->location);
+}
+
+static void add_causes(struct json *json, const char *key, const struct cause *causes,
+                       uint32_t bits)
+{
+    json_open(json, key, '[');
+    for (unsigned bit = 0; causes[bit].name; bit++)
+        if (bits >> bit & 1)
+            json_string(json, NULL, causes[bit].name);
+    json_close(json, ']');
+}
+
+void json_row(struct json *json, const struct report_row *row)
+{
+    json_string(json, "file", row->dataset->file);
+    json_string(json, "object", row->dataset->name);
+    json_string(json, "direction", direction_names[row->direction]);
+    json_string(json, "path", path_names[row->path]);
+    json_string(json, "io_mode", io_mode_name(row->mode.mode));
+    add_causes(json, "local_cause", collective_causes, row->mode.local_cause);
+    add_causes(json, "global_cause", collective_causes, row->mode.global_cause);
+    if (row->mode.selection_cause == MODE_UNKNOWN)
+        json_null(json, "no_selection_io_cause");
+    else
+        add_causes(json, "no_selection_io_cause", selection_causes,
+                   (uint32_t)row->mode.selection_cause);
+    json_number(json, "calls", row->calls);
+    json_number(json, "failed", row->failed);
+    json_number(json, "bytes", row->bytes);
+    json_seconds(json, "seconds", row->nanoseconds);
+    json_open(json, "selections", '{');
+    for (size_t kind = 0; kind < SELECTION_KIND_COUNT; kind++)
+        if (row->selections[kind])
+            json_number(json, selection_kind_names[kind], row->selections[kind]);
+    json_close(json, '}');
+    json_location(json, row->location);
+}
+
+static void add_shape(struct json *json, const char *key, unsigned rank, const extent_t *shape)
+{
+    if (!shape) {
+        json_null(json, key);
+        return;
+    }
+    json_open(json, key, '[');
+    for (unsigned i = 0; i < rank; i++)
+        add_number_if(json, NULL, shape[i] != EXTENT_UNLIMITED, shape[i]);
+    json_close(json, ']');
+}
+
+static void add_dataset(struct json *json, const struct report_dataset *dataset)
+{
+    char *filters = string_copy(dataset->filters);
+
+    json_open(json, NULL, '{');
+    json_string(json, "file", dataset->file);
+    json_string(json, "object", dataset->name);
+    json_number(json, "rank", dataset->rank);
+    add_shape(json, "dimensions", dataset->rank, dataset->dimensions);
+    add_shape(json, "max_dimensions", dataset->rank, dataset->limits);
+    json_string(json, "type", dataset->type);
+    json_number(json, "element_size", dataset->element_size);
+    json_number(json, "size", dataset_size(dataset));
+    json_string(json, "layout", dataset->layout);
+    add_shape(json, "chunks", dataset->rank, dataset->chunk);
+    json_open(json, "filters", '[');
+    for (char *rest = filters; rest;)
+        json_string(json, NULL, strsep(&rest, ","));
+    json_close(json, ']');
+    json_close(json, '}');
+    free(filters);
+}
+
+static void add_records(struct json *json, const struct report *report)
+{
+    json_open(json, "processes", '[');
+    for (size_t i = 0; i < report->process_count; i++)
+        if (filter_admits_rank(&report->filter, report->processes[i].rank))
+            add_process(json, &report->processes[i]);
+    json_close(json, ']');
+    add_ranks(json, "missing_ranks", &report->missing_ranks);
+    json_open(json, "unreadable", '[');
+    for (size_t i = 0; i < report->refusal_count; i++)
+        json_string(json, NULL, report->refusals[i]);
+    json_close(json, ']');
+    json_open(json, "jobs", '[');
+    for (size_t i = 0; i < report->job_count; i++)
+        json_string(json, NULL, report->jobs[i].name);
+    json_close(json, ']');
+}
+
+void render_json(const struct report *report, const struct view *view)
+{
+    struct text out = {0};
+    struct json json = {.out = &out};
+
+    json_open(&json, NULL, '{');
+    json_number(&json, "schema", SCHEMA);
+    add_records(&json, report);
+    json_open(&json, "findings", '[');
+    for (size_t i = 0; i < report->finding_count; i++) {
+        json_open(&json, NULL, '{');
+        json_finding(&json, report->sorted_findings[i]->finding);
+        add_ranks(&json, "ranks", &report->sorted_findings[i]->ranks);
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_open(&json, "io", '[');
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+        json_open(&json, NULL, '{');
+        json_row(&json, row);
+        add_ranks(&json, "ranks", &row->ranks);
+        json_close(&json, '}');
+        render_flush(&out, view);
+    }
+    json_close(&json, ']');
+    json_open(&json, "datasets", '[');
+    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
+         dataset = table_next(dataset)) {
+        add_dataset(&json, dataset);
+        render_flush(&out, view);
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
+    render_flush(&out, view);
+    text_free(&out);
+}

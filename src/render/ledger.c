@@ -1,0 +1,225 @@
+/* The text report's table of transfers: one line for each dataset, source line, direction and path.
+ */
+#include "render/render.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+
+enum {
+    WIDTH = 100,
+    LINES_SHOWN = 10
+};
+
+enum {
+    DATASET,
+    LINE,
+    DIRECTION,
+    CALLS,
+    BYTES,
+    TIME,
+    RATE,
+    PATH,
+    COLLECTIVE,
+    COLUMNS
+};
+
+struct line {
+    struct entry entry;
+    const struct report_row *row;
+    uint64_t calls, bytes, nanoseconds, collective_calls;
+    uint32_t causes;
+    bool uses_mpi;
+};
+
+struct layout {
+    size_t widths[COLUMNS], columns;
+    bool names_files;
+};
+
+static const char *const titles[COLUMNS] = {"dataset", "line", "",     "calls", "bytes",
+                                            "time",    "rate", "path", "coll"};
+
+static void add_row(struct entry **lines, const struct report_row *row)
+{
+    uint64_t key = hash_mix(hash_mix(row->dataset->entry.key, location_hash(row->location)),
+                            row->direction * PATH_COUNT + row->path);
+    struct line *line = must(table_get(lines, key, sizeof *line));
+
+    line->row = row;
+    line->calls += row->calls;
+    line->bytes += row->bytes;
+    line->nanoseconds += row->nanoseconds;
+    line->collective_calls += io_mode_is_collective(row->mode.mode) ? row->calls : 0;
+    line->causes |= row->mode.global_cause;
+    line->uses_mpi |= row->mode.mode != MODE_UNKNOWN;
+}
+
+static int slowest_first(const void *a, const void *b)
+{
+    return compare_numbers((*(const struct line *const *)b)->nanoseconds,
+                           (*(const struct line *const *)a)->nanoseconds);
+}
+
+static void add_place(struct text *cell, const struct location *location)
+{
+    if (!location)
+        text_add(cell, "-");
+    else if (location->file)
+        text_format(cell, "%s:%u", path_base(location->file), location->line);
+    else if (location->function)
+        text_add(cell, location->function);
+    else
+        text_format(cell, "%s+0x%" PRIx64, path_base(location->module), location->offset);
+}
+
+static void fill_cell(struct text *cell, const struct line *line, int column,
+                      const struct layout *layout)
+{
+    static const char *const paths[] = {"sync", "inline", "async"};
+    const struct report_row *row = line->row;
+    double rate = line->nanoseconds ? (double)line->bytes / seconds_of(line->nanoseconds) : 0;
+
+    if (column == DATASET)
+        text_format(cell, "%s%s%s", layout->names_files ? path_base(row->dataset->file) : "",
+                    layout->names_files ? ":" : "", row->dataset->name);
+    else if (column == LINE)
+        add_place(cell, row->location);
+    else if (column == DIRECTION)
+        text_add(cell, direction_names[row->direction]);
+    else if (column == CALLS)
+        text_number(cell, line->calls);
+    else if (column == BYTES)
+        text_add(cell, words_bytes(line->bytes).text);
+    else if (column == TIME)
+        text_add(cell, words_duration(line->nanoseconds).text);
+    else if (column == RATE)
+        text_format(cell, "%s/s", words_bytes(rate < 1e19 ? (uint64_t)rate : UINT64_MAX).text);
+    else if (column == PATH)
+        text_add(cell, paths[row->path]);
+    else if (line->uses_mpi)
+        text_format(cell, "%.0f%%", 100.0 * (double)line->collective_calls / (double)line->calls);
+}
+
+/* A NULL line is the heading. */
+static void visible_cell(struct text *cell, const struct line *line, int column,
+                         const struct layout *layout)
+{
+    struct text raw = {0};
+
+    if (line)
+        fill_cell(&raw, line, column, layout);
+    text_clear(cell);
+    text_visible(cell, line ? text_string(&raw) : titles[column]);
+    text_free(&raw);
+}
+
+static size_t characters(const char *string)
+{
+    size_t count = 0;
+
+    for (; *string; string++)
+        count += (*string & 0xc0) != 0x80;
+    return count;
+}
+
+/* The end of a path says more than its start. */
+static void add_cell(struct text *out, const char *cell, size_t width, bool to_the_right)
+{
+    size_t length = characters(cell);
+
+    if (length > width) {
+        text_add(out, "..");
+        for (; length > width - 2; length--)
+            while ((*++cell & 0xc0) == 0x80)
+                continue;
+        length = width;
+    }
+    text_format(out, "%*s%s%*s", to_the_right ? (int)(width - length) : 0, "", cell,
+                to_the_right ? 0 : (int)(width - length), "");
+}
+
+static void add_line(struct text *out, const struct line *line, const struct layout *layout)
+{
+    struct text cell = {0};
+
+    for (int column = 0; column < (int)layout->columns; column++) {
+        visible_cell(&cell, line, column, layout);
+        text_add(out, column ? "  " : "");
+        add_cell(out, text_string(&cell), layout->widths[column],
+                 (column >= CALLS && column <= RATE) || column == COLLECTIVE);
+    }
+    while (out->length && out->data[out->length - 1] == ' ')
+        out->length--;
+    text_add(out, "\n");
+    if (line && line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT) {
+        text_add(out, "  not collective because of: ");
+        causes_format(out, collective_causes, line->causes, true);
+        text_add(out, "\n");
+    }
+    text_free(&cell);
+}
+
+static struct layout lay_out(const struct line *const *lines, size_t count)
+{
+    struct layout layout = {.columns = COLUMNS - 1};
+    struct text cell = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        layout.names_files |= lines[i]->row->dataset->file != lines[0]->row->dataset->file;
+        layout.columns = lines[i]->uses_mpi ? COLUMNS : layout.columns;
+    }
+    size_t total = 2 * (layout.columns - 1);
+    for (int column = 0; column < (int)layout.columns; column++) {
+        for (size_t i = 0; i <= count; i++) {
+            visible_cell(&cell, i < count ? lines[i] : NULL, column, &layout);
+            layout.widths[column] = larger(layout.widths[column], characters(text_string(&cell)));
+        }
+        total += layout.widths[column];
+    }
+    for (; total > WIDTH && larger(layout.widths[DATASET], layout.widths[LINE]) > 8; total--)
+        layout.widths[layout.widths[DATASET] > layout.widths[LINE] ? DATASET : LINE]--;
+    text_free(&cell);
+    return layout;
+}
+
+static void add_totals(struct text *out, const struct report *report)
+{
+    uint64_t bytes[DIRECTION_COUNT] = {0}, calls = 0, nanoseconds = 0;
+
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+        bytes[row->direction] += row->bytes;
+        calls += row->calls;
+        nanoseconds += row->nanoseconds;
+    }
+    text_format(out, "\n%" PRIu64 " transfer%s read %s and wrote %s in %s%s:\n", calls,
+                plural(calls), words_bytes(bytes[DIRECTION_READ]).text,
+                words_bytes(bytes[DIRECTION_WRITE]).text, words_duration(nanoseconds).text,
+                report->process_count > 1 ? ", summed over processes" : "");
+}
+
+void render_ledger(struct text *out, const struct report *report, const struct view *view)
+{
+    struct entry *table = NULL;
+    const struct line **lines = NULL;
+    size_t count = 0;
+
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row))
+        add_row(&table, row);
+    for (const struct line *line = (void *)table; line; line = table_next(line))
+        *(const struct line **)must(array_add(&lines, &count, sizeof(void *))) = line;
+    array_sort(lines, count, sizeof(void *), slowest_first);
+    size_t shown = view->all ? count : smaller(count, LINES_SHOWN);
+    struct layout layout = lay_out(lines, shown);
+    if (count) {
+        add_totals(out, report);
+        add_line(out, NULL, &layout);
+    }
+    for (size_t i = 0; i < shown; i++)
+        add_line(out, lines[i], &layout);
+    if (shown < count)
+        text_format(out, "and %zu more line%s; report --all shows them\n", count - shown,
+                    plural(count - shown));
+    free(lines);
+    table_free(&table, NULL);
+}

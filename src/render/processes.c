@@ -1,0 +1,134 @@
+/* The text report's account of processes that did not end well, and of records left out. */
+#include "render/render.h"
+
+#include "model/line.h"
+
+#include <inttypes.h>
+
+enum {
+    LINES_SHOWN = 6
+};
+
+/* Processes of which the same is said. */
+struct group {
+    struct entry entry;
+    char *what;
+    struct ranks ranks;
+    const struct process *first;
+    size_t count;
+};
+
+static void describe(struct text *what, const struct process *process)
+{
+    /* Forked workers leave through _exit as a matter of course. */
+    if (process_died(process) && !process->forked)
+        text_add(what, "ended abruptly (a signal, MPI_Abort or _exit)");
+    else if (process->state & STATE_HALTED)
+        text_add(what, "stopped at the first error, as halt_on_error asks");
+    if (process->state & STATE_PARTIAL) {
+        text_separate(what, "; ");
+        text_add(what, "the record is partial, since memory or disk space ran out");
+    }
+    if (process->problem || (process->cut && process->state & STATE_FINISHED)) {
+        text_separate(what, "; ");
+        text_format(what, "%s was read only in part: %s", process->path,
+                    process->problem ? process->problem : "it is cut short");
+    }
+}
+
+static void add_line(struct text *out, const struct text *line)
+{
+    text_visible(out, text_string(line));
+    text_add(out, "\n");
+}
+
+static void add_group(struct text *out, const struct group *group)
+{
+    struct text line = {0};
+
+    if (group->ranks.run_count)
+        ranks_format(&line, &group->ranks);
+    else if (group->count == 1)
+        text_format(&line, "process %" PRIu64 " (%s)", group->first->pid, group->first->command);
+    else
+        text_format(&line, "%zu processes", group->count);
+    text_format(&line, ": %s", group->what);
+    add_line(out, &line);
+    text_free(&line);
+}
+
+static void free_group(void *entry)
+{
+    struct group *group = entry;
+
+    free(group->what);
+    ranks_free(&group->ranks);
+}
+
+static void add_groups(struct text *out, const struct report *report)
+{
+    struct entry *groups = NULL;
+    size_t shown = 0;
+
+    for (size_t i = 0; i < report->process_count; i++) {
+        const struct process *process = &report->processes[i];
+        struct text what = {0};
+        describe(&what, process);
+        if (what.length) {
+            struct group *group = must(table_get(
+                &groups, hash_string(process->rank == NO_RANK, what.data), sizeof *group));
+            if (!group->count++) {
+                group->what = must(text_take(&what));
+                group->first = process;
+            }
+            ranks_add(&group->ranks, process->rank);
+        }
+        text_free(&what);
+    }
+    for (const struct group *group = (void *)groups; group && shown++ < LINES_SHOWN;
+         group = table_next(group))
+        add_group(out, group);
+    if (table_count(groups) > LINES_SHOWN)
+        text_format(out, "and %zu more such groups; --format json lists every process\n",
+                    table_count(groups) - LINES_SHOWN);
+    table_free(&groups, free_group);
+}
+
+static void add_other_jobs(struct text *out, const struct report *report)
+{
+    struct text line = {0};
+    size_t shown = 0;
+
+    text_format(&line,
+                "this folder holds %zu other job%s, not shown; choose with --job all or --job",
+                report->job_count - 1, plural(report->job_count - 1));
+    for (size_t i = 0; i < report->job_count && shown < 3; i++)
+        if (report->jobs[i].key != report->processes[0].job_key)
+            text_format(&line, "%s %s (%s)", shown++ ? "," : "", report->jobs[i].name,
+                        report->jobs[i].command);
+    add_line(out, &line);
+    text_free(&line);
+}
+
+void render_processes(struct text *out, const struct report *report)
+{
+    struct text part = {0};
+
+    add_groups(&part, report);
+    if (report->missing_ranks.run_count) {
+        ranks_format(&part, &report->missing_ranks);
+        text_add(&part, ": left no record (never started HDF5, did not get h5san's variables, or "
+                        "cannot\n  see this folder)\n");
+    }
+    for (size_t i = 0; i < report->refusal_count && i < LINES_SHOWN; i++) {
+        text_visible(&part, report->refusals[i]);
+        text_add(&part, "\n");
+    }
+    if (report->refusal_count > LINES_SHOWN)
+        text_format(&part, "and %zu more unreadable files\n", report->refusal_count - LINES_SHOWN);
+    if (report->has_other_jobs)
+        add_other_jobs(&part, report);
+    if (part.length)
+        text_format(out, "\n%s", part.data);
+    text_free(&part);
+}

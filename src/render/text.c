@@ -1,0 +1,150 @@
+/* The text report: the verdict, the findings, what became of the processes, and the ledger. */
+#include "render/render.h"
+
+#include "base/clock.h"
+
+#include <sys/stat.h>
+
+enum {
+    WIDTH = 100,
+    SHOWN_PER_LINE = 3, /* findings of one check at one source line */
+    SHOWN_IN_ALL = 20,
+    LONGEST_QUOTE = 86,
+    LARGEST_SOURCE = 64 << 20
+};
+
+struct tally {
+    struct entry entry;
+    size_t count;
+};
+
+void render_flush(struct text *out, const struct view *view)
+{
+    if (out->failed)
+        must(NULL);
+    fwrite(text_string(out), 1, out->length, view->stream);
+    text_clear(out);
+}
+
+static bool is_unchanged(const struct report *report, const char *path)
+{
+    struct stat status;
+    uint64_t latest = 0;
+
+    for (size_t i = 0; i < report->process_count; i++)
+        latest = larger(latest, report->processes[i].started);
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+           status.st_size < LARGEST_SOURCE && nanoseconds_of(status.st_mtim) <= latest;
+}
+
+bool source_line(struct text *out, const struct report *report, const struct location *location)
+{
+    FILE *file = location && location->file && is_unchanged(report, location->file)
+                     ? fopen(location->file, "re")
+                     : NULL;
+    char *line = NULL;
+    size_t room = 0;
+    unsigned number = 0;
+
+    while (file && number < location->line && getline(&line, &room, file) >= 0)
+        number++;
+    if (number && number == location->line) {
+        char *start = line + strspn(line, " \t");
+        size_t length = strcspn(start, "\r\n"), shown = smaller(length, LONGEST_QUOTE);
+        while (shown && shown < length && (start[shown] & 0xc0) == 0x80)
+            shown--;
+        for (char *tab = start; (tab = memchr(tab, '\t', shown - (size_t)(tab - start)));)
+            *tab = ' ';
+        text_format(out, "%.*s%s", (int)shown, start, shown < length ? "..." : "");
+    }
+    free(line);
+    if (file)
+        fclose(file);
+    return out->length > 0;
+}
+
+void render_verdict(struct text *out, const struct report *report)
+{
+    static const char *const nouns[] = {"note", "piece", "warning", "error"};
+    struct text counts = {0};
+    size_t processes = report->process_count, running = 0;
+
+    for (int severity = SEVERITY_ERROR; severity > SEVERITY_NOTE; severity--) {
+        size_t count = report_count(report, severity, false);
+        if (!count)
+            continue;
+        text_separate(&counts, ", ");
+        text_format(&counts, "%zu %s%s%s", count, nouns[severity], plural(count),
+                    severity == SEVERITY_ADVICE ? " of advice" : "");
+    }
+    for (size_t i = 0; i < processes; i++)
+        running += report->processes[i].running;
+    text_format(out, "%s in %zu process%s", counts.length ? counts.data : "no problems found",
+                processes, processes == 1 ? "" : "es");
+    if (running)
+        text_format(out, ", %zu still running", running);
+    text_free(&counts);
+}
+
+void render_finding(struct text *out, const struct report *report,
+                    const struct report_finding *item, bool color)
+{
+    struct text ranks = {0}, source = {0};
+
+    if (item->ranks.run_count)
+        ranks_format(&ranks, &item->ranks);
+    source_line(&source, report, item->finding->location);
+    finding_format(out, item->finding,
+                   &(struct message_style){color, WIDTH, ranks.length ? ranks.data : NULL,
+                                           source.length ? source.data : NULL});
+    text_free(&source);
+    text_free(&ranks);
+}
+
+static void render_findings(struct text *out, const struct report *report, const struct view *view)
+{
+    struct entry *tallies = NULL;
+    size_t shown = 0, folded = 0, quiet = 0;
+    bool lacks_lines = false;
+
+    for (size_t i = 0; i < report->finding_count; i++) {
+        const struct report_finding *item = report->sorted_findings[i];
+        uint64_t key = hash_mix(item->finding->check, location_hash(item->finding->location));
+        struct tally *tally = must(table_get(&tallies, key, sizeof *tally));
+        if (!view->all && !item->is_loud && !report->filter.checks) {
+            quiet++;
+        } else if (!view->all && (tally->count++ >= SHOWN_PER_LINE || shown >= SHOWN_IN_ALL)) {
+            folded++;
+        } else {
+            shown++;
+            text_add(out, "\n");
+            render_finding(out, report, item, view->color);
+            lacks_lines |= location_lacks_lines(item->finding->location);
+        }
+    }
+    if (folded || quiet || lacks_lines)
+        text_add(out, "\n");
+    if (folded)
+        text_format(out, "%zu more finding%s; report --all shows them\n", folded, plural(folded));
+    if (quiet && view->stream != stderr)
+        text_format(
+            out, "%zu note%s on failed calls that the program handled; report --all shows them\n",
+            quiet, plural(quiet));
+    if (lacks_lines)
+        text_add(out, DEBUG_INFORMATION_HINT "\n");
+    table_free(&tallies, NULL);
+}
+
+void render_text(const struct report *report, const struct view *view)
+{
+    struct text out = {0};
+
+    text_format(&out, "%sh5san: ", view->color ? "\033[1m" : "");
+    render_verdict(&out, report);
+    text_format(&out, "%s\n", view->color ? "\033[0m" : "");
+    render_findings(&out, report, view);
+    render_processes(&out, report);
+    render_ledger(&out, report, view);
+    render_flush(&out, view);
+    text_free(&out);
+}

@@ -154,12 +154,14 @@ static void apply(struct options *options, const char *name, const char *value,
                     value);
 }
 
-/* Reads up to the next separator outside quotes and braces. NULL if a quote stays open. */
-static const char *read_value(const char *at, struct text *value)
+/* Reads up to the next separator outside quotes and braces. If one of those stays open, the
+ * result is NULL and `unclosed` names it. */
+static const char *read_value(const char *at, struct text *value, const char **unclosed)
 {
     char quote = '\0';
+    unsigned braces = 0;
 
-    for (unsigned braces = 0; *at && (quote || braces || !strchr(SEPARATORS, *at)); at++) {
+    for (; *at && (quote || braces || !strchr(SEPARATORS, *at)); at++) {
         if (*at == quote) {
             quote = '\0';
         } else if (!quote && (*at == '"' || *at == '\'')) {
@@ -172,7 +174,8 @@ static const char *read_value(const char *at, struct text *value)
             text_append(value, at, 1);
         }
     }
-    return quote ? NULL : at;
+    *unclosed = quote ? "quote" : "brace";
+    return quote || braces ? NULL : at;
 }
 
 static const char *parse_item(struct options *options, const char *at, struct text *problem)
@@ -180,12 +183,13 @@ static const char *parse_item(struct options *options, const char *at, struct te
     struct text name = {0}, value = {0};
     size_t length = strcspn(at, "=" SEPARATORS);
     bool has_value = at[length] == '=';
+    const char *unclosed = NULL;
 
     text_append(&name, at, length);
-    at = has_value ? read_value(at + length + 1, &value) : at + length;
+    at = has_value ? read_value(at + length + 1, &value, &unclosed) : at + length;
     if (!at)
-        text_format(problem, "the value of option '%.80s' has no closing quote",
-                    text_string(&name));
+        text_format(problem, "the value of option '%.80s' has no closing %s", text_string(&name),
+                    unclosed);
     else if (name.failed || value.failed)
         text_add(problem, "out of memory while reading the options");
     else

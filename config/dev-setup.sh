@@ -3,16 +3,16 @@
 # A function that may install something answers in a variable, since `fail` cannot end the run from
 # inside a command substitution.
 
-# Command, Debian package, conda-forge package.
+# Command, Debian packages, conda-forge packages.
 TOOLS='
-cc            gcc           c-compiler
-c++           g++           cxx-compiler
-gfortran      gfortran      fortran-compiler
-make          make          make
-cmake         cmake         cmake
-clang-format  clang-format  clang-format=14
-clang-tidy    clang-tidy    clang-tools=14
-shellcheck    shellcheck    shellcheck
+cc            gcc,libc6-dev  c-compiler
+c++           g++            cxx-compiler
+gfortran      gfortran       fortran-compiler
+make          make           make
+cmake         cmake          cmake
+clang-format  clang-format   clang-format=14
+clang-tidy    clang-tidy     clang-tools=14,clang=14
+shellcheck    shellcheck     shellcheck
 '
 
 say() {
@@ -104,8 +104,9 @@ need_tools() {
     for tool in "$@"; do
         have "$tool" && continue
         read -r debian conda <<<"$(row "$TOOLS" "$tool")"
-        missing+=("$tool") from_debian+=("$debian") from_conda+=("$conda")
-        [[ $tool != cc ]] || from_debian+=(libc6-dev)
+        missing+=("$tool")
+        mapfile -t -O "${#from_debian[@]}" from_debian <<<"${debian//,/$'\n'}"
+        mapfile -t -O "${#from_conda[@]}" from_conda <<<"${conda//,/$'\n'}"
     done
     ((${#missing[@]})) || return 0
 
@@ -224,7 +225,7 @@ fail_without_hdf5() {
 # that CMake caches has changed.
 build_h5san() {
     local build=$WORK/build/$1 prefix=$2 stamp
-    need_header "$prefix" uthash.h uthash-dev ||
+    [[ -f /usr/include/uthash.h ]] || need_header "$prefix" uthash.h uthash-dev ||
         say "No uthash.h (Debian: uthash-dev), so CMake downloads it"
     stamp=$(echo "$SOURCE" "${@:2}" && type -P cc cmake && hdf5_version "$prefix")
     [[ -f $build/.made-from && $(<"$build/.made-from") == "$stamp" ]] || rm -rf "$build"

@@ -52,7 +52,7 @@ command_test() {
             fi
         done
     elif users_hdf5 py:pytest cmocka; then
-        # The tests skip what this HDF5 cannot do.
+        say "No package manager, so using $FOUND after all; tests skip what it cannot do"
         test_one own "$FOUND" "$FOUND" "$@"
         tested+=("$FOUND") untested+=("$names")
     else

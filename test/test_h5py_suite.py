@@ -35,6 +35,7 @@ def test_suite_ends_test_for_test_as_it_does_natively(lab):
     assert passed(native) > 500
     assert outcomes(lab.folder / "h5san.xml") == native, checked.stdout
     assert sum(row["calls"] for row in checked.report["io"]) > 500
+    assert checked.alarms == []
 
 
 @pytest.mark.parallel
@@ -52,3 +53,4 @@ def test_mpi_tests_end_on_each_rank_as_they_do_natively(lab):
         assert passed(native) >= 4
         assert outcomes(lab.folder / f"h5san-{rank}.xml") == native, checked.stdout
     assert {0, 1} <= {process["rank"] for process in checked.report["processes"]}
+    assert checked.alarms == []

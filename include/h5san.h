@@ -85,7 +85,7 @@ typedef struct h5san_finding {
 } h5san_finding_t;
 
 /* Runs inside the HDF5 call that caused the finding, on its thread. It must return, and must not
- * close HDF5 objects that it did not open. */
+ * close HDF5 objects that it did not open. It is not called for findings of its own calls. */
 typedef void (*h5san_callback_t)(const h5san_finding_t *finding, void *context);
 
 /* This library's release, as in "1.2.3". */

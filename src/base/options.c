@@ -199,16 +199,20 @@ static const char *parse_item(struct options *options, const char *at, struct te
     return at;
 }
 
-void options_parse(struct options *options, const char *string, struct text *problems)
+size_t options_parse(struct options *options, const char *string, struct text *problems)
 {
-    while (string && *(string += strspn(string, SEPARATORS))) {
+    size_t closed = 0;
+
+    for (const char *at = string; at && *(at += strspn(at, SEPARATORS));) {
         struct text problem = {0};
-        string = parse_item(options, string, &problem);
+        at = parse_item(options, at, &problem);
+        closed = at ? (size_t)(at - string) : closed;
         if (problem.length)
             text_separate(problems, "\n");
         text_visible(problems, text_string(&problem));
         text_free(&problem);
     }
+    return closed;
 }
 
 void options_append(struct text *string, const char *name, const char *value)

@@ -28,8 +28,8 @@ struct options {
 void options_default(struct options *options);
 
 /* Applies `string` (which may be NULL) on top of `options`. Each item that is wrong is skipped and
- * adds one line to `problems`. */
-void options_parse(struct options *options, const char *string, struct text *problems);
+ * adds one line to `problems`. Returns the length of the part before any quote left open. */
+size_t options_parse(struct options *options, const char *string, struct text *problems);
 
 /* Appends name=value so that options_parse gives `value` back. */
 void options_append(struct text *string, const char *name, const char *value);

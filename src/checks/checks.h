@@ -33,6 +33,9 @@ enum verdict check_chunk_extent(const struct transfer *transfer, const extent_t 
 void check_collective_fallback(const struct transfer *transfer, struct findings *out);
 void check_async_inline(const struct transfer *transfer, struct findings *out);
 
+/* After a failed transfer; guarded. True if it found the cause. */
+bool check_parallel_support(const struct transfer *transfer, struct findings *out);
+
 /* Shared by the checks. */
 
 /* Adds a finding about the transfer's dataset: the API call, then `what` with "<dataset> in <file>"

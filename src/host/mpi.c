@@ -8,32 +8,41 @@ typedef uintptr_t handle;
 
 enum {
     MPICH_COMM_WORLD = 0x44000000,
+    MPICH_COMM_SELF = 0x44000001,
     MPICH_COMM_NULL = 0x04000000,
     COMPARED_CONGRUENT = 1 /* MPI_IDENT is 0 and MPI_CONGRUENT 1 in both */
 };
 
 static struct {
     bool tried, known, handles_are_ints;
-    handle world, null;
+    handle world, self, null;
     int (*initialized)(int *), (*finalized)(int *);
     int (*rank)(handle, int *), (*size)(handle, int *), (*compare)(handle, handle, int *);
     int (*group)(handle, handle *), (*group_free)(handle *);
     int (*translate)(handle, int, const int *, handle, int *);
+    int (*create_key)(int (*)(handle, int, void *, void *, void *, int *),
+                      int (*)(handle, int, void *, void *), int *, void *);
+    int (*set_attribute)(handle, int, void *);
+    void (*at_finalize)(void);
 } mpi;
 
 static bool load(void)
 {
     mpi.world = (handle)library_variable("ompi_mpi_comm_world");
+    mpi.self = (handle)library_variable("ompi_mpi_comm_self");
     mpi.null = (handle)library_variable("ompi_mpi_comm_null");
     mpi.handles_are_ints = !library_function("ompi_mpi_comm_world");
     if (mpi.handles_are_ints) {
         if (!library_function("MPIR_Dup_fn") || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
             return false;
         mpi.world = MPICH_COMM_WORLD;
+        mpi.self = MPICH_COMM_SELF;
         mpi.null = MPICH_COMM_NULL;
     }
     return library_load(NULL, "PMPI_Initialized", &mpi.initialized) &&
            library_load(NULL, "PMPI_Finalized", &mpi.finalized) &&
+           library_load(NULL, "PMPI_Comm_create_keyval", &mpi.create_key) &&
+           library_load(NULL, "PMPI_Comm_set_attr", &mpi.set_attribute) &&
            library_load(NULL, "PMPI_Comm_rank", &mpi.rank) &&
            library_load(NULL, "PMPI_Comm_size", &mpi.size) &&
            library_load(NULL, "PMPI_Comm_compare", &mpi.compare) &&
@@ -104,4 +113,26 @@ bool mpi_members(uintptr_t communicator, struct ranks *members)
         known = ranks_add(members, ranks[i]);
     free(ranks);
     return known;
+}
+
+static int never_copy(handle communicator, int key, void *state, void *in, void *out, int *copied)
+{
+    (void)communicator, (void)key, (void)state, (void)in, (void)out;
+    return *copied = 0;
+}
+
+static int on_delete(handle communicator, int key, void *value, void *state)
+{
+    (void)communicator, (void)key, (void)value, (void)state;
+    mpi.at_finalize();
+    return 0;
+}
+
+void mpi_at_finalize(void (*function)(void))
+{
+    int key;
+
+    if (!mpi.at_finalize && mpi.create_key(never_copy, on_delete, &key, NULL) == 0)
+        mpi.set_attribute(mpi.self, key, NULL);
+    mpi.at_finalize = function;
 }

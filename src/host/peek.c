@@ -67,6 +67,11 @@ const struct stored *peek_stored(const void *dataset)
     return ((const struct native_dataset *)dataset)->stored;
 }
 
+haddr_t peek_dataset_address(const void *dataset)
+{
+    return ((const struct native_dataset *)dataset)->location.address;
+}
+
 bool peek_layout_fits(void *dataset)
 {
     const struct native_dataset *expected = dataset;
@@ -99,4 +104,39 @@ const void *peek_connector_info(hid_t fapl)
 
     peek_property(fapl, "vol_connector_info", &property);
     return property.info;
+}
+
+uintptr_t peek_listed_communicator(hid_t fapl)
+{
+    /* The start of H5FD_class_t. */
+    const struct {
+        unsigned version;
+        int value;
+        const char *name;
+    } *driver = NULL;
+    void *list = peek_id(fapl, H5I_GENPROP_LST);
+    uintptr_t communicator = 0;
+
+    if (list)
+        driver = peek_id(h5.P_peek_driver(list), H5I_VFL);
+    if (driver && string_compare(driver->name, "mpio") == 0)
+        peek_property(fapl, "mpi_params_comm", &communicator);
+    return communicator;
+}
+
+size_t peek_plain_size(hid_t type)
+{
+    const void *object = peek_id(type, H5I_DATATYPE);
+    H5T_class_t class = object ? h5.T_get_class(object, false) : H5T_NO_CLASS;
+    size_t size =
+        class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM ? h5.T_get_size(object) : 0;
+
+    return size <= sizeof(uint64_t) ? size : 0;
+}
+
+bool peek_has_variable_length(hid_t type)
+{
+    const void *object = peek_id(type, H5I_DATATYPE);
+
+    return object && h5.T_is_vl_storage(object) > 0;
 }

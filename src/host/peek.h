@@ -39,12 +39,21 @@ struct stored {
 /* Whether a dataset is laid out as `struct stored` says; ask before trusting peek_stored. */
 bool peek_layout_fits(void *dataset);
 const struct stored *peek_stored(const void *dataset);
+haddr_t peek_dataset_address(const void *dataset);
 
 /* The object behind an id of that type, or NULL. */
 void *peek_id(hid_t id, H5I_type_t type);
 
 /* Copies the value of a property that the list's class has. False if `list` is not a list. */
 bool peek_property(hid_t list, const char *name, void *value);
+
+/* The communicator in a file access list that selects MPI-IO, or 0. */
+uintptr_t peek_listed_communicator(hid_t fapl);
+
+/* The size of an integer, float or enumeration type of up to 8 bytes, which has no padding; else 0.
+ */
+size_t peek_plain_size(hid_t type);
+bool peek_has_variable_length(hid_t type);
 
 /* The connector info in a file access list. */
 const void *peek_connector_info(hid_t fapl);

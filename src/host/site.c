@@ -220,5 +220,5 @@ void site_format(struct text *out, struct site *site)
         return;
     }
     symbol_resolve_once(&site->location);
-    location_format(out, &site->location);
+    location_brief(out, &site->location);
 }

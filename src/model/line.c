@@ -59,6 +59,24 @@ size_t line_counters(struct text *line, const char *key, const uint64_t *values,
     return first;
 }
 
+size_t line_room(struct text *line, const char *key, size_t width)
+{
+    add_key(line, key);
+    size_t first = line->length;
+    text_format(line, "%*s", (int)width, "");
+    return first;
+}
+
+/* Escapes could be torn while they are overwritten, so what needs one is replaced. */
+void line_fill(char *room, size_t width, const char *value)
+{
+    size_t length = strnlen(value, width);
+
+    for (size_t i = 0; i < length; i++)
+        room[i] = (char)((unsigned char)value[i] < ' ' || value[i] == '%' ? '?' : value[i]);
+    memset(room + length, ' ', width - length);
+}
+
 static int digit_value(char digit)
 {
     if (digit >= '0' && digit <= '9')

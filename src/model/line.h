@@ -7,6 +7,8 @@
 
 #define RECORD_SUFFIX ".h5san"
 #define RECORD_MAGIC "h5san-record"
+/* How the stand-in for an anonymous object's name begins. It ends at the next ")". */
+#define LABEL_START "(unnamed "
 
 enum {
     RECORD_FORMAT = 1,
@@ -16,13 +18,27 @@ enum {
     MAX_FIELDS = 64
 };
 
-/* Bits of the header's `state`. */
+/* The counters of the header. */
 enum {
-    STATE_FINISHED = 1,    /* the process reached its exit handlers */
-    STATE_PARTIAL = 2,     /* something could not be recorded */
-    STATE_FAILED = 4,      /* its exit status was not 0 */
-    STATE_HDF5_CLOSED = 8, /* HDF5 has shut down, as it does in MPI_Finalize */
-    STATE_HALTED = 16      /* halt_on_error ended it */
+    STATUS_STATE,
+    STATUS_RANK, /* plus one; 0 without MPI */
+    STATUS_SIZE,
+    STATUS_SEEN,    /* the last sign of life */
+    STATUS_TICKS,   /* rises as an HDF5 call begins and as it ends, so it is odd during one */
+    STATUS_SITE,    /* of the latest call */
+    STATUS_DATASET, /* that it transfers, or 0 */
+    STATUS_STREAM,  /* while the call is a collective one */
+    STATUS_BARRIER, /* 1 if no rank leaves that call before all have come */
+    STATUS_COUNT
+};
+
+/* Bits of STATUS_STATE. */
+enum {
+    STATE_FINISHED = 1, /* the process reached its exit handlers */
+    STATE_PARTIAL = 2,  /* something could not be recorded */
+    STATE_FAILED = 4,   /* its exit status was not 0 */
+    STATE_LEFT_MPI = 8, /* it has called MPI_Finalize */
+    STATE_HALTED = 16   /* halt_on_error ended it */
 };
 
 /* Writing. A NULL string leaves its key out. */
@@ -37,6 +53,10 @@ size_t line_counters(struct text *line, const char *key, const uint64_t *values,
 enum {
     COUNTER_STEP = COUNTER_DIGITS + 2
 };
+
+/* Room for a string that line_fill overwrites later, padded with spaces. Returns its offset. */
+size_t line_room(struct text *line, const char *key, size_t width);
+void line_fill(char *room, size_t width, const char *value);
 
 /* Spreads each half's eight nibbles over eight bytes and turns them into digits all at once. */
 static inline void counter_digits(char *digits, uint64_t value)

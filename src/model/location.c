@@ -32,6 +32,14 @@ void location_format(struct text *out, const struct location *location)
         text_add(out, ", which has been rebuilt or removed since");
 }
 
+void location_brief(struct text *out, const struct location *location)
+{
+    if (location->file)
+        text_format(out, "%s:%u", path_base(location->file), location->line);
+    else
+        location_format(out, location);
+}
+
 bool location_lacks_lines(const struct location *location)
 {
     return location && location->module && !location->file && !location->rebuilt;

@@ -17,6 +17,9 @@ struct location {
 /* "solver.c:88 in save_step", or as much as is known: "save_step (solver+0x1a2b)". */
 void location_format(struct text *out, const struct location *location);
 
+/* The same without the folder and the function, for use inside a sentence. */
+void location_brief(struct text *out, const struct location *location);
+
 /* Whether compiling with -g would have given a line. */
 bool location_lacks_lines(const struct location *location);
 

@@ -13,21 +13,12 @@ enum {
     NAME_ATTEMPTS = 1000
 };
 
-/* The header's counters. */
-enum {
-    STATE,
-    RANK,
-    SIZE,
-    SEEN,
-    STATUS_COUNT
-};
-
 uint32_t record_generation = 1;
 struct image record_image;
+position record_header;
 
 static struct {
     struct text line;
-    position status;
     unsigned state;
     uint64_t synced;
     bool complained, full;
@@ -73,7 +64,7 @@ static void write_header(const struct options *options, const struct record_orig
     line_number(line, "started", now);
     line_string(line, "command", program_invocation_short_name);
     line_string(line, "hdf5", origin->hdf5);
-    record.status = record_commit_urgent(counters);
+    record_header = record_commit_urgent(counters);
 }
 
 void record_open(const struct options *options, const struct record_origin *origin)
@@ -82,7 +73,8 @@ void record_open(const struct options *options, const struct record_origin *orig
     if (record_is_open() || !options->record_dir[0])
         return;
     int error = create_file(options);
-    if (error && !record.complained) {
+    /* The report names other ranks that left no record. */
+    if (error && !record.complained && launcher_rank() <= 0) {
         record.complained = true;
         record.complain("cannot write a record in %s: %s; checking goes on without one",
                         options->record_dir, strerror(error));
@@ -129,13 +121,15 @@ position record_commit_urgent(size_t offset)
 void record_mark(unsigned set, unsigned clear)
 {
     record.state = (record.state | set) & ~clear;
-    record_count(record.status, STATE, record.state);
+    record_status(STATUS_STATE, record.state);
 }
 
-void record_set_rank(int rank, int size)
+void record_text(position room, size_t width, const char *value)
 {
-    record_count(record.status, RANK, (uint64_t)rank + 1);
-    record_count(record.status, SIZE, (uint64_t)size);
+    if (!room)
+        return;
+    line_fill(record_image.bytes + room, width, value);
+    image_touch(&record_image, room, width);
 }
 
 void record_shortfall(const char *what, int error)
@@ -170,20 +164,20 @@ void record_tick(uint64_t now)
     if (now - record.synced < SECOND)
         return;
     record.synced = now;
-    record_count(record.status, SEEN, clock_wall());
+    record_status(STATUS_SEEN, clock_wall());
     record_sync();
 }
 
 void record_heartbeat(void)
 {
-    record_count(record.status, SEEN, clock_wall());
+    record_status(STATUS_SEEN, clock_wall());
     flush(image_publish);
 }
 
 void record_finish(int exit_status)
 {
     record_mark(STATE_FINISHED | (exit_status ? STATE_FAILED : 0), 0);
-    record_count(record.status, SEEN, clock_wall());
+    record_status(STATUS_SEEN, clock_wall());
     record_sync();
     if (record_is_open())
         image_trim(&record_image);
@@ -194,7 +188,7 @@ void record_disown(void)
     if (record_is_open())
         image_abandon(&record_image);
     record_generation++;
-    record.status = 0;
+    record_header = 0;
     record.state = 0;
     record.full = false;
 }

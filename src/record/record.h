@@ -14,6 +14,7 @@ typedef uint32_t position;
  * not in the current record. Never 0. */
 extern uint32_t record_generation;
 extern struct image record_image;
+extern position record_header;
 
 struct record_origin {
     const char *hdf5; /* release and path */
@@ -46,9 +47,17 @@ static inline void record_count(position counters, size_t index, uint64_t value)
     image_touch(&record_image, counters + index * COUNTER_STEP, COUNTER_DIGITS);
 }
 
+/* Sets one of the header's STATUS_ counters. */
+static inline void record_status(unsigned counter, uint64_t value)
+{
+    record_count(record_header, counter, value);
+}
+
+/* Overwrites room made by line_room. */
+void record_text(position room, size_t width, const char *value);
+
 /* Sets and clears STATE_ bits. */
 void record_mark(unsigned set, unsigned clear);
-void record_set_rank(int rank, int size);
 
 /* Says once what went missing, and marks the record partial. */
 void record_shortfall(const char *what, int error);

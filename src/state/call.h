@@ -2,6 +2,7 @@
 #ifndef H5SAN_STATE_CALL_H
 #define H5SAN_STATE_CALL_H
 
+#include "host/failure.h"
 #include "model/finding.h"
 #include "state/datasets.h"
 
@@ -57,6 +58,8 @@ struct call {
     struct site *site;
     struct handle *handle; /* of `at.object`; may be NULL */
     struct handle *opened;
+    struct stream *stream;         /* if the call is collective on a shared file */
+    const struct failure *failure; /* while a failed call is being explained */
     struct findings findings;
 };
 

@@ -133,6 +133,8 @@ static bool can_check(void *object)
         console_say("%s keeps datasets in a form that this h5san does not know; transfers are not "
                     "being checked or recorded",
                     library_path());
+    if (!fits)
+        record_mark(STATE_PARTIAL, 0);
     told |= !fits;
     return fits;
 }

@@ -137,6 +137,7 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct file_opt
     if (handle) {
         handle->file = open_file;
         open_file->handles++;
+        open_file->attached++;
     } else {
         handle = use_spare(open_file, &facts, options);
         if (open_file)
@@ -180,6 +181,7 @@ void handle_detach(struct handle *handle)
 {
     table_remove(&handles, handle);
     handle->object = NULL;
+    handle->file->attached--;
 }
 
 void handle_release(struct handle *handle)
@@ -230,7 +232,7 @@ static const char *name_by_address(struct handle *handle, haddr_t address)
 
     if (label && !label->name) {
         if (!search_name(handle, &name))
-            text_format(&name, "(object at address %" PRIu64 ")", (uint64_t)address);
+            text_format(&name, ADDRESS_LABEL_START "%" PRIu64 ")", (uint64_t)address);
         label->name = text_take(&name);
     }
     return label ? label->name : NULL;
@@ -260,12 +262,17 @@ void handle_join(struct text *out, struct handle *handle, const char *path)
     text_add(out, path);
 }
 
+void label_next_anonymous(struct text *out, const struct file *file, H5I_type_t type)
+{
+    text_format(out, LABEL_START "%s %" PRIu32 ")", object_kind(type), file->unnamed + 1);
+}
+
 void handle_label_anonymous(struct handle *handle)
 {
     struct text label = {0};
 
-    text_format(&label, "(unnamed %s %" PRIu32 ")", object_kind(handle->type),
-                ++handle->file->file->unnamed);
+    label_next_anonymous(&label, handle->file->file, handle->type);
+    handle->file->file->unnamed++;
     handle->label = text_take(&label);
 }
 

@@ -9,6 +9,8 @@
 #include "model/ranks.h"
 #include "state/generation.h"
 
+#define ADDRESS_LABEL_START "(object at address "
+
 /* The options that belong to a file and not to the process. */
 struct file_options {
     bool enforce, query_io_mode;
@@ -26,7 +28,8 @@ struct file {
 struct open_file {
     struct entry entry;
     struct file *file;
-    size_t handles;
+    size_t handles, attached; /* the second leaves out those being closed */
+    struct stream *stream;    /* if it is shared with other ranks */
     struct file_options options;
     bool writable, uses_mpi;
     size_t rank_count; /* how many ranks share it; 0 if unknown or without MPI-IO */
@@ -70,6 +73,7 @@ void handle_join(struct text *out, struct handle *handle, const char *path);
 
 /* Gives an object that was created without a name its label. */
 void handle_label_anonymous(struct handle *handle);
+void label_next_anonymous(struct text *out, const struct file *file, H5I_type_t type);
 
 /* Every handle, oldest first: `table_next` goes on from here. */
 struct handle *handles_first(void);

@@ -1,7 +1,9 @@
 #include "vol/envelope.h"
 
+#include "state/collective.h"
 #include "state/publish.h"
 #include "vol/session.h"
+#include "vol/watchdog.h"
 
 #include <errno.h>
 
@@ -16,6 +18,23 @@ struct target target_of(void *object, const H5VL_loc_params_t *location)
     return target;
 }
 
+/* Keeps the record's header saying which call the process is in, for a report after a kill. */
+static void mark_progress(const struct call *call, bool entering)
+{
+    static uint64_t ticks;
+    static unsigned depth;
+
+    depth += entering ? 1 : -1;
+    if (!record_is_open())
+        return;
+    ticks += 1 + (ticks % 2 == (depth > 0));
+    record_status(STATUS_TICKS, ticks);
+    if (entering) {
+        record_status(STATUS_SITE, site_recorded(call->site));
+        record_status(STATUS_DATASET, 0);
+    }
+}
+
 bool call_enter(struct call *call)
 {
     call->saved_errno = errno;
@@ -26,6 +45,7 @@ bool call_enter(struct call *call)
     if (!call_is(call, DOES_CLOSE))
         session_start();
     call->site = site_find(call->operation);
+    mark_progress(call, true);
     if (call_is(call, DOES_CLOSE))
         call->handle = handle_find(call->at.object);
     else
@@ -41,17 +61,12 @@ static void publish_findings(struct call *call)
     }
 }
 
-void call_pause(const struct call *call)
-{
-    session_leave();
-    errno = call->saved_errno;
-}
-
 void call_resume(struct call *call, bool failed)
 {
     call->saved_errno = errno;
     call->failed = failed;
     session_enter();
+    mark_progress(call, false);
     /* A callback of the program's, or a refresh, may have closed the object meanwhile. */
     if (call->handle && !call_is(call, DOES_CLOSE))
         call->handle = handle_find(call->at.object);
@@ -59,8 +74,15 @@ void call_resume(struct call *call, bool failed)
 
 void call_leave(struct call *call)
 {
+    bool shares_files = call->stream && shared_file_count();
+
     publish_findings(call);
-    call_pause(call);
+    if (call->stream)
+        record_sync();
+    session_leave();
+    if (call->stream)
+        watchdog_keep(shares_files);
+    errno = call->saved_errno;
 }
 
 void call_begin(struct call *call)
@@ -69,6 +91,7 @@ void call_begin(struct call *call)
         return;
     if (call->handle && call_is(call, DOES_CLOSE))
         handle_detach(call->handle);
+    collective_begin(call);
     call_leave(call);
 }
 
@@ -123,6 +146,8 @@ static void finish(struct call *call, bool failed, void *opened)
     call_resume(call, failed);
     if (!failed)
         track(call, opened);
+    if (call->stream)
+        collective_end(call);
     if (call->handle && call_is(call, DOES_CLOSE))
         handle_release(call->handle);
     call_leave(call);

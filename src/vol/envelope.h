@@ -11,10 +11,10 @@ void call_begin(struct call *call);
 herr_t call_end(struct call *call, herr_t status);
 void *call_end_opening(struct call *call, void *opened);
 
-/* For a hook that has work of its own inside the envelope: enter, work, pause, forward, resume,
+/* For a hook that has work of its own inside the envelope: enter, work, leave, forward, resume,
  * work, leave. If call_enter returns false, the hook only forwards. */
 bool call_enter(struct call *call);
-void call_pause(const struct call *call);
+
 void call_resume(struct call *call, bool failed);
 void call_leave(struct call *call);
 

@@ -3,6 +3,8 @@
 
 #include "vol/session.h"
 
+#include <errno.h>
+
 static void *file_create(const char *name, unsigned flags, hid_t fcpl, hid_t fapl, hid_t dxpl,
                          void **request)
 {
@@ -50,12 +52,18 @@ static herr_t file_reopen(void *file, H5VL_file_specific_args_t *arguments, hid_
 }
 
 /* After a failed open, HDF5 asks every connector on the plugin path whether it could do better. It
- * passes no info then, and that failure is still on the error stack. */
+ * passes no info then, and the program is still inside H5Fopen. */
 static bool is_uninvited_probe(const H5VL_file_specific_args_t *arguments)
 {
-    return arguments->op_type == H5VL_FILE_IS_ACCESSIBLE &&
-           !peek_connector_info(arguments->args.is_accessible.fapl_id) && !session_is_selected() &&
-           h5.Eget_num(H5E_DEFAULT) > 0;
+    if (arguments->op_type != H5VL_FILE_IS_ACCESSIBLE ||
+        peek_connector_info(arguments->args.is_accessible.fapl_id) || session_is_selected() ||
+        !session_enter())
+        return false;
+    int saved = errno;
+    const char *api = site_find(OPERATION_FILE_QUERY)->api;
+    session_leave();
+    errno = saved;
+    return !api || !string_starts(api, "H5Fis_");
 }
 
 static herr_t file_specific(void *object, H5VL_file_specific_args_t *arguments, hid_t dxpl,

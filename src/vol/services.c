@@ -19,7 +19,6 @@ struct question {
 static h5san_callback_t callback;
 static void *callback_context;
 
-/* The program's callback runs with the lock held, and may ask too. */
 static void leave_if(bool entered)
 {
     if (entered)
@@ -163,11 +162,21 @@ static void call_back(const struct finding *finding)
                             location->file,
                             location->line,
                             location->function};
+    static _Thread_local bool calling;
+    h5san_callback_t function = callback;
+    void *context = callback_context;
     struct guard guard;
 
+    if (calling)
+        return;
+    /* Without our lock, the callback's own HDF5 calls are checked like any others. */
+    calling = true;
+    session_leave();
     guard_enter(&guard);
-    callback(&copy, callback_context);
+    function(&copy, context);
     guard_leave(&guard);
+    session_enter();
+    calling = false;
 }
 
 static herr_t set_callback(h5san_callback_t function, void *context)

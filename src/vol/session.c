@@ -7,6 +7,7 @@
 #include "host/mpi.h"
 #include "state/datasets.h"
 #include "state/publish.h"
+#include "vol/watchdog.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ static const struct file_options combinations[2][2] = {{{false, false}, {false, 
 
 static struct {
     bool configured, watching_close, wants_record, forked, closing, locked_for_fork, rank_known;
-    int exit_status;
+    int exit_status, rank;
     struct entry *complaints;
 } session;
 
@@ -55,6 +56,7 @@ static void after_fork_in_child(void)
     int saved = errno;
 
     record_disown();
+    watchdog_disown();
     first_generation = record_generation;
     session.forked = session.wants_record = true;
     if (session.locked_for_fork)
@@ -199,12 +201,33 @@ static void watch_close(void)
         library_restore_plugin_folder();
     guard_leave(&guard);
     session.watching_close = true;
-    record_mark(0, STATE_HDF5_CLOSED);
+}
+
+static void on_mpi_finalize(void)
+{
+    bool locked = session_enter();
+
+    record_mark(STATE_LEFT_MPI, 0);
+    record_heartbeat();
+    if (locked)
+        session_leave();
+}
+
+static void learn_rank(void)
+{
+    int size;
+
+    session.rank_known = mpi_world(&session.rank, &size);
+    if (!session.rank_known)
+        return;
+    record_status(STATUS_RANK, (uint64_t)session.rank + 1);
+    record_status(STATUS_SIZE, (uint64_t)size);
+    if (record_is_open() && size > 1)
+        mpi_at_finalize(on_mpi_finalize);
 }
 
 void session_start(void)
 {
-    int rank, size;
 
     if (!session.configured)
         configure(NULL);
@@ -214,8 +237,13 @@ void session_start(void)
         open_record();
     if (!session.watching_close)
         watch_close();
-    if (!session.rank_known && h5.F_mpi_get_comm && (session.rank_known = mpi_world(&rank, &size)))
-        record_set_rank(rank, size);
+    if (!session.rank_known && h5.F_mpi_get_comm)
+        learn_rank();
+}
+
+int session_rank(void)
+{
+    return session.rank;
 }
 
 bool session_is_selected(void)
@@ -246,6 +274,4 @@ void session_detach(void)
         return;
     objects_forget();
     datasets_doubt();
-    record_mark(STATE_HDF5_CLOSED, 0);
-    record_sync();
 }

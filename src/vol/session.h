@@ -25,6 +25,9 @@ bool session_is_selected(void);
 /* Whether HDF5 is shutting down, and closing what the program left open. */
 bool session_is_closing(void);
 
+/* The rank in MPI_COMM_WORLD, once a file is shared. */
+int session_rank(void);
+
 /* HDF5 has registered the connector, or dropped it. */
 void session_attach(void);
 void session_detach(void);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "host/guard.h"
+#include "state/collective.h"
 #include "state/ledger.h"
 #include "vol/envelope.h"
 #include "vol/forward.h"
@@ -13,7 +14,7 @@ struct plan {
     size_t first_failure; /* the dataset at which HDF5 fails it */
     bool uses_mpi, collective;
     struct file_options options;
-    uint64_t bytes;
+    uint64_t bytes, datasets;
     struct text reason;
 };
 
@@ -166,7 +167,13 @@ static void plan_batch(struct plan *plan, struct transfer *transfer, struct call
             plan->first_failure = i;
         plan->verdict = worse(plan->verdict, verdict);
         plan->bytes += bytes_of(transfer);
+        if (plan->collective)
+            plan->datasets = hash_mix(plan->datasets, peek_dataset_address(batch->datasets[i]));
+        if (i == 0)
+            record_status(STATUS_DATASET, transfer->dataset->id);
     }
+    if (plan->collective)
+        collective_begin_transfer(call, plan->datasets, batch->count);
     if (plan->verdict == VERDICT_REFUSE && plan->options.enforce)
         refusal_explain(&plan->reason, &call->findings);
 }
@@ -210,6 +217,19 @@ static void check_how_it_ran(const struct transfer *transfer, struct findings *o
     guard_leave(&guard);
 }
 
+static void explain_failure(struct transfer *transfer)
+{
+    struct failure failure;
+    struct guard guard;
+
+    failure_read(&failure);
+    transfer->call->failure = &failure;
+    guard_enter(&guard);
+    check_parallel_support(transfer, &transfer->call->findings);
+    guard_leave(&guard);
+    transfer->call->failure = NULL;
+}
+
 /* `transfer` still holds the only dataset of a plain call. The datasets of a _multi call share its
  * time in proportion to their bytes. */
 static void account(struct transfer *transfer, struct call *call, const struct batch *batch,
@@ -230,9 +250,17 @@ static void account(struct transfer *transfer, struct call *call, const struct b
                                       : whole->nanoseconds / batch->count;
         transfer->collective = plan->collective;
         transfer->mode = *mode;
+        if (call->stream && !whole->failed && batch->direction == DIRECTION_WRITE)
+            collective_note_write(transfer);
         ledger_add(transfer, &outcome);
         if (!whole->failed)
             check_how_it_ran(transfer, &call->findings);
+        else if (plan->verdict == VERDICT_FORWARD)
+            explain_failure(transfer);
+    }
+    if (call->stream) {
+        call->stream->writes += batch->direction == DIRECTION_WRITE;
+        collective_end(call);
     }
 }
 

@@ -1,0 +1,24 @@
+/* What HDF5's error stack says about the call that has just failed. */
+#ifndef H5SAN_HOST_FAILURE_H
+#define H5SAN_HOST_FAILURE_H
+
+#include "host/library.h"
+
+enum {
+    FAILURE_FRAMES = 16,
+    FAILURE_TEXT = 512
+};
+
+struct failure {
+    char frames[FAILURE_FRAMES][FAILURE_TEXT]; /* descriptions, the deepest first */
+    size_t depth;
+    int system_error; /* the errno that a frame quotes, or 0 */
+};
+
+/* Leaves the stack as it is. Call it before entering a guard. */
+void failure_read(struct failure *failure);
+
+/* The deepest description that contains `phrase`, ignoring case, or NULL. */
+const char *failure_mentions(const struct failure *failure, const char *phrase);
+
+#endif

@@ -1,0 +1,60 @@
+/* What a rank's journal of collective calls and its reader agree on. state/journal.c writes it,
+ * analyze/history.c reads it, and docs/parallel.md says what it keeps and what it gives up. */
+#ifndef H5SAN_MODEL_JOURNAL_H
+#define H5SAN_MODEL_JOURNAL_H
+
+#include <stdint.h>
+
+/* The counters of a `stream` line: one file's calls on one group of ranks. */
+enum {
+    STREAM_COUNT,
+    STREAM_CHAIN,   /* a hash of all signatures in order */
+    STREAM_LAST,    /* the latest signature */
+    STREAM_STEPS,   /* how many `step` lines it has */
+    STREAM_HORIZON, /* steps tell every call before this one; 0 while they tell all */
+    STREAM_COUNTERS
+};
+
+/* The counters of a `recent` line, one of a ring that follows the calls past the horizon. */
+enum {
+    RECENT_STREAM,
+    RECENT_INDEX,
+    RECENT_CHAIN, /* before this call */
+    RECENT_SIGNATURE,
+    RECENT_SITE,
+    RECENT_COUNTERS
+};
+
+enum {
+    RECENT_CALLS = 64,
+    MOST_BLOCKS = 64
+};
+
+/* Sums over a block of calls past the horizon. If two ranks' blocks differ in one call, then the
+ * second and third sums differ by that call's index and kind times the difference of the first. */
+enum {
+    SUM_PLAIN,
+    SUM_BY_INDEX,
+    SUM_BY_KIND,
+    BLOCK_SUMS
+};
+
+/* Joins each two blocks into one, which frees the second half. */
+static inline void blocks_halve(uint64_t *sums, unsigned blocks)
+{
+    for (unsigned i = 0; i < blocks * BLOCK_SUMS; i++) {
+        unsigned from = i / BLOCK_SUMS * 2 * BLOCK_SUMS + i % BLOCK_SUMS;
+        sums[i] = i < blocks / 2 * BLOCK_SUMS ? sums[from] + sums[from + BLOCK_SUMS] : 0;
+    }
+}
+
+/* A `wrote` line gives start, stride, count and block for each dimension. */
+enum {
+    BOX_START,
+    BOX_STRIDE,
+    BOX_COUNT,
+    BOX_BLOCK,
+    BOX_NUMBERS
+};
+
+#endif

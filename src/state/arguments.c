@@ -1,0 +1,164 @@
+#include "state/arguments.h"
+
+#include "host/datatype.h"
+#include "host/values.h"
+#include "state/attributes.h"
+
+#include <inttypes.h>
+
+enum {
+    FLAG_WRITE = 0x1,
+    FLAG_EXCLUSIVE = 0x4
+};
+
+static herr_t encode_list(hid_t list, void *buffer, size_t *size)
+{
+    return h5.Pencode2(list, buffer, size, H5P_DEFAULT);
+}
+
+static uint64_t hash_encoded(herr_t (*encode)(hid_t, void *, size_t *), hid_t id)
+{
+    size_t size = 0;
+
+    if (id <= 0 || encode(id, NULL, &size) < 0)
+        return 0;
+    void *bytes = calloc(1, size + 1);
+    uint64_t hash = bytes && encode(id, bytes, &size) >= 0 ? hash_bytes(0, bytes, size) : 0;
+    if (!bytes)
+        out_of_memory();
+    free(bytes);
+    return hash;
+}
+
+static void describe_space(struct text *out, hid_t space_id)
+{
+    struct space space;
+    extent_t limits[MAX_RANK];
+
+    if (!space_read(&space, peek_id(space_id, H5I_DATASPACE)))
+        return;
+    text_format(out, ", shape %s", space_shape(&space).text);
+    space_limits(&space, limits);
+    if (memcmp(limits, space.dimensions, space.rank * sizeof *limits) != 0)
+        text_format(out, ", at most %s", words_shape(space.rank, limits).text);
+}
+
+/* An encoded list holds the fill value's bytes, padding included, so it is compared only where the
+ * value has no padding. */
+static uint64_t describe_fill(struct text *out, const struct call *call)
+{
+    H5D_fill_value_t defined = H5D_FILL_VALUE_UNDEFINED;
+    struct number_type number;
+    uint64_t value = 0;
+
+    h5.Pfill_value_defined(call->creation, &defined);
+    if (defined == H5D_FILL_VALUE_USER_DEFINED && !number_type_of(call->type_id, &number))
+        return 1;
+    if (defined == H5D_FILL_VALUE_USER_DEFINED &&
+        h5.Pget_fill_value(call->creation, call->type_id, &value) >= 0) {
+        text_add(out, ", fill value ");
+        number_format(out, &number, number_read(&number, &value));
+    }
+    return hash_encoded(encode_list, call->creation);
+}
+
+static uint64_t describe_storage(struct text *out, const struct call *call)
+{
+    extent_t chunk[MAX_RANK];
+    struct text filters = {0};
+    H5D_layout_t layout = h5.Pget_layout(call->creation);
+    int rank = layout == H5D_CHUNKED ? h5.Pget_chunk(call->creation, MAX_RANK, chunk) : 0;
+
+    if (rank > 0)
+        text_format(out, ", chunks %s", words_shape((unsigned)rank, chunk).text);
+    else if (layout == H5D_COMPACT || layout == H5D_VIRTUAL)
+        text_add(out, layout == H5D_COMPACT ? ", compact" : ", virtual");
+    filters_describe(&filters, call->creation);
+    if (filters.length)
+        text_format(out, ", filters %s", filters.data);
+    text_free(&filters);
+    return describe_fill(out, call);
+}
+
+/* Of the access properties, those that decide where things go in the file. */
+static void describe_open(struct text *out, const struct call *call)
+{
+    hsize_t threshold = 1, alignment = 1;
+    H5F_libver_t low = H5F_LIBVER_EARLIEST, high;
+
+    if (call->operation == OPERATION_FILE_OPEN)
+        text_add(out, call->number & FLAG_WRITE ? "read-write" : "read-only");
+    else
+        text_add(out, call->number & FLAG_EXCLUSIVE ? "exclusive" : "truncating");
+    if (!(call->number & FLAG_WRITE))
+        return;
+    h5.Pget_alignment(call->access, &threshold, &alignment);
+    h5.Pget_libver_bounds(call->access, &low, &high);
+    if (alignment > 1)
+        text_format(out, ", alignment %" PRIu64 " from %" PRIu64 " bytes", alignment, threshold);
+    if (low != H5F_LIBVER_EARLIEST)
+        text_format(out, ", format bound %d", (int)low);
+}
+
+static uint64_t describe_values(struct text *out, const struct call *call)
+{
+    struct attribute_facts facts;
+    struct text preview = {0};
+    uint64_t digest = 0;
+
+    if (attribute_look_up(call->at.object, &facts))
+        digest = values_digest(call->type_id, call->data, facts.space.count, &preview);
+    attribute_release(&facts);
+    if (preview.length)
+        text_format(out, "value %s", preview.data);
+    text_free(&preview);
+    return digest;
+}
+
+static void describe_source(struct text *out, const struct call *call)
+{
+    struct handle *source = handle_of(call->source.object, call->source.type, NULL);
+
+    text_add(out, call->operation == OPERATION_LINK_CREATE ? "to " : "from ");
+    if (source)
+        handle_join(out, source, call->source.path);
+    else
+        text_format(out, "%s%s%s, %s link", call->text ? call->text : "", call->text ? ":" : "",
+                    call->source.path ? call->source.path : "?",
+                    call->text ? "an external" : "a soft");
+}
+
+static void describe_extent(struct text *out, const struct call *call)
+{
+    struct space extent;
+
+    if (peek_layout_fits(call->at.object) &&
+        space_read(&extent, peek_stored(call->at.object)->space))
+        text_format(out, "shape %s", words_shape(extent.rank, call->data).text);
+}
+
+uint64_t arguments_describe(struct text *out, const struct call *call)
+{
+    uint64_t details = hash_encoded(encode_list, call->link_creation);
+
+    if (call->operation == OPERATION_ATTRIBUTE_WRITE)
+        return describe_values(out, call);
+    if (call->type_id) {
+        datatype_describe(out, call->type_id);
+        describe_space(out, call->space_id);
+        details = hash_mix(details, hash_encoded(h5.Tencode, call->type_id));
+    }
+    if (call->operation == OPERATION_DATASET_CREATE)
+        return hash_mix(details, describe_storage(out, call));
+    if (!call->at.object)
+        describe_open(out, call);
+    else if (call->operation == OPERATION_DATASET_RESIZE)
+        describe_extent(out, call);
+    else if (call->source.object || call->source.path)
+        describe_source(out, call);
+    else if (call->text)
+        text_format(out, "to \"%s\"", call->text);
+    else if (call->number)
+        text_format(out, "%" PRId64, call->number);
+    return hash_mix(details, hash_encoded(encode_list, call->creation));
+}

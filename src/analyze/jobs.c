@@ -40,27 +40,29 @@ static void read_header(struct report *report, const struct fields *fields, cons
 {
     struct process *process =
         must(array_add(&report->processes, &report->process_count, sizeof *process));
-    uint64_t status[4], self[2], parent[2];
+    uint64_t status[STATUS_COUNT], self[2], parent[2];
 
     field_numbers(fields, "status", status, LENGTH(status));
     field_numbers(fields, "process", self, LENGTH(self));
     field_numbers(fields, "parent", parent, LENGTH(parent));
-    *process = (struct process){.path = report_string(report, path),
-                                .host = string_or(report, fields, "host", "unknown"),
-                                .command = string_or(report, fields, "command", "unknown"),
-                                .hdf5 = string_or(report, fields, "hdf5", "unknown"),
-                                .job = string_or(report, fields, "job", NULL),
-                                .launch = field_number(fields, "launch"),
-                                .pid = self[0],
-                                .birth = self[1],
-                                .parent_pid = parent[0],
-                                .parent_birth = parent[1],
-                                .started = field_number(fields, "started"),
-                                .seen = status[3],
-                                .rank = status[1] <= MAX_RANKS ? (int)status[1] - 1 : NO_RANK,
-                                .size = status[2] <= MAX_RANKS ? (int)status[2] : 0,
-                                .state = (unsigned)status[0],
-                                .forked = field_number(fields, "forked")};
+    *process = (struct process){
+        .path = report_string(report, path),
+        .host = string_or(report, fields, "host", "unknown"),
+        .command = string_or(report, fields, "command", "unknown"),
+        .hdf5 = string_or(report, fields, "hdf5", "unknown"),
+        .job = string_or(report, fields, "job", NULL),
+        .launch = field_number(fields, "launch"),
+        .pid = self[0],
+        .birth = self[1],
+        .parent_pid = parent[0],
+        .parent_birth = parent[1],
+        .started = field_number(fields, "started"),
+        .seen = status[STATUS_SEEN],
+        .rank = status[STATUS_RANK] <= MAX_RANKS ? (int)status[STATUS_RANK] - 1 : NO_RANK,
+        .size = status[STATUS_SIZE] <= MAX_RANKS ? (int)status[STATUS_SIZE] : 0,
+        .state = (unsigned)status[STATUS_STATE],
+        .forked = field_number(fields, "forked")};
+    memcpy(process->status, status, sizeof status);
     process->running = is_running(process);
 }
 
@@ -69,7 +71,7 @@ static void look_at(struct report *report, const char *path)
     struct lines lines;
     struct fields fields;
     struct text refusal = {0};
-    bool has_line = lines_open(&lines, path) && lines_next(&lines, "", &fields);
+    bool has_line = lines_open(&lines, path) && lines_next(&lines, "", NULL, &fields);
     uint64_t format =
         has_line && strcmp(fields.kind, RECORD_MAGIC) == 0 ? field_number(&fields, "format") : 0;
 
@@ -203,7 +205,8 @@ static void keep_job(struct report *report, const char *name)
     for (size_t i = 0; !job && i < report->job_count; i++)
         job = strcmp(report->jobs[i].name, name) == 0 ? &report->jobs[i] : NULL;
     for (size_t i = 0; job && i < report->process_count; i++)
-        if (report->processes[i].job_key == job->key)
+        if (report->processes[i].job_key == job->key &&
+            report->processes[i].started >= report->since)
             report->processes[kept++] = report->processes[i];
     report->has_other_jobs = kept < report->process_count;
     report->process_count = kept;

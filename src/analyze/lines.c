@@ -89,10 +89,10 @@ static char *next_line(struct lines *lines)
     return NULL;
 }
 
-bool lines_next(struct lines *lines, const char *prefix, struct fields *fields)
+bool lines_next(struct lines *lines, const char *prefix, const char *skipped, struct fields *fields)
 {
     for (char *line; (line = next_line(lines));) {
-        if (!string_starts(line, prefix))
+        if (!string_starts(line, prefix) || (skipped && string_starts(line, skipped)))
             continue;
         if (line_split(line, fields))
             return true;

@@ -16,9 +16,10 @@ struct lines {
 bool lines_open(struct lines *lines, const char *path);
 void lines_close(struct lines *lines);
 
-/* The next line whose kind starts with `prefix`. The fields last until the next call. False at the
- * end of the record, at a cut, or at a problem. */
-bool lines_next(struct lines *lines, const char *prefix, struct fields *fields);
+/* The next line that starts with `prefix` but not with `skipped`, which may be NULL. The fields
+ * last until the next call. False at the end of the record, at a cut, or at a problem. */
+bool lines_next(struct lines *lines, const char *prefix, const char *skipped,
+                struct fields *fields);
 
 /* Stops the reading at the current line. */
 void lines_reject(struct lines *lines, const char *why);

@@ -1,28 +1,15 @@
 /* Merges one record's findings, datasets and ledger rows with those of the other ranks. */
-#include "analyze/reader.h"
+#include "analyze/streams.h"
 
-/* When a process ends badly, its last few notes are the likeliest cause. */
-enum {
-    NOTES_BEFORE_A_BAD_END = 3
-};
-
-struct merge {
-    struct reader reader;
-    struct {
-        struct report_finding *item;
-        uint64_t sequence;
-    } latest[NOTES_BEFORE_A_BAD_END];
-};
-
-static void keep_if_latest(struct merge *merge, struct report_finding *item, uint64_t sequence)
+static void keep_if_latest(struct reader *reader, struct report_finding *item, uint64_t sequence)
 {
     size_t oldest = 0;
 
-    for (size_t i = 1; i < LENGTH(merge->latest); i++)
-        oldest = merge->latest[i].sequence < merge->latest[oldest].sequence ? i : oldest;
-    if (sequence > merge->latest[oldest].sequence) {
-        merge->latest[oldest].item = item;
-        merge->latest[oldest].sequence = sequence;
+    for (size_t i = 1; i < LENGTH(reader->latest); i++)
+        oldest = reader->latest[i].sequence < reader->latest[oldest].sequence ? i : oldest;
+    if (sequence > reader->latest[oldest].sequence) {
+        reader->latest[oldest].item = item;
+        reader->latest[oldest].sequence = sequence;
     }
 }
 
@@ -31,9 +18,8 @@ static const char *or_empty(const char *string)
     return string ? string : "";
 }
 
-static bool merge_finding(struct merge *merge, const struct fields *fields)
+static bool merge_finding(struct reader *reader, const struct fields *fields)
 {
-    struct reader *reader = &merge->reader;
     const char *file = field_string(fields, "file");
     enum check check = check_find(or_empty(field_string(fields, "check")));
     enum severity severity = severity_find(or_empty(field_string(fields, "severity")));
@@ -63,7 +49,7 @@ static bool merge_finding(struct merge *merge, const struct fields *fields)
         report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
     if (item) {
         item->is_loud |= seen[2] != 0;
-        keep_if_latest(merge, item, seen[1]);
+        keep_if_latest(reader, item, seen[1]);
     }
     return true;
 }
@@ -89,9 +75,8 @@ static void describe(struct report *report, struct report_dataset *dataset,
     dataset->is_null = field_number(fields, "null");
 }
 
-static bool merge_dataset(struct merge *merge, const struct fields *fields)
+static bool merge_dataset(struct reader *reader, const struct fields *fields)
 {
-    struct reader *reader = &merge->reader;
     struct report *report = reader->report;
     const char *file = reader_look_up(reader, fields, "file")->file;
     char *name = reader_with_names(reader, file, field_string(fields, "name"));
@@ -102,12 +87,11 @@ static bool merge_dataset(struct merge *merge, const struct fields *fields)
         filter_admits_rank(&report->filter, reader->process->rank)) {
         struct report_dataset *dataset = must(
             table_get(&report->datasets, hash_string(hash_string(0, file), name), sizeof *dataset));
-        struct definition *definition =
-            must(table_get(&reader->definitions, field_number(fields, "id"), sizeof *definition));
+
         dataset->file = file ? file : "?";
         dataset->name = report_string(report, name);
         describe(report, dataset, fields);
-        definition->dataset = dataset;
+        reader_define(reader, fields)->dataset = dataset;
     }
     free(name);
     return true;
@@ -139,9 +123,8 @@ static struct io_mode mode_from(const struct fields *fields)
     return mode;
 }
 
-static bool merge_row(struct merge *merge, const struct fields *fields)
+static bool merge_row(struct reader *reader, const struct fields *fields)
 {
-    struct reader *reader = &merge->reader;
     struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
     struct location *location = reader_look_up(reader, fields, "site")->location;
     size_t direction = field_choice(fields, "direction", direction_names, DIRECTION_COUNT);
@@ -177,26 +160,55 @@ static bool merge_row(struct merge *merge, const struct fields *fields)
     return true;
 }
 
+/* The header is read again, so that it is as recent as the counters after it. */
+static bool merge_header(struct reader *reader, const struct fields *fields)
+{
+    struct process *process = reader->process;
+
+    field_numbers(fields, "status", process->status, STATUS_COUNT);
+    process->state = (unsigned)process->status[STATUS_STATE];
+    process->running &= !(process->state & STATE_FINISHED);
+    return true;
+}
+
+static void conclude(const struct reader *reader)
+{
+    struct process *process = reader->process;
+    const struct definition *site = reader_defined(reader, process->status[STATUS_SITE]);
+    const struct report_dataset *dataset =
+        reader_defined(reader, process->status[STATUS_DATASET])->dataset;
+
+    process->api = site->api;
+    process->location = site->location;
+    process->object = dataset ? dataset->name : NULL;
+    process->cut = reader->lines.cut;
+    process->problem =
+        reader->lines.problem[0] ? report_string(reader->report, reader->lines.problem) : NULL;
+    if (process->state & STATE_FAILED || (process_died(process) && !process->forked))
+        for (size_t i = 0; i < LENGTH(reader->latest); i++)
+            if (reader->latest[i].item)
+                reader->latest[i].item->is_loud = true;
+}
+
 void reader_merge(struct report *report, struct process *process)
 {
     static const struct {
         const char *kind;
-        bool (*merge)(struct merge *, const struct fields *);
-    } kinds[] = {{"io", merge_row}, {"dataset", merge_dataset}, {"finding", merge_finding}};
-    struct merge merge = {0};
-    struct lines *lines = &merge.reader.lines;
+        bool (*merge)(struct reader *, const struct fields *);
+    } kinds[] = {{"io", merge_row},           {"wrote", merge_write},   {"dataset", merge_dataset},
+                 {"finding", merge_finding},  {"stream", merge_stream}, {"group", merge_group},
+                 {RECORD_MAGIC, merge_header}};
+    struct reader reader;
     struct fields fields;
 
-    reader_open(&merge.reader, report, process);
-    while (reader_next(&merge.reader, &fields))
-        for (size_t i = 0; i < LENGTH(kinds); i++)
-            if (strcmp(fields.kind, kinds[i].kind) == 0 && !kinds[i].merge(&merge, &fields))
-                lines_reject(lines, "is corrupt, or from a newer h5san");
-    process->cut = lines->cut;
-    process->problem = lines->problem[0] ? report_string(report, lines->problem) : NULL;
-    if (process->state & STATE_FAILED || (process_died(process) && !process->forked))
-        for (size_t i = 0; i < LENGTH(merge.latest); i++)
-            if (merge.latest[i].item)
-                merge.latest[i].item->is_loud = true;
-    reader_close(&merge.reader);
+    reader_open(&reader, report, process);
+    while (reader_next(&reader, "step\t", &fields)) {
+        size_t i = 0;
+        while (i < LENGTH(kinds) && strcmp(fields.kind, kinds[i].kind) != 0)
+            i++;
+        if (i < LENGTH(kinds) && !kinds[i].merge(&reader, &fields))
+            lines_reject(&reader.lines, "is corrupt, or from a newer h5san");
+    }
+    conclude(&reader);
+    reader_close(&reader);
 }

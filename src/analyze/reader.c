@@ -2,8 +2,6 @@
 
 #include "symbol/symbol.h"
 
-#define LABEL_START "(unnamed "
-
 struct name {
     struct entry entry;
     const char *name;
@@ -20,7 +18,7 @@ void reader_open(struct reader *reader, struct report *report, struct process *p
 
     *reader = (struct reader){.report = report, .process = process};
     lines_open(&reader->lines, process->path);
-    while (lines_next(&reader->lines, "named\t", &fields)) {
+    while (lines_next(&reader->lines, "named\t", NULL, &fields)) {
         const char *label = field_string(&fields, "label");
         uint64_t key = label_key(field_string(&fields, "file"), label, label ? strlen(label) : 0);
         struct name *name = must(table_get(&reader->names, key, sizeof *name));
@@ -57,19 +55,24 @@ char *reader_with_names(const struct reader *reader, const char *file, const cha
     return must(text_take(&out));
 }
 
-static struct definition *define(struct reader *reader, const struct fields *fields)
+struct definition *reader_define(struct reader *reader, const struct fields *fields)
 {
     return must(
         table_get(&reader->definitions, field_number(fields, "id"), sizeof(struct definition)));
 }
 
+const struct definition *reader_defined(const struct reader *reader, uint64_t id)
+{
+    static const struct definition nothing;
+    const struct definition *found = table_find(reader->definitions, id);
+
+    return found ? found : &nothing;
+}
+
 const struct definition *reader_look_up(const struct reader *reader, const struct fields *fields,
                                         const char *key)
 {
-    static const struct definition nothing;
-    const struct definition *found = table_find(reader->definitions, field_number(fields, key));
-
-    return found ? found : &nothing;
+    return reader_defined(reader, field_number(fields, key));
 }
 
 static struct location *location_from(struct report *report, const struct fields *fields)
@@ -97,15 +100,15 @@ static struct location *location_from(struct report *report, const struct fields
     return location;
 }
 
-bool reader_next(struct reader *reader, struct fields *fields)
+bool reader_next(struct reader *reader, const char *skipped, struct fields *fields)
 {
-    while (lines_next(&reader->lines, "", fields)) {
+    while (lines_next(&reader->lines, "", skipped, fields)) {
         if (strcmp(fields->kind, "site") == 0) {
-            struct definition *site = define(reader, fields);
+            struct definition *site = reader_define(reader, fields);
             site->api = report_string(reader->report, field_string(fields, "api"));
             site->location = location_from(reader->report, fields);
         } else if (strcmp(fields->kind, "file") == 0) {
-            define(reader, fields)->file =
+            reader_define(reader, fields)->file =
                 report_string(reader->report, field_string(fields, "name"));
         } else {
             return true;

@@ -16,6 +16,7 @@ struct definition {
     const char *file, *api;
     struct location *location;
     struct report_dataset *dataset;
+    const struct shared_stream *stream;
 };
 
 struct reader {
@@ -23,14 +24,23 @@ struct reader {
     struct process *process;
     struct lines lines;
     struct entry *definitions, *names;
+    /* When a process ends badly, its last few notes are the likeliest cause. */
+    struct {
+        struct report_finding *item;
+        uint64_t sequence;
+    } latest[3];
 };
 
 /* Opens the record, and learns the names that anonymous objects were given later. */
 void reader_open(struct reader *reader, struct report *report, struct process *process);
 void reader_close(struct reader *reader);
 
-/* The next line that is not a definition of a site or a file. */
-bool reader_next(struct reader *reader, struct fields *fields);
+/* The next line that does not define a site or a file, nor start with `skipped` (may be NULL). */
+bool reader_next(struct reader *reader, const char *skipped, struct fields *fields);
+
+/* The entry for the line's own id. */
+struct definition *reader_define(struct reader *reader, const struct fields *fields);
+const struct definition *reader_defined(const struct reader *reader, uint64_t id);
 
 /* What the id under `key` stands for; all NULL if it was never defined. */
 const struct definition *reader_look_up(const struct reader *reader, const struct fields *fields,

@@ -1,6 +1,6 @@
 #include "analyze/report.h"
 
-#include "analyze/reader.h"
+#include "analyze/streams.h"
 #include "symbol/symbol.h"
 
 #include <fnmatch.h>
@@ -40,6 +40,11 @@ bool process_is_complete(const struct process *process)
 bool process_died(const struct process *process)
 {
     return !(process->state & STATE_FINISHED) && !process->running;
+}
+
+bool process_is_in_call(const struct process *process)
+{
+    return process->status[STATUS_TICKS] % 2;
 }
 
 uint64_t dataset_size(const struct report_dataset *dataset)
@@ -157,6 +162,8 @@ void report_read(struct report *report)
             report->progress(i + 1, report->process_count);
     }
     find_missing_ranks(report);
+    check_collective_order(report);
+    check_overlapping_writes(report);
     sort_findings(report);
     symbol_release();
 }
@@ -200,6 +207,8 @@ static void free_location(void *entry)
 
 void report_free(struct report *report)
 {
+    writes_free(report);
+    streams_free(report);
     table_free(&report->rows, free_row);
     table_free(&report->datasets, free_dataset);
     table_free(&report->findings, free_finding);

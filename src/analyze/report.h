@@ -8,6 +8,7 @@
 #include "base/words.h"
 #include "model/finding.h"
 #include "model/ledger.h"
+#include "model/line.h"
 #include "model/ranks.h"
 
 struct process {
@@ -21,6 +22,12 @@ struct process {
     bool forked, running;
     bool cut;            /* the record ends in the middle of a line */
     const char *problem; /* why the rest of the record was not read, or NULL */
+    uint64_t status[STATUS_COUNT];
+
+    /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
+    const char *api, *object;
+    struct location *location;
+    const struct shared_stream *stream; /* if it is still in that call, and that is collective */
 };
 
 struct rank_share {
@@ -78,6 +85,7 @@ struct report {
     const char *folder;
     struct filter filter;
     check_set disabled;
+    uint64_t since;            /* older records are left out */
     struct process *processes; /* by launch, then rank */
     size_t process_count;
     struct job_summary *jobs; /* all in the folder, newest first */
@@ -90,7 +98,8 @@ struct report {
     struct report_finding **sorted_findings; /* worst first */
     size_t finding_count;
     uint64_t sizes[DIRECTION_COUNT][SIZE_CLASS_COUNT]; /* calls */
-    struct entry *strings, *locations;
+    struct entry *strings, *locations, *groups, *streams, *writes;
+    bool ranks_diverged; /* in a way that can hang the job */
     void (*progress)(size_t done, size_t total);
 };
 
@@ -120,6 +129,8 @@ bool process_is_complete(const struct process *process);
 
 /* Whether it was killed, crashed or left through _exit. */
 bool process_died(const struct process *process);
+bool process_is_in_call(const struct process *process);
+
 uint64_t dataset_size(const struct report_dataset *dataset);
 
 /* Returns the pointer, or ends the command if it is NULL. */

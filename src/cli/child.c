@@ -1,7 +1,9 @@
 #include "cli/child.h"
 
 #include "base/clock.h"
+#include "base/system.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -73,4 +75,69 @@ void child_wait(struct child *child, uint64_t nanoseconds)
             kill(child->pid, received);
     }
     reap(child);
+}
+
+/* A pid alone could by now be someone else's. */
+struct victim {
+    struct entry entry;
+    uint64_t birth;
+};
+
+static void add_victim(struct entry **victims, uint64_t pid, uint64_t birth)
+{
+    ((struct victim *)must(table_get(victims, pid, sizeof(struct victim))))->birth = birth;
+}
+
+static void add_descendants(struct entry **victims)
+{
+    for (size_t before = 0; before != table_count(*victims);) {
+        DIR *processes = opendir("/proc");
+        before = table_count(*victims);
+        for (const struct dirent *item; processes && (item = readdir(processes));) {
+            struct process_facts facts;
+            int pid = (int)strtol(item->d_name, NULL, 10);
+            if (pid > 0 && process_look_up(pid, &facts) &&
+                table_find(*victims, (uint64_t)facts.parent))
+                add_victim(victims, (uint64_t)pid, facts.birth);
+        }
+        if (processes)
+            closedir(processes);
+    }
+}
+
+/* Returns how many are still there; signal 0 only counts them. */
+static size_t signal_victims(const struct entry *victims, int signal_number)
+{
+    struct process_facts facts;
+    size_t alive = 0;
+
+    for (const struct victim *victim = (const void *)victims; victim; victim = table_next(victim))
+        if (process_look_up((int)victim->entry.key, &facts) && facts.birth == victim->birth)
+            alive += kill((int)victim->entry.key, signal_number) == 0;
+    return alive;
+}
+
+static void await_victims(struct child *child, const struct entry *victims, uint64_t patience)
+{
+    for (uint64_t start = clock_steady();
+         signal_victims(victims, 0) && clock_steady() - start < patience;)
+        child_wait(child, 20 * MILLISECOND);
+    reap(child);
+}
+
+void child_stop(struct child *child)
+{
+    struct entry *victims = NULL;
+    struct process_facts facts;
+
+    if (!child->ended && process_look_up(child->pid, &facts))
+        add_victim(&victims, (uint64_t)child->pid, facts.birth);
+    add_descendants(&victims);
+
+    /* The first signal lets a launcher end the ranks on other nodes. */
+    signal_victims(victims, SIGTERM);
+    await_victims(child, victims, 5 * SECOND);
+    signal_victims(victims, SIGKILL);
+    await_victims(child, victims, 5 * SECOND);
+    table_free(&victims, NULL);
 }

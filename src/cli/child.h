@@ -17,4 +17,7 @@ int child_start(struct child *child, char **command);
 /* Waits up to that long for the command to end or a signal to come, and passes the signal on. */
 void child_wait(struct child *child, uint64_t nanoseconds);
 
+/* Ends the command and its descendants, and waits. A launcher ends the ranks on other nodes. */
+void child_stop(struct child *child);
+
 #endif

@@ -25,6 +25,9 @@ void say(const char *format, ...) PRINTF_LIKE(1);
 /* Says it, and ends the command with EXIT_USAGE. */
 _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);
 
+/* Inside an MPI launcher, call this before a fatal message that every rank would print. */
+void let_rank_zero_speak(void);
+
 /* getopt_long that answers --help and refuses a wrong flag. `flags` need not list --help. With
  * `in_order`, flags end at the first other word. */
 int next_flag(int argc, char **argv, const struct option *flags, bool in_order);

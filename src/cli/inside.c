@@ -19,7 +19,7 @@ static void wait_for_the_others(struct run *run)
 {
     uint64_t start = clock_steady();
 
-    for (bool waiting = true; waiting && !run->child.signalled;) {
+    for (bool waiting = true; waiting && !run->child.signalled && !run->hung;) {
         struct report report;
         size_t running = 0;
         uint64_t before = clock_steady();
@@ -33,20 +33,26 @@ static void wait_for_the_others(struct run *run)
             waiting = (running || some_missing) && now - start < WAIT_AFTER_FAILURE;
         else
             waiting = running || (some_missing && now - start < WAIT_FOR_LATECOMERS);
+        if (waiting && !run->child.status)
+            run_watch(run);
         if (waiting)
             child_wait(&run->child, larger(20 * MILLISECOND, 4 * (now - before)));
     }
 }
 
-int run_report_once(struct run *run)
+bool run_await_turn(struct run *run)
+{
+    if (launcher_rank() != 0 && !run->child.status)
+        return false;
+    wait_for_the_others(run);
+    return true;
+}
+
+static void report_unless_another_has(struct run *run)
 {
     struct text path = {0};
     struct stat marker;
-    int status = EXIT_SUCCESS;
 
-    if (launcher_rank() != 0 && !run->child.status)
-        return status;
-    wait_for_the_others(run);
     text_format(&path, "%s/.reported-%s", text_string(&run->folder),
                 path_base(text_string(&run->job)));
     int descriptor =
@@ -56,12 +62,22 @@ int run_report_once(struct run *run)
     flock(descriptor, LOCK_EX);
     if (fstat(descriptor, &marker) != 0 || !marker.st_size ||
         nanoseconds_of(marker.st_mtim) < run->started) {
+        struct timespec now = timespec_of(clock_wall());
         write_quietly(descriptor, "\n", 1, -1);
-        futimens(descriptor,
-                 (struct timespec[]){timespec_of(clock_wall()), timespec_of(clock_wall())});
-        status = run_report(run);
+        futimens(descriptor, (struct timespec[]){now, now});
+        run->verdict = run_report(run);
     }
     if (descriptor >= 0)
         close(descriptor);
-    return status;
+}
+
+void run_claim_report(struct run *run)
+{
+    if (run->reported)
+        return;
+    run->reported = true;
+    if (run->inside_launcher)
+        report_unless_another_has(run);
+    else
+        run->verdict = run_report(run);
 }

@@ -4,6 +4,7 @@
 #include "base/spelling.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 static const struct command {
     const char *name;
@@ -14,12 +15,12 @@ static const struct command {
      "  --out DIR               keep the records here (default: a new folder in this one)\n"
      "  --fail-on SEVERITY      exit 1 for findings this bad: error (default), warning, advice, "
      "never\n"
+     "  --hang-timeout SECONDS  end a job whose ranks have diverged and stood still this long\n"
      "  --options STRING        connector options, on top of H5SAN_OPTIONS\n"
      "  --color WHEN            auto (default), always, never\n"
      "\n"
-     "Exit status: the command's own if that is not 0; else 2 if the connector never loaded; else "
-     "1\n"
-     "for findings; else 0. The report goes to stderr.\n"},
+     "Exit status: 124 if a hung job was ended; else the command's own if that is not 0; else\n"
+     "2 if the connector never loaded; else 1 for findings; else 0. The report goes to stderr.\n"},
     {"report", command_report, "[DIR] [FLAGS]",
      "print the records in a folder (default: the newest)",
      "  --format FORMAT         text (default), json\n"
@@ -58,10 +59,19 @@ void say(const char *format, ...)
     va_end(arguments);
 }
 
+/* What is wrong for one rank is usually wrong for all, and rank 0's exit ends the job. A rank that
+ * is still there after this wait has a problem of its own. */
+void let_rank_zero_speak(void)
+{
+    if (launcher_rank() > 0)
+        sleep(5);
+}
+
 void refuse(const char *format, ...)
 {
     va_list arguments;
 
+    let_rank_zero_speak();
     va_start(arguments, format);
     say_list(format, arguments);
     va_end(arguments);
@@ -88,6 +98,8 @@ static _Noreturn void refuse_flag(const char *word, const struct option *flags)
     char name[64];
     const struct option *best = flags;
 
+    if (word[0] == '-' && word[1] != '-' && strlen(word) <= 2)
+        refuse("%s has no flag %s; see h5san %s --help", current->name, word, current->name);
     word += strspn(word, "-");
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     for (; flags->name; flags++)

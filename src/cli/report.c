@@ -99,6 +99,15 @@ static const char *newest_folder(struct report *report)
     return folder ? folder : ".";
 }
 
+static void require_some_rank(const struct report *report)
+{
+    for (size_t i = 0; i < report->process_count; i++)
+        if (filter_admits_rank(&report->filter, report->processes[i].rank))
+            return;
+    refuse("none of the %zu record%s in %s is of a rank that --rank names", report->process_count,
+           plural(report->process_count), report->folder);
+}
+
 int command_report(int argc, char **argv)
 {
     static struct options options;
@@ -112,6 +121,7 @@ int command_report(int argc, char **argv)
     report.folder = optind < argc ? argv[optind] : newest_folder(&report);
     if (!report_find(&report, request.job, &why))
         refuse("%s", text_string(&why));
+    require_some_rank(&report);
     report_read(&report);
     request.format->render(
         &report,

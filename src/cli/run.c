@@ -14,13 +14,22 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
+static uint64_t parse_seconds(const char *value)
+{
+    char *end;
+    double seconds = strtod(value, &end);
+
+    if (*end || !(seconds >= 0.001 && seconds < 1e9))
+        refuse("--hang-timeout takes a positive number of seconds, not '%s'", value);
+    return (uint64_t)(seconds * (double)SECOND);
+}
+
 static void parse_flags(int argc, char **argv, struct run *run, struct text *extra)
 {
-    static const struct option flags[] = {{"out", required_argument, NULL, 'o'},
-                                          {"fail-on", required_argument, NULL, 'x'},
-                                          {"options", required_argument, NULL, 'O'},
-                                          {"color", required_argument, NULL, 'C'},
-                                          {0}};
+    static const struct option flags[] = {
+        {"out", required_argument, NULL, 'o'},          {"fail-on", required_argument, NULL, 'x'},
+        {"hang-timeout", required_argument, NULL, 't'}, {"options", required_argument, NULL, 'O'},
+        {"color", required_argument, NULL, 'C'},        {0}};
 
     for (int flag; (flag = next_flag(argc, argv, flags, true)) >= 0;) {
         if (flag == 'o' && !*optarg)
@@ -29,6 +38,8 @@ static void parse_flags(int argc, char **argv, struct run *run, struct text *ext
             options_append(extra, "record_dir", optarg);
         } else if (flag == 'x') {
             run->fail_on = parse_fail_on(optarg);
+        } else if (flag == 't') {
+            run->hang_timeout = parse_seconds(optarg);
         } else if (flag == 'C') {
             parse_color(optarg);
             options_append(extra, "color", optarg);
@@ -117,17 +128,26 @@ static void prepare_folder(struct run *run)
                text_string(&run->folder), strerror(error));
 }
 
+/* A quote left open would swallow what follows. */
+static void add_closed_part(struct text *options, const char *part)
+{
+    static struct options scratch;
+    struct text ignored = {0};
+
+    if (part)
+        text_format(options, ":%.*s", (int)options_parse(&scratch, part, &ignored), part);
+    text_free(&ignored);
+}
+
 static void set_environment(const struct run *run, const char *connector, const char *extra)
 {
     struct text options = {0}, folder = {0}, plugins = {0};
-    const char *theirs = getenv("H5SAN_OPTIONS");
 
     path_absolute(&folder, text_string(&run->folder));
-    /* Theirs come last but for the flags, so an open quote in them cannot swallow ours. */
     options_append(&options, "print", "0");
-    options_append(&options, "record_dir", text_string(&folder));
     options_append(&options, "job", text_string(&run->job));
-    text_format(&options, ":%s:%s", theirs ? theirs : "", extra);
+    add_closed_part(&options, getenv("H5SAN_OPTIONS"));
+    add_closed_part(&options, extra);
     options_append(&options, "record_dir", text_string(&folder));
     plugin_path(&plugins);
     if (options.failed || setenv("H5SAN_OPTIONS", options.data, 1) != 0 ||
@@ -144,6 +164,9 @@ bool run_find_records(const struct run *run, struct report *report)
     struct text why = {0};
 
     *report = (struct report){.folder = text_string(&run->folder), .disabled = run->disabled};
+    /* Only a job name that the user chose can be an earlier run's too. */
+    if (run->options.job[0] && !run->inside_launcher)
+        report->since = run->started;
     bool found = report_find(report, run->job.length ? run->job.data : NULL, &why);
     report->has_other_jobs = false;
     text_free(&why);
@@ -186,19 +209,24 @@ static int execute(struct run *run)
     int error = child_start(&run->child, run->command);
 
     if (error) {
+        let_rank_zero_speak();
         say("cannot run '%s': %s", run->command[0],
             error == ENOENT ? "command not found" : strerror(error));
         if (run->folder_is_new)
             rmdir(text_string(&run->folder));
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     }
-    while (!run->child.ended)
-        child_wait(&run->child, SECOND);
-    if (run->child.fatal_signal)
+    for (uint64_t pause = 100 * MILLISECOND; !run->child.ended;
+         pause = run->child.ended ? 0 : run_watch(run))
+        child_wait(&run->child, pause);
+    if (run->child.fatal_signal && !run->hung && !(run->inside_launcher && run->child.signalled))
         say("%s was killed by signal %d (%s)", run->command[0], run->child.fatal_signal,
             strsignal(run->child.fatal_signal));
-    int verdict = run->inside_launcher ? run_report_once(run) : run_report(run);
-    return run->child.status ? run->child.status : verdict;
+    if (!run->inside_launcher || run_await_turn(run))
+        run_claim_report(run);
+    if (run->hung)
+        return EXIT_HUNG;
+    return run->child.status ? run->child.status : run->verdict;
 }
 
 int command_run(int argc, char **argv)

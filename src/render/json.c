@@ -55,6 +55,16 @@ static void add_process(struct json *json, const struct process *process)
     json_string(json, "command", process->command);
     json_string(json, "hdf5", process->hdf5);
     json_string(json, "problem", process->problem);
+    if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
+        json_open(json, "call", '{');
+        json_string(json, "function", process->api);
+        json_string(json, "object", process->object);
+        json_bool(json, "collective", process->status[STATUS_STREAM]);
+        json_location(json, process->location);
+        json_close(json, '}');
+    } else {
+        json_null(json, "call");
+    }
     json_close(json, '}');
 }
 

@@ -27,7 +27,7 @@ enum {
 struct line {
     struct entry entry;
     const struct report_row *row;
-    uint64_t calls, bytes, nanoseconds, collective_calls;
+    uint64_t calls, failed, bytes, nanoseconds, collective_calls;
     uint32_t causes;
     bool uses_mpi;
 };
@@ -48,6 +48,7 @@ static void add_row(struct entry **lines, const struct report_row *row)
 
     line->row = row;
     line->calls += row->calls;
+    line->failed += row->failed;
     line->bytes += row->bytes;
     line->nanoseconds += row->nanoseconds;
     line->collective_calls += io_mode_is_collective(row->mode.mode) ? row->calls : 0;
@@ -152,6 +153,8 @@ static void add_line(struct text *out, const struct line *line, const struct lay
     while (out->length && out->data[out->length - 1] == ' ')
         out->length--;
     text_add(out, "\n");
+    if (line && line->failed)
+        text_format(out, "  %" PRIu64 " of these failed\n", line->failed);
     if (line && line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT) {
         text_add(out, "  not collective because of: ");
         causes_format(out, collective_causes, line->causes, true);

@@ -1,7 +1,7 @@
 /* The text report's account of processes that did not end well, and of records left out. */
 #include "render/render.h"
 
-#include "model/line.h"
+#include "analyze/streams.h"
 
 #include <inttypes.h>
 
@@ -21,13 +21,15 @@ struct group {
 static void describe(struct text *what, const struct process *process)
 {
     /* Forked workers leave through _exit as a matter of course. */
-    if (process_died(process) && !process->forked)
-        text_add(what, "ended abruptly (a signal, MPI_Abort or _exit)");
+    if (process_died(process) && (!process->forked || process_is_in_call(process)))
+        process_whereabouts(what, process);
+    else if (process->running)
+        process_whereabouts(what, process);
     else if (process->state & STATE_HALTED)
         text_add(what, "stopped at the first error, as halt_on_error asks");
     if (process->state & STATE_PARTIAL) {
         text_separate(what, "; ");
-        text_add(what, "the record is partial, since memory or disk space ran out");
+        text_add(what, "the record is partial, for the reason printed while it ran");
     }
     if (process->problem || (process->cut && process->state & STATE_FINISHED)) {
         text_separate(what, "; ");

@@ -1,0 +1,396 @@
+/* collective-mismatch: the ranks that share a file did not make the same collective calls.
+ *
+ * Every rank keeps its own copy of a parallel file's structure, so all of them must make each call
+ * that changes it, and each transfer in collective mode, in the same order and with the same names,
+ * shapes, types, properties and attribute values. If they do not, the job hangs, often much later
+ * in H5Fclose, or leaves a wrong file. The finding names the first call at which they differ.
+ *
+ * Wrong:
+ *     if (count > 0)
+ *         H5Dwrite(x, H5T_NATIVE_INT, memory, space, collective, values);
+ * Right:
+ *     if (count == 0) {
+ *         H5Sselect_none(memory);
+ *         H5Sselect_none(space);
+ *     }
+ *     H5Dwrite(x, H5T_NATIVE_INT, memory, space, collective, values);
+ */
+#include "analyze/history.h"
+#include "analyze/parties.h"
+#include "analyze/streams.h"
+
+#include <inttypes.h>
+
+enum {
+    FILES_EXPLAINED = 8, /* each costs a second reading of the records that differ */
+    GROUPS_SHOWN = 5,
+    STREAMS_CROSSED = 64
+};
+
+/* Ranks whose histories are equal; one of them stands for all. */
+struct class
+{
+    struct entry entry;
+    const struct member *member;
+    struct parting parting;
+    bool parts;
+};
+
+struct comparison {
+    struct report *report;
+    const struct shared_stream *stream;
+    struct entry *classes;
+    struct parting first; /* calls[0] is that of the longest history */
+    bool found;
+};
+
+static uint64_t class_key(const struct member *member)
+{
+    return hash_mix(member->count, member->chain);
+}
+
+static bool is_in_group(const struct shared_stream *stream, const struct process *process)
+{
+    return process->launch == stream->launch && !process->forked &&
+           ranks_contain(stream->group, process->rank);
+}
+
+/* A rank that has left MPI will make no further call, unlike one that is only slow or was killed.
+ */
+static bool has_given_up(const struct process *process)
+{
+    return process->state & STATE_LEFT_MPI && !process_is_in_call(process) &&
+           !(process->state & STATE_PARTIAL) && !process->problem && !process->cut;
+}
+
+static uint64_t calls_of(const struct shared_stream *stream, const struct process *process)
+{
+    const struct member *member = stream_member(stream, process);
+
+    return member ? member->count : 0;
+}
+
+static uint64_t fewest_final_calls(const struct comparison *comparison)
+{
+    const struct report *report = comparison->report;
+    uint64_t fewest = UINT64_MAX;
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++)
+        if (is_in_group(comparison->stream, process) && has_given_up(process))
+            fewest = smaller(fewest, calls_of(comparison->stream, process));
+    return fewest;
+}
+
+static const struct member *sort_into_classes(struct comparison *comparison)
+{
+    const struct shared_stream *stream = comparison->stream;
+    const struct member *longest = NULL;
+
+    for (const struct member *member = stream->members;
+         member < stream->members + stream->member_count; member++) {
+        if (member->process->state & STATE_PARTIAL)
+            continue;
+        struct class *class =
+            must(table_get(&comparison->classes, class_key(member), sizeof *class));
+        class->member = class->member ? class->member : member;
+        longest = !longest || member->count > longest->count ? member : longest;
+    }
+    return longest;
+}
+
+/* Any two ranks that differ do so no earlier than one of them differs from the longest history. */
+static void compare(struct comparison *comparison)
+{
+    const struct member *longest = sort_into_classes(comparison);
+    struct history reference, other;
+
+    if (!longest)
+        return;
+    uint64_t fewest = fewest_final_calls(comparison);
+    if (table_count(comparison->classes) < 2 && fewest >= longest->count)
+        return;
+    history_load(&reference, comparison->report, longest->process, longest->id,
+                 comparison->stream->file);
+    if ((comparison->found = fewest < longest->count))
+        comparison->first = (struct parting){fewest,
+                                             fewest,
+                                             {history_call(&reference, fewest)},
+                                             history_call(&reference, fewest - 1)};
+    for (struct class *class = (void *)comparison->classes; class; class = table_next(class)) {
+        if (class_key(class->member) == class_key(longest))
+            continue;
+        history_load(&other, comparison->report, class->member->process, class->member->id,
+                     comparison->stream->file);
+        class->parts = histories_part(&reference, &other, &class->parting);
+        history_free(&other);
+        if (class->parts &&
+            (!comparison->found || class->parting.index <= comparison->first.index)) {
+            comparison->first = class->parting;
+            comparison->found = true;
+        }
+    }
+    history_free(&reference);
+}
+
+static void describe_call(struct text *out, const struct past_call *call)
+{
+    if (!call->text) {
+        text_add(out, "a call of which the record keeps no detail");
+        return;
+    }
+    const char *arguments =
+        call->arguments_lost && call->object ? strstr(call->text, call->object) : NULL;
+    if (arguments)
+        text_format(out, "%.*s%s (its arguments were not kept)", (int)(arguments - call->text),
+                    call->text, call->object);
+    else
+        text_add(out, call->text);
+    if (call->location) {
+        text_add(out, " at ");
+        location_brief(out, call->location);
+    }
+}
+
+/* NULL if the rank has not come that far. */
+static const struct past_call *call_of(const struct comparison *comparison,
+                                       const struct member *member)
+{
+    const struct class *class = member ? table_find(comparison->classes, class_key(member)) : NULL;
+
+    if (!class || member->count <= comparison->first.index)
+        return NULL;
+    return class->parts && class->parting.index == comparison->first.index
+               ? &class->parting.calls[1]
+               : &comparison->first.calls[0];
+}
+
+static bool is_close(const struct past_call *call)
+{
+    return call->text &&
+           (string_starts(call->text, "H5Fclose") || strstr(call->text, "(which closes the file)"));
+}
+
+static void suggest(struct finding *finding, const struct parting *parting)
+{
+    const struct past_call *a = &parting->calls[0], *b = &parting->calls[1];
+    bool same_call = a->text && b->text &&
+                     strncmp(a->text, b->text, strcspn(a->text, " ") + 1) == 0 &&
+                     string_compare(a->object, b->object) == 0;
+
+    if (same_call && strcmp(a->text, b->text) == 0 && !a->arguments_lost)
+        finding_note(finding, "the calls differ in a detail not shown: a property, the type's "
+                              "layout or a later value");
+    if (same_call && string_starts(a->text, "H5Awrite"))
+        finding_help(finding, "give every rank the same value, since only one is kept; values that "
+                              "differ by rank belong in a dataset");
+    else if (same_call)
+        finding_help(finding, "pass the same arguments on every rank; a shape is that of the "
+                              "whole, not of the rank's part");
+    else if ((a->text && strstr(a->text, "(collective")) ||
+             (b->text && strstr(b->text, "(collective")))
+        finding_help(finding, "every rank must make a collective transfer, in collective mode; one "
+                              "without data selects nothing (H5Sselect_none)");
+    else
+        finding_help(finding, "every rank that opened the file must make each call that creates or "
+                              "changes something in it, in the same order and with the same names");
+}
+
+/* The finding points at the call that the others missed, or else at the one that fewest made. */
+static const struct past_call *culprit(const struct parting *parting, size_t first_count,
+                                       size_t others_count)
+{
+    const struct past_call *a = &parting->calls[0], *b = &parting->calls[1];
+
+    if (!a->text || !b->text || is_close(a) != is_close(b))
+        return !b->text || (a->text && is_close(b)) ? a : b;
+    return first_count < others_count ? a : b;
+}
+
+static void note_whereabouts(const struct report *report, const struct ranks *ranks,
+                             uint64_t launch, struct finding *finding)
+{
+    struct entry *places = NULL;
+    struct text place = {0};
+    bool all_finished = true;
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++) {
+        if (process->launch != launch || process->forked || !ranks_contain(ranks, process->rank))
+            continue;
+        text_clear(&place);
+        process_whereabouts(&place, process);
+        parties_add(&places, process->rank, 0, text_string(&place));
+        all_finished &= process_is_complete(process);
+    }
+    if (all_finished)
+        finding_note(finding, "the job did not hang, but the file cannot be trusted");
+    parties_note(&places, finding, all_finished ? 0 : GROUPS_SHOWN);
+    text_free(&place);
+}
+
+/* Ranks that only wrote different values are still in step, so a wait has some other cause. */
+static bool explains_a_hang(const struct comparison *comparison)
+{
+    const struct past_call *calls = comparison->first.calls;
+    const struct member *waiting = NULL;
+
+    for (int side = 0; side < 2; side++)
+        if (!calls[side].text || !string_starts(calls[side].text, "H5Awrite") ||
+            string_compare(calls[0].object, calls[1].object) != 0)
+            return true;
+    for (size_t i = 0; i < comparison->stream->member_count; i++) {
+        const struct member *member = &comparison->stream->members[i];
+        if (has_given_up(member->process))
+            return true;
+        if (member->process->stream != comparison->stream)
+            continue;
+        if (waiting && (waiting->count != member->count || waiting->last != member->last))
+            return true;
+        waiting = member;
+    }
+    return false;
+}
+
+static struct finding *begin_finding(const struct comparison *comparison)
+{
+    const struct parting *first = &comparison->first;
+    struct findings list = {0};
+    struct text where = {0};
+
+    text_format(&where, "%s%" PRIu64,
+                first->index == first->last_index ? "at collective call "
+                                                  : "among collective calls ",
+                first->index + 1);
+    if (first->index != first->last_index)
+        text_format(&where, "..%" PRIu64, first->last_index + 1);
+    struct finding *finding =
+        must(finding_add(&list, CHECK_COLLECTIVE_MISMATCH, "the ranks of %s part ways %s",
+                         comparison->stream->file, text_string(&where)));
+    text_free(&where);
+    return finding;
+}
+
+static void explain(const struct comparison *comparison)
+{
+    struct report *report = comparison->report;
+    struct finding *finding = begin_finding(comparison);
+    struct entry *parties = NULL;
+    struct ranks ranks = {0};
+    struct text statement = {0};
+    size_t counts[2] = {0, 0};
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++) {
+        const struct member *member = stream_member(comparison->stream, process);
+        const struct past_call *call = call_of(comparison, member);
+        if (!member && !is_in_group(comparison->stream, process))
+            continue;
+        text_clear(&statement);
+        if (call)
+            describe_call(&statement, call);
+        else
+            text_add(&statement,
+                     has_given_up(process) ? "never made that call" : "has not come that far");
+        counts[call != &comparison->first.calls[0]] += call != NULL;
+        parties_add(&parties, process->rank,
+                    call ? call->signature + (call != &comparison->first.calls[0]) : 0,
+                    text_string(&statement));
+        ranks_add(&ranks, process->rank);
+    }
+    parties_note(&parties, finding, GROUPS_SHOWN);
+    text_clear(&statement);
+    describe_call(&statement, &comparison->first.shared);
+    if (comparison->first.shared.text)
+        finding_note(finding, "the last call that they shared was %s", text_string(&statement));
+    suggest(finding, &comparison->first);
+    note_whereabouts(report, &ranks, comparison->stream->launch, finding);
+    const struct past_call *call = culprit(&comparison->first, counts[0], counts[1]);
+    const char *owner = call->object && string_starts(call->object, "attribute ")
+                            ? strstr(call->object, " of /")
+                            : NULL;
+    finding_about(finding, comparison->stream->file,
+                  owner                                            ? owner + strlen(" of ")
+                  : call->text && string_starts(call->text, "H5F") ? NULL
+                                                                   : call->object);
+    finding_locate(finding, call->location);
+    report->ranks_diverged |= explains_a_hang(comparison);
+    report_add(report, finding, &ranks);
+    text_free(&statement);
+    ranks_free(&ranks);
+}
+
+/* Whether `waiting` is in a call that cannot end before `other` makes it, which it has not. */
+static bool waits_for(const struct process *waiting, const struct process *other)
+{
+    return is_in_group(waiting->stream, other) &&
+           calls_of(waiting->stream, other) < calls_of(waiting->stream, waiting);
+}
+
+static void explain_deadlock(struct report *report, const struct process *a,
+                             const struct process *b)
+{
+    struct findings list = {0};
+    struct ranks ranks = {0};
+    struct finding *finding = must(
+        finding_add(&list, CHECK_COLLECTIVE_MISMATCH,
+                    "ranks wait for each other in collective calls on different files, %s and %s",
+                    a->stream->file, b->stream->file));
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++)
+        if (process->stream == a->stream || process->stream == b->stream)
+            ranks_add(&ranks, process->rank);
+    finding_note(finding,
+                 "rank %d is in a call on %s that rank %d has not made, and rank %d in one on %s "
+                 "that rank %d has not made",
+                 a->rank, a->stream->file, b->rank, b->rank, b->stream->file, a->rank);
+    note_whereabouts(report, &ranks, a->launch, finding);
+    finding_help(finding, "open, transfer, flush and close in the same order on every rank; an id "
+                          "left open on one rank keeps its H5Fclose from closing the file");
+    finding_about(finding, a->stream->file, a->object);
+    finding_locate(finding, a->location);
+    report->ranks_diverged = true;
+    report_add(report, finding, &ranks);
+    ranks_free(&ranks);
+}
+
+static void look_for_deadlock(struct report *report)
+{
+    const struct process *waiting[STREAMS_CROSSED];
+    size_t count = 0;
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count && count < STREAMS_CROSSED;
+         process++) {
+        bool is_new =
+            process->stream && process->status[STATUS_BARRIER] && !(process->state & STATE_PARTIAL);
+        for (size_t i = 0; is_new && i < count; i++)
+            is_new = waiting[i]->stream != process->stream;
+        for (size_t i = 0; is_new && i < count; i++) {
+            if (waits_for(process, waiting[i]) && waits_for(waiting[i], process)) {
+                explain_deadlock(report, waiting[i], process);
+                return;
+            }
+        }
+        if (is_new)
+            waiting[count++] = process;
+    }
+}
+
+void check_collective_order(struct report *report)
+{
+    size_t explained = 0;
+
+    for (const struct shared_stream *stream = (void *)report->streams;
+         stream && explained < FILES_EXPLAINED; stream = table_next(stream)) {
+        struct comparison comparison = {report, stream};
+        compare(&comparison);
+        if (comparison.found)
+            explain(&comparison);
+        explained += comparison.found;
+        table_free(&comparison.classes, NULL);
+    }
+    if (!report->ranks_diverged)
+        look_for_deadlock(report);
+}

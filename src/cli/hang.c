@@ -1,0 +1,85 @@
+/* Watches a running job through its records, explains a hang while it lasts, and ends it if asked.
+ *
+ * A job counts as hung only when its ranks have provably diverged, one of them is in a collective
+ * call, and none has begun or ended any HDF5 call for the whole wait. */
+#include "cli/run.h"
+
+#include "base/clock.h"
+
+#include <unistd.h>
+
+#define DEFAULT_PATIENCE (60 * SECOND)
+#define SHORTEST_PAUSE (250 * MILLISECOND)
+
+/* Reading only the headers, this changes whenever any process moves. 0 if none is in a collective
+ * call. */
+static uint64_t fingerprint(const struct report *report)
+{
+    uint64_t hash = 1;
+    bool waiting = false;
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++) {
+        hash = hash_mix(hash_mix(hash, process->status[STATUS_TICKS]), process->state);
+        waiting |=
+            process->running && process_is_in_call(process) && process->status[STATUS_STREAM];
+    }
+    return waiting ? hash : 0;
+}
+
+static void explain(const struct run *run, const struct report *report, uint64_t still)
+{
+    struct text out = {0};
+
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (report->sorted_findings[i]->finding->check == CHECK_COLLECTIVE_MISMATCH)
+            render_finding(&out, report, report->sorted_findings[i],
+                           options_use_color(run->options.color, STDERR_FILENO));
+    say("the ranks have diverged and stood still for %s; --hang-timeout would end such a job",
+        words_duration(still / SECOND * SECOND).text);
+    fputs(text_string(&out), stderr);
+    text_free(&out);
+}
+
+static void judge(struct run *run, struct report *report, uint64_t still)
+{
+    struct hang_watch *watch = &run->watch;
+    bool must_stop = run->hang_timeout && still >= run->hang_timeout;
+
+    if (!watch->examined || (watch->diverged && (must_stop || !watch->explained))) {
+        report_read(report);
+        watch->diverged = report->ranks_diverged;
+        watch->examined = true;
+    }
+    if (watch->diverged && must_stop) {
+        say("the ranks have diverged and stood still for %s; ending the job",
+            words_duration(run->hang_timeout).text);
+        run->hung = true;
+        run_claim_report(run);
+        child_stop(&run->child);
+    } else if (watch->diverged && !watch->explained) {
+        watch->explained = true;
+        explain(run, report, still);
+    }
+}
+
+uint64_t run_watch(struct run *run)
+{
+    struct hang_watch *watch = &run->watch;
+    struct report report;
+    uint64_t before = clock_steady();
+    uint64_t patience =
+        run->hang_timeout ? smaller(run->hang_timeout, DEFAULT_PATIENCE) : DEFAULT_PATIENCE;
+
+    if (run->inside_launcher && launcher_rank() != 0)
+        return DEFAULT_PATIENCE;
+    run_find_records(run, &report);
+    uint64_t state = fingerprint(&report), now = clock_steady();
+    if (!state || state != watch->state)
+        *watch = (struct hang_watch){.state = state, .since = now};
+    else if (now - watch->since >= patience)
+        judge(run, &report, now - watch->since);
+    report_free(&report);
+    /* Looking takes at most a fiftieth of a core, however many ranks there are. */
+    return larger(larger(SHORTEST_PAUSE, patience / 20), 50 * (now - before));
+}

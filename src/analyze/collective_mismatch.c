@@ -73,12 +73,19 @@ static uint64_t calls_of(const struct shared_stream *stream, const struct proces
 static uint64_t fewest_final_calls(const struct comparison *comparison)
 {
     const struct report *report = comparison->report;
+    const struct shared_stream *stream = comparison->stream;
     uint64_t fewest = UINT64_MAX;
 
+    for (size_t i = 0; i < stream->member_count; i++)
+        if (has_given_up(stream->members[i].process) && !stream->members[i].process->forked)
+            fewest = smaller(fewest, stream->members[i].count);
+    /* A search of the whole job for each of many small groups would take quadratic time. */
+    if (stream->member_count >= ranks_count(stream->group))
+        return fewest;
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count; process++)
-        if (is_in_group(comparison->stream, process) && has_given_up(process))
-            fewest = smaller(fewest, calls_of(comparison->stream, process));
+        if (is_in_group(stream, process) && has_given_up(process))
+            fewest = smaller(fewest, calls_of(stream, process));
     return fewest;
 }
 
@@ -113,10 +120,7 @@ static void compare(struct comparison *comparison)
     history_load(&reference, comparison->report, longest->process, longest->id,
                  comparison->stream->file);
     if ((comparison->found = fewest < longest->count))
-        comparison->first = (struct parting){fewest,
-                                             fewest,
-                                             {history_call(&reference, fewest)},
-                                             history_call(&reference, fewest - 1)};
+        comparison->first = history_outlasts(&reference, fewest);
     for (struct class *class = (void *)comparison->classes; class; class = table_next(class)) {
         if (class_key(class->member) == class_key(longest))
             continue;
@@ -158,7 +162,7 @@ static const struct past_call *call_of(const struct comparison *comparison,
 {
     const struct class *class = member ? table_find(comparison->classes, class_key(member)) : NULL;
 
-    if (!class || member->count <= comparison->first.index)
+    if (!class || member->count <= comparison->first.last_index)
         return NULL;
     return class->parts && class->parting.index == comparison->first.index
                ? &class->parting.calls[1]
@@ -271,7 +275,26 @@ static struct finding *begin_finding(const struct comparison *comparison)
     return finding;
 }
 
-static void explain(const struct comparison *comparison)
+static void note_context(struct finding *finding, const struct parting *parting)
+{
+    struct text shared = {0};
+
+    describe_call(&shared, &parting->shared);
+    if (parting->shared.text)
+        finding_note(finding, "the last call that they shared was %s", text_string(&shared));
+    if (parting->suspect)
+        finding_note(finding,
+                     "shown is call %" PRIu64 ", the first of these that comes from a new line and "
+                     "that the others never made",
+                     parting->suspect + 1);
+    else if (parting->index != parting->last_index)
+        finding_note(finding,
+                     "this late in a long run, the records keep only sums over many calls");
+    text_free(&shared);
+}
+
+/* NULL if the report's filter leaves it out. */
+static struct report_finding *explain(const struct comparison *comparison)
 {
     struct report *report = comparison->report;
     struct finding *finding = begin_finding(comparison);
@@ -299,10 +322,7 @@ static void explain(const struct comparison *comparison)
         ranks_add(&ranks, process->rank);
     }
     parties_note(&parties, finding, GROUPS_SHOWN);
-    text_clear(&statement);
-    describe_call(&statement, &comparison->first.shared);
-    if (comparison->first.shared.text)
-        finding_note(finding, "the last call that they shared was %s", text_string(&statement));
+    note_context(finding, &comparison->first);
     suggest(finding, &comparison->first);
     note_whereabouts(report, &ranks, comparison->stream->launch, finding);
     const struct past_call *call = culprit(&comparison->first, counts[0], counts[1]);
@@ -315,9 +335,10 @@ static void explain(const struct comparison *comparison)
                                                                    : call->object);
     finding_locate(finding, call->location);
     report->ranks_diverged |= explains_a_hang(comparison);
-    report_add(report, finding, &ranks);
+    struct report_finding *item = report_add(report, finding, &ranks);
     text_free(&statement);
     ranks_free(&ranks);
+    return item;
 }
 
 /* Whether `waiting` is in a call that cannot end before `other` makes it, which it has not. */
@@ -378,19 +399,46 @@ static void look_for_deadlock(struct report *report)
     }
 }
 
+static bool holds_up_a_rank(const struct shared_stream *stream)
+{
+    for (size_t i = 0; i < stream->member_count; i++)
+        if (stream->members[i].process->stream == stream)
+            return true;
+    return false;
+}
+
+static bool has_unequal_members(const struct shared_stream *stream)
+{
+    for (size_t i = 1; i < stream->member_count; i++)
+        if (class_key(&stream->members[i]) != class_key(stream->members))
+            return true;
+    return false;
+}
+
 void check_collective_order(struct report *report)
 {
-    size_t explained = 0;
+    struct report_finding *last = NULL;
+    size_t explained = 0, passed_over = 0;
 
-    for (const struct shared_stream *stream = (void *)report->streams;
-         stream && explained < FILES_EXPLAINED; stream = table_next(stream)) {
+    for (const struct shared_stream *stream = (void *)report->streams; stream;
+         stream = table_next(stream)) {
         struct comparison comparison = {report, stream};
+        /* However many files went wrong before, the one that the job hangs on is explained. */
+        if (explained >= FILES_EXPLAINED && (report->ranks_diverged || !holds_up_a_rank(stream))) {
+            passed_over += has_unequal_members(stream);
+            continue;
+        }
         compare(&comparison);
-        if (comparison.found)
-            explain(&comparison);
-        explained += comparison.found;
+        struct report_finding *item = comparison.found ? explain(&comparison) : NULL;
+        explained += item != NULL;
+        last = item ? item : last;
         table_free(&comparison.classes, NULL);
     }
+    if (passed_over)
+        finding_note(
+            last->finding,
+            "the ranks' calls also differ on %zu more file%s; report --file NAME compares one",
+            passed_over, plural(passed_over));
     if (!report->ranks_diverged)
         look_for_deadlock(report);
 }

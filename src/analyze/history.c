@@ -197,8 +197,40 @@ static bool part_in_ring(const struct history *const sides[2], struct parting *p
     return false;
 }
 
-/* The sums give away the index and the kind of a single call that differs, but not its arguments.
- */
+/* One rank's call gives away the other's signature. Failing that, only one pair of the calls seen
+ * so far has signatures that far apart. */
+static void recall_by_difference(const struct history *const sides[2], uint64_t difference,
+                                 struct parting *parting)
+{
+    struct past_call *calls = parting->calls;
+    uint64_t index = parting->index;
+
+    for (size_t i = 0; !calls[0].text && !calls[1].text && i < sides[0]->step_count; i++)
+        calls[1] = call_like(sides[1], sides[0]->steps[i].call.signature - difference, index);
+    if (calls[0].text && !calls[1].text)
+        calls[1] = call_like(sides[1], calls[0].signature - difference, index);
+    else if (calls[1].text && !calls[0].text)
+        calls[0] = call_like(sides[0], calls[1].signature + difference, index);
+}
+
+/* If the calls that differ are all of one kind, the sums name it, but not its arguments. */
+static void recall_by_kind(const struct history *const sides[2], const uint64_t *difference,
+                           struct parting *parting)
+{
+    for (int side = 0; difference[SUM_PLAIN] && side < 2; side++) {
+        for (size_t i = sides[side]->step_count; !parting->calls[side].text && i-- > 0;) {
+            const struct past_step *step = &sides[side]->steps[i];
+            if (step->index > parting->last_index ||
+                step->call.kind * difference[SUM_PLAIN] != difference[SUM_BY_KIND])
+                continue;
+            parting->calls[side] = step->call;
+            parting->calls[side].signature = (uint64_t)side + 1;
+            parting->calls[side].arguments_lost = true;
+        }
+    }
+}
+
+/* The sums give away the index of a single call that differs. */
 static bool solve_block(const struct history *const sides[2], const uint64_t *difference,
                         struct parting *parting)
 {
@@ -207,20 +239,13 @@ static bool solve_block(const struct history *const sides[2], const uint64_t *di
     if (!difference[SUM_PLAIN] || parting->last_index - index > WIDEST_SOLVED)
         return false;
     while (index <= parting->last_index &&
-           index * difference[SUM_PLAIN] != difference[SUM_BY_INDEX])
+           index_weight(index) * difference[SUM_PLAIN] != difference[SUM_BY_INDEX])
         index++;
     if (index > parting->last_index)
         return false;
     part_at(sides, index, parting);
-    for (int side = 0; side < 2; side++) {
-        for (size_t i = sides[side]->step_count; !parting->calls[side].text && i-- > 0;) {
-            if (sides[side]->steps[i].call.kind * difference[SUM_PLAIN] != difference[SUM_BY_KIND])
-                continue;
-            parting->calls[side] = sides[side]->steps[i].call;
-            parting->calls[side].signature = (uint64_t)side + 1;
-            parting->calls[side].arguments_lost = true;
-        }
-    }
+    recall_by_difference(sides, difference[SUM_PLAIN], parting);
+    recall_by_kind(sides, difference, parting);
     return true;
 }
 
@@ -238,8 +263,26 @@ static void look_for_a_new_line(const struct history *const sides[2], struct par
                 first = step->index;
         }
     }
-    if (first != UINT64_MAX)
-        part_at(sides, first, parting);
+    if (first == UINT64_MAX)
+        return;
+    parting->suspect = first;
+    for (int side = 0; side < 2; side++)
+        parting->calls[side] = history_call(sides[side], first);
+}
+
+/* False if the rank was killed, or its record read, while a call was being entered. Its hash and
+ * last sums may then cover more calls than it has counted. */
+static bool is_settled(const struct history *history)
+{
+    for (size_t i = 0; i < history->recent_count; i++)
+        if (history->recent[i].index >= history->counters[STREAM_COUNT])
+            return false;
+    return true;
+}
+
+static uint64_t block_start(uint64_t horizon, uint64_t width, uint64_t index)
+{
+    return index - (index - horizon) % larger(width, 1);
 }
 
 static bool part_in_blocks(const struct history *const sides[2], uint64_t horizon, uint64_t common,
@@ -248,7 +291,8 @@ static bool part_in_blocks(const struct history *const sides[2], uint64_t horizo
     uint64_t blocks[2][LENGTH(sides[0]->blocks)], difference[BLOCK_SUMS];
     uint64_t width = larger(sides[0]->blocks[0], sides[1]->blocks[0]);
     unsigned count = sides[0]->block_count;
-    bool same_length = sides[0]->counters[STREAM_COUNT] == sides[1]->counters[STREAM_COUNT];
+    bool same_length = sides[0]->counters[STREAM_COUNT] == sides[1]->counters[STREAM_COUNT] &&
+                       is_settled(sides[0]) && is_settled(sides[1]);
 
     if (count != sides[1]->block_count || width > UINT64_MAX / 2 / MOST_BLOCKS)
         return false;
@@ -266,8 +310,11 @@ static bool part_in_blocks(const struct history *const sides[2], uint64_t horizo
             continue;
         parting->index = horizon + block * width;
         parting->last_index = smaller(parting->index + width, common) - 1;
-        if (!solve_block(sides, difference, parting))
-            look_for_a_new_line(sides, parting);
+        if (solve_block(sides, difference, parting))
+            return true;
+        look_for_a_new_line(sides, parting);
+        if (same_length && !parting->suspect)
+            recall_by_kind(sides, difference, parting);
         return true;
     }
     return false;
@@ -277,19 +324,30 @@ static bool part_in_blocks(const struct history *const sides[2], uint64_t horizo
 static bool part_in_tail(const struct history *const sides[2], uint64_t horizon, uint64_t common,
                          struct parting *parting)
 {
-    uint64_t width = larger(larger(sides[0]->blocks[0], sides[1]->blocks[0]), 1);
+    uint64_t width = larger(sides[0]->blocks[0], sides[1]->blocks[0]);
 
     for (int side = 0; side < 2; side++) {
         const struct recent_call *longer = recent_at(sides[side], common);
-        if (longer && sides[!side]->counters[STREAM_COUNT] == common &&
+        if (longer && sides[!side]->counters[STREAM_COUNT] == common && is_settled(sides[!side]) &&
             longer->chain != sides[!side]->counters[STREAM_CHAIN]) {
-            parting->index = horizon + (common - 1 - horizon) / width * width;
+            parting->index = block_start(horizon, width, common - 1);
             parting->last_index = common - 1;
             look_for_a_new_line(sides, parting);
             return true;
         }
     }
     return false;
+}
+
+/* Past the horizon only the ring can confirm that the two agreed in the last, unfinished block. */
+struct parting history_outlasts(const struct history *history, uint64_t count)
+{
+    uint64_t horizon = history->counters[STREAM_HORIZON];
+
+    if (horizon && count > horizon && !recent_at(history, count))
+        return (struct parting){block_start(horizon, history->blocks[0], count), count};
+    return (struct parting){
+        count, count, {history_call(history, count)}, history_call(history, count - 1)};
 }
 
 bool histories_part(const struct history *a, const struct history *b, struct parting *parting)

@@ -36,10 +36,14 @@ void history_free(struct history *history);
 struct parting {
     uint64_t index, last_index; /* equal if the very call is known */
     struct past_call calls[2], shared;
+    uint64_t suspect; /* if not 0, `calls` are those at this index, which may not be the first */
 };
 
 /* False if one history is the start of the other, as far as can be told. */
 bool histories_part(const struct history *a, const struct history *b, struct parting *parting);
+
+/* The parting from a rank that stopped for good after `count` calls. */
+struct parting history_outlasts(const struct history *history, uint64_t count);
 
 /* The call at `index`, if the history can tell. */
 struct past_call history_call(const struct history *history, uint64_t index);

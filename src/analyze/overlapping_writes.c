@@ -6,9 +6,11 @@
  * to the same selection. It is an error when the values are known to differ.
  *
  * Wrong:
- *     H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){3 * rank}, NULL, (hsize_t[]){4},
- * NULL); Right: H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){4 * rank}, NULL,
- * (hsize_t[]){4}, NULL);
+ *     hsize_t start = 3 * rank, count = 4;
+ *     H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, NULL, &count, NULL);
+ * Right:
+ *     hsize_t start = 4 * rank, count = 4;
+ *     H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, NULL, &count, NULL);
  */
 #include "analyze/boxes.h"
 #include "analyze/streams.h"
@@ -27,6 +29,7 @@ struct write {
     uint64_t digest, shape, low, high;
     struct location *location;
     int rank;
+    bool is_piece; /* of an irregular selection, all of which the digest covers */
 };
 
 /* What the ranks wrote to one dataset in one call. */
@@ -51,7 +54,7 @@ struct search {
     struct overlap earliest[PAIRS_SHOWN];
     size_t pairs;
     struct ranks ranks;
-    bool values_differ;
+    bool values_differ, has_twins;
 };
 
 bool merge_write(struct reader *reader, const struct fields *fields)
@@ -76,8 +79,9 @@ bool merge_write(struct reader *reader, const struct fields *fields)
                             .digest = in[2],
                             .shape = hash_bytes(0, box, count * sizeof *box),
                             .location = reader_look_up(reader, fields, "site")->location,
-                            .rank = reader->process->rank};
-    joint->layout = hash_mix(joint->layout, write->shape);
+                            .rank = reader->process->rank,
+                            .is_piece = field_number(fields, "piece")};
+    joint->layout = hash_mix(hash_mix(joint->layout, write->shape), (uint64_t)write->rank);
     for (size_t i = 0; i < count; i++)
         *(uint64_t *)must(array_add(&joint->numbers, &joint->number_count, sizeof *box)) = box[i];
     return true;
@@ -122,6 +126,11 @@ static bool is_earlier(unsigned rank, const extent_t *a, const extent_t *b)
     return false;
 }
 
+static bool select_the_same(const struct write *a, const struct write *b)
+{
+    return a->shape == b->shape && !a->is_piece && !b->is_piece;
+}
+
 static void keep(struct search *search, struct overlap overlap)
 {
     size_t kept = smaller(search->pairs++, PAIRS_SHOWN);
@@ -129,7 +138,7 @@ static void keep(struct search *search, struct overlap overlap)
     ranks_add(&search->ranks, overlap.a->rank);
     ranks_add(&search->ranks, overlap.b->rank);
     search->values_differ |=
-        overlap.a->shape == overlap.b->shape && overlap.a->digest && overlap.b->digest;
+        select_the_same(overlap.a, overlap.b) && overlap.a->digest && overlap.b->digest;
     for (size_t i = 0; i < kept; i++) {
         if (is_earlier(search->joint->rank, overlap.element, search->earliest[i].element)) {
             struct overlap later = search->earliest[i];
@@ -159,6 +168,7 @@ static void sweep(struct search *search)
             if (!*search->budget || search->pairs == MOST_PAIRS)
                 return;
             --*search->budget;
+            search->has_twins |= is_twin(a, b);
             overlap.a = a->rank < b->rank ? a : b;
             overlap.b = a->rank < b->rank ? b : a;
             if (a->rank != b->rank && !is_twin(a, b) &&
@@ -181,8 +191,8 @@ static void add_finding(struct report *report, const struct search *search)
          pair < search->earliest + smaller(search->pairs, PAIRS_SHOWN); pair++)
         finding_note(finding, "ranks %d and %d both write element %s%s", pair->a->rank,
                      pair->b->rank, words_point(search->joint->rank, pair->element).text,
-                     pair->a->shape == pair->b->shape ? ", and select the same throughout"
-                                                      : ", the first that they share");
+                     select_the_same(pair->a, pair->b) ? ", and select the same throughout"
+                                                       : ", the first that they share");
     if (search->pairs > PAIRS_SHOWN)
         finding_note(finding, "and %s%zu more such pairs",
                      search->pairs == MOST_PAIRS ? "at least " : "", search->pairs - PAIRS_SHOWN);
@@ -219,9 +229,9 @@ void check_overlapping_writes(struct report *report)
         if (least) {
             line_up(joint, best);
             sweep(&search);
-        } else {
-            must(table_add(&harmless, joint->layout, sizeof(struct entry)));
         }
+        if (!search.pairs && !search.has_twins)
+            must(table_add(&harmless, joint->layout, sizeof(struct entry)));
         if (search.pairs)
             add_finding(report, &search);
         ranks_free(&search.ranks);

@@ -3,7 +3,7 @@
 #ifndef H5SAN_MODEL_JOURNAL_H
 #define H5SAN_MODEL_JOURNAL_H
 
-#include <stdint.h>
+#include "base/table.h"
 
 /* The counters of a `stream` line: one file's calls on one group of ranks. */
 enum {
@@ -30,14 +30,22 @@ enum {
     MOST_BLOCKS = 64
 };
 
-/* Sums over a block of calls past the horizon. If two ranks' blocks differ in one call, then the
- * second and third sums differ by that call's index and kind times the difference of the first. */
+/* Sums of the signatures in a block of calls past the horizon. If two ranks' blocks differ in one
+ * call, then the second and third sums differ by that call's index_weight and kind times the
+ * difference of the first. */
 enum {
     SUM_PLAIN,
     SUM_BY_INDEX,
     SUM_BY_KIND,
     BLOCK_SUMS
 };
+
+/* With the index itself as the weight, a loop that is out of step would add up to the likeness of
+ * one changed call in its middle. */
+static inline uint64_t index_weight(uint64_t index)
+{
+    return hash_mix(0, index);
+}
 
 /* Joins each two blocks into one, which frees the second half. */
 static inline void blocks_halve(uint64_t *sums, unsigned blocks)

@@ -43,6 +43,26 @@ static void describe_space(struct text *out, hid_t space_id)
         text_format(out, ", at most %s", words_shape(space.rank, limits).text);
 }
 
+/* Reading a fill value of variable length would allocate memory, so that one is left out. */
+static uint64_t describe_composite_fill(struct text *out, const struct call *call)
+{
+    struct text preview = {0};
+    uint64_t digest = 1;
+
+    if (peek_has_variable_length(call->type_id))
+        return digest;
+    void *value = calloc(1, h5.Tget_size(call->type_id) + 1);
+    if (!value)
+        out_of_memory();
+    else if (h5.Pget_fill_value(call->creation, call->type_id, value) >= 0)
+        digest = values_digest(call->type_id, value, 1, &preview);
+    if (preview.length)
+        text_format(out, ", fill value %s", preview.data);
+    text_free(&preview);
+    free(value);
+    return digest;
+}
+
 /* An encoded list holds the fill value's bytes, padding included, so it is compared only where the
  * value has no padding. */
 static uint64_t describe_fill(struct text *out, const struct call *call)
@@ -53,7 +73,7 @@ static uint64_t describe_fill(struct text *out, const struct call *call)
 
     h5.Pfill_value_defined(call->creation, &defined);
     if (defined == H5D_FILL_VALUE_USER_DEFINED && !number_type_of(call->type_id, &number))
-        return 1;
+        return describe_composite_fill(out, call);
     if (defined == H5D_FILL_VALUE_USER_DEFINED &&
         h5.Pget_fill_value(call->creation, call->type_id, &value) >= 0) {
         text_add(out, ", fill value ");

@@ -111,7 +111,9 @@ static void begin_close(struct call *call, struct stream *stream)
     if (call->handle->file->attached)
         return;
     clear_texts();
-    if (string_compare(call_api(call), "H5Fclose") != 0)
+    if (call->site && !call->site->api && !call->site->stacked)
+        text_add(&current.arguments, "by HDF5 itself, in MPI_Finalize or at exit");
+    else if (string_compare(call_api(call), "H5Fclose") != 0)
         text_add(&current.arguments, "which closes the file");
     enter(call, stream, kind, kind);
 }

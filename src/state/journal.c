@@ -193,7 +193,7 @@ static void add_to_blocks(struct stream *stream, const struct step *step)
             record_count(stream->blocks_recorded, i, stream->blocks[i]);
     }
     size_t first = past / stream->blocks[0] * BLOCK_SUMS;
-    const uint64_t weights[BLOCK_SUMS] = {1, index, step->kind};
+    const uint64_t weights[BLOCK_SUMS] = {1, index_weight(index), step->kind};
     for (size_t i = 0; i < BLOCK_SUMS; i++)
         record_count(stream->blocks_recorded, 1 + first + i,
                      sums[first + i] += step->signature * weights[i]);
@@ -230,9 +230,10 @@ static void summarise(struct stream *stream, const struct step *step)
         stream->extras_left--;
         write_step(stream, step, step->signature);
     }
+    /* The ring comes first, so that a reader can tell when the sums are ahead of the count. */
+    add_to_ring(stream, step);
     if (stream->blocks)
         add_to_blocks(stream, step);
-    add_to_ring(stream, step);
 }
 
 void journal_add(struct stream *stream, const struct step *step)

@@ -8,12 +8,15 @@
 enum {
     MOST_PIECES = 32,
     MOST_DIGESTED = 4096, /* elements */
+    STRETCHES = 64,
+    STRETCH_BYTES = 512,
     WRITES_IN_A_JOB = 1 << 19
 };
 
 struct written {
     const struct transfer *transfer;
     uint64_t digest;
+    bool in_pieces;
 };
 
 /* Every rank must pick the same calls: the first ones, each dataset's first, and then ever fewer.
@@ -40,6 +43,8 @@ static void record_box(const struct written *written, const uint64_t *box)
     line_number(line, "dataset", transfer->dataset->id);
     line_number(line, "site", site);
     line_numbers(line, "box", box, (size_t)BOX_NUMBERS * transfer->file.rank);
+    if (written->in_pieces)
+        line_number(line, "piece", 1);
     record_commit(0);
 }
 
@@ -66,7 +71,8 @@ static void record_in_detail(struct written *written)
     struct guard guard;
 
     guard_enter(&guard);
-    if (selection_open(&selection, &written->transfer->file) && !selection.regular)
+    written->in_pieces = selection_open(&selection, &written->transfer->file) && !selection.regular;
+    if (written->in_pieces)
         selection_find(&selection, record_piece, written, &piece);
     for (unsigned i = 0; selection.regular && i < selection.space->rank; i++)
         memcpy(box[i],
@@ -77,6 +83,17 @@ static void record_in_detail(struct written *written)
         record_box(written, *box);
     selection_close(&selection);
     guard_leave(&guard);
+}
+
+/* Arrays often begin alike, so a long one is sampled from its start to its end. */
+static uint64_t digest_bytes(const char *bytes, size_t length)
+{
+    if (length <= (size_t)STRETCHES * STRETCH_BYTES)
+        return hash_bytes(1, bytes, length);
+    uint64_t digest = hash_bytes(1, bytes + length - STRETCH_BYTES, STRETCH_BYTES);
+    for (size_t i = 0; i < STRETCHES; i++)
+        digest = hash_bytes(digest, bytes + i * (length / STRETCHES), STRETCH_BYTES);
+    return digest;
 }
 
 /* Lets a report tell ranks that write the same values to the same place, which is harmless.
@@ -91,7 +108,7 @@ static uint64_t digest_of(const struct transfer *transfer)
     if (memory->native && memory->count != space_elements(memory))
         return 0;
     if (size)
-        return hash_bytes(1, transfer->buffer, smaller(count * size, 1 << 16));
+        return digest_bytes(transfer->buffer, memory->count * size);
     guard_enter(&guard);
     uint64_t digest = values_digest(transfer->memory_type, transfer->buffer, count, NULL);
     guard_leave(&guard);

@@ -20,7 +20,7 @@ from lab import PYTHON, TESTS, finding_text
 
 CASES = TESTS / "cases"
 # Whether a finding in a Python program must point at the script, as one in a C program must.
-PYTHON_LINES = False
+PYTHON_LINES = True
 STOPPED_HUNG_JOB = 124
 CHECKS_THAT_MAY_HANG = {"collective-mismatch"}
 CHECKS_WITHOUT_LOCATION = {"id-leak"}

@@ -54,6 +54,11 @@ size_t table_count(const struct entry *table)
     return HASH_COUNT(table);
 }
 
+void table_sort(struct entry **table, int (*compare)(const struct entry *, const struct entry *))
+{
+    HASH_SRT(hh, *table, compare);
+}
+
 void table_free(struct entry **table, void (*release)(void *entry))
 {
     struct entry *entry = *table;

@@ -68,6 +68,8 @@ void table_rekey(struct entry **table, void *entry, uint64_t key);
 void *table_next(const void *entry);
 size_t table_count(const struct entry *table);
 
+void table_sort(struct entry **table, int (*compare)(const struct entry *, const struct entry *));
+
 /* Frees every entry, after passing it to `release` unless that is NULL. */
 void table_free(struct entry **table, void (*release)(void *entry));
 

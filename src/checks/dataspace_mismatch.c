@@ -57,7 +57,7 @@ static struct finding *mismatch(const struct transfer *transfer, const char *wha
 {
     struct finding *finding = transfer_finding(out, CHECK_DATASPACE_MISMATCH, transfer, what);
 
-    finding_note(finding, "the file dataspace is %s, but the dataset is %s",
+    finding_note(finding, "the file dataspace has shape %s, but the dataset has shape %s",
                  space_shape(&transfer->file).text, space_shape(&transfer->stored).text);
     finding_help(finding, "take the file dataspace from H5Dget_space, and do so again after each "
                           "H5Dset_extent");

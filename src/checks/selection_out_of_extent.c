@@ -88,7 +88,7 @@ static enum verdict conclude(struct finding *finding, const struct transfer *tra
     if (file->kind == SELECTION_POINTS && !space_inside(file, file->dimensions))
         text_add(&reason, "HDF5's own check misses a point that is just one past the end");
     else
-        text_format(&reason, "the file dataspace is %s", space_shape(file).text);
+        text_format(&reason, "the file dataspace has shape %s", space_shape(file).text);
     note_refusal(finding, transfer, text_string(&reason), harm(transfer));
     text_free(&reason);
     return VERDICT_REFUSE;

@@ -170,7 +170,7 @@ void library_restore_plugin_folder(void)
     unsigned count = 0;
 
     if (h5.PLsize(&count) < 0 || count != 1 || h5.PLget(0, folder, sizeof folder) < 0 ||
-        !strstr(folder, "h5san/plugin"))
+        !strstr(folder, OWN_PLUGIN_FOLDER))
         return;
     /* No call tells the folder, and packagers move it; it is a constant in the library. */
     const char *builtin = module_find_path(&host_module, "/plugin");

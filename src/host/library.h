@@ -7,6 +7,14 @@
 
 #include <hdf5.h>
 
+#define OWN_PLUGIN_FOLDER "h5san/plugin"
+
+/* H5F_ACC_RDWR and H5F_ACC_EXCL, whose macros call HDF5. */
+enum {
+    FILE_FLAG_WRITE = 0x1,
+    FILE_FLAG_EXCLUSIVE = 0x4
+};
+
 struct hdf5 {
 #define PUBLIC(name) __typeof__(H5##name) *name;
 #define DECLARED(result, name, parameters, required) result(*name) parameters;

@@ -53,13 +53,23 @@ void peek_file(void *file, struct file_facts *facts)
     h5.F_get_fileno(file, &facts->number);
     facts->name = h5.F_get_open_name(file);
     facts->folder = h5.F_get_extpath(file);
-    facts->writable = h5.F_get_intent(file) & 0x1U; /* H5F_ACC_RDWR, whose macro calls HDF5 */
+    facts->writable = h5.F_get_intent(file) & FILE_FLAG_WRITE;
     facts->uses_mpi = h5.F_mpi_get_comm && h5.F_has_feature(file, FEATURE_HAS_MPI);
 }
 
 uintptr_t peek_communicator(void *file)
 {
     return h5.F_mpi_get_comm(file);
+}
+
+bool peek_file_outlives(void *object, H5I_type_t type)
+{
+    struct place place;
+    bool is_file = type == H5I_FILE;
+
+    return !peek_place(object, type, &place) || h5.F_get_nrefs(place.file) > 1 ||
+           h5.F_get_parent(place.file) || h5.F_get_nopen_objs(place.file) > !is_file ||
+           (!is_file && h5.F_file_id_exists(place.file));
 }
 
 const struct stored *peek_stored(const void *dataset)
@@ -139,4 +149,25 @@ bool peek_has_variable_length(hid_t type)
     const void *object = peek_id(type, H5I_DATATYPE);
 
     return object && h5.T_is_vl_storage(object) > 0;
+}
+
+size_t peek_type_size(hid_t type)
+{
+    const void *object = peek_id(type, H5I_DATATYPE);
+
+    return object ? h5.T_get_size(object) : 0;
+}
+
+const void *peek_attribute_type(const void *attribute)
+{
+    return h5.A_type(attribute);
+}
+
+bool peek_types_may_differ(hid_t memory, const void *stored)
+{
+    const void *object = peek_id(memory, H5I_DATATYPE);
+    H5T_class_t class = object ? h5.T_get_class(object, true) : H5T_OPAQUE;
+
+    return class != H5T_OPAQUE && class != H5T_VLEN && class != H5T_REFERENCE &&
+           class != H5T_ENUM && h5.T_cmp(object, stored, false) != 0;
 }

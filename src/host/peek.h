@@ -28,6 +28,10 @@ struct file_facts {
 void peek_file(void *file, struct file_facts *facts);
 uintptr_t peek_communicator(void *file);
 
+/* Whether something that the hooks do not see will keep the object's file open once the object is
+ * closed: a mount, a virtual dataset, an id from H5Iget_file_id. */
+bool peek_file_outlives(void *object, H5I_type_t type);
+
 /* What all handles to one dataset share. The dataspace is its true current extent. */
 struct stored {
     size_t handles;
@@ -54,6 +58,14 @@ uintptr_t peek_listed_communicator(hid_t fapl);
  */
 size_t peek_plain_size(hid_t type);
 bool peek_has_variable_length(hid_t type);
+
+/* 0 if it is no datatype. */
+size_t peek_type_size(hid_t type);
+const void *peek_attribute_type(const void *attribute);
+
+/* False if the types are equal, or of a kind whose conversion loses nothing that h5san looks for.
+ */
+bool peek_types_may_differ(hid_t memory, const void *stored);
 
 /* The connector info in a file access list. */
 const void *peek_connector_info(hid_t fapl);

@@ -5,6 +5,7 @@
 
 #include "host/library.h"
 #include "host/module.h"
+#include "host/python.h"
 #include "symbol/symbol.h"
 
 #include <dlfcn.h>
@@ -187,6 +188,45 @@ __attribute__((noinline)) static struct site *unwind(uintptr_t anchor, struct ro
     return site_at(stack.frames[caller].return_address, &route, true);
 }
 
+/* Many instructions, in functions compiled again and again, may all be one line. */
+static struct site *site_for_line(const struct site *compiled, const struct python_place *place)
+{
+    struct location location;
+
+    python_locate(place, &location);
+    uint64_t key =
+        hash_mix(hash_mix(compiled->stacked, location_hash(&location)), (uintptr_t)compiled->api);
+    struct site *site = table_find(sites, key);
+    if (site || !location.file || !(site = table_add(&sites, key, sizeof *site))) {
+        location_release(&location);
+        return site;
+    }
+    *site = (struct site){site->entry,
+                          location,
+                          compiled->api,
+                          compiled->stacked,
+                          compiled->asynchronous,
+                          compiled->moves_data,
+                          .in_python = true};
+    return site;
+}
+
+static struct site *site_in_python(const struct site *compiled, const struct python_place *place)
+{
+    static struct {
+        uint64_t key;
+        struct site *site;
+    } recent[512];
+    uint64_t key = hash_mix(place->key, (uintptr_t)compiled);
+    size_t slot = key % LENGTH(recent);
+
+    if (recent[slot].key != key || !recent[slot].site) {
+        recent[slot].key = key;
+        recent[slot].site = site_for_line(compiled, place);
+    }
+    return recent[slot].site;
+}
+
 __attribute__((noinline)) struct site *site_find(unsigned hook)
 {
     uintptr_t anchor = (uintptr_t)__builtin_frame_address(0);
@@ -205,7 +245,15 @@ __attribute__((noinline)) struct site *site_find(unsigned hook)
     }
     if (!site)
         site = unwind(anchor, route ? NULL : &routes[hook]);
+    struct python_place place;
+    if (site && python_find(&place))
+        site = site_in_python(site, &place);
     return site ? site : &unknown_site;
+}
+
+struct location *site_location(struct site *site)
+{
+    return site && (site->location.module || site->location.file) ? &site->location : NULL;
 }
 
 struct site *site_of(struct location *location)
@@ -215,7 +263,7 @@ struct site *site_of(struct location *location)
 
 void site_format(struct text *out, struct site *site)
 {
-    if (!site || (!site->location.module && !site->location.file)) {
+    if (!site_location(site)) {
         text_add(out, "an unknown place");
         return;
     }

@@ -14,6 +14,7 @@ struct site {
     bool asynchronous; /* the function is an _async one */
     bool moves_data;   /* the function is H5Dread, H5Dwrite or a variant */
     bool in_python;
+    unsigned failures;       /* how many of its failed calls were looked into */
     uint32_t id, generation; /* the record's */
 };
 
@@ -23,6 +24,9 @@ enum {
 
 /* Never NULL. Each hook passes its own number below SITE_CACHES. */
 struct site *site_find(unsigned hook);
+
+/* NULL if the site is NULL or says nothing about the program. */
+struct location *site_location(struct site *site);
 
 /* The site that holds `location`. */
 struct site *site_of(struct location *location);

@@ -89,6 +89,16 @@ struct finding *findings_take(struct findings *list)
     return finding;
 }
 
+void findings_move(struct findings *to, struct findings *from)
+{
+    if (from->first) {
+        *(to->last ? &to->last->next : &to->first) = from->first;
+        to->last = from->last;
+    }
+    to->incomplete |= from->incomplete;
+    *from = (struct findings){0};
+}
+
 void finding_free(struct finding *finding)
 {
     if (!finding)

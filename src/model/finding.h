@@ -46,6 +46,9 @@ void finding_locate(struct finding *finding, struct location *location);
 
 /* Takes the first finding off the list; the caller frees it. */
 struct finding *findings_take(struct findings *list);
+
+/* Appends all of `from`, which is then empty. */
+void findings_move(struct findings *to, struct findings *from);
 void finding_free(struct finding *finding);
 void findings_free(struct findings *list);
 

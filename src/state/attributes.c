@@ -49,5 +49,13 @@ void call_subject(struct text *out, const struct call *call)
         attribute_name(call->handle->object, name, sizeof name);
         text_format(out, "attribute %s of ", name);
     }
-    handle_join(out, call->handle, call->at.path);
+    call_object(out, call);
+}
+
+void call_object(struct text *out, const struct call *call)
+{
+    if (call->handle && call->handle->object)
+        handle_join(out, call->handle, call->at.path);
+    else if (call->handle && call->handle->dataset)
+        text_add(out, call->handle->dataset->name);
 }

@@ -70,6 +70,8 @@ void ledger_add(const struct transfer *transfer, const struct outcome *outcome)
     add(row, ROW_NANOSECONDS, outcome->nanoseconds);
     if (outcome->failed)
         add(row, ROW_FAILED, 1);
+    if (transfer->direction == DIRECTION_WRITE)
+        handle_wrote(transfer->handle, bytes);
     dataset->last_bytes = bytes;
     dataset->last_nanoseconds = outcome->nanoseconds;
     dataset->last_failed = outcome->failed;

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <unistd.h>
 
 /* Finding a name by address walks the whole file, so a process spends only this long on it. */
 #define NAME_SEARCH_BUDGET (100 * MILLISECOND)
@@ -73,6 +74,7 @@ static void start_open_file(struct open_file *open_file, struct file *file,
     open_file->writable = facts->writable;
     open_file->uses_mpi = facts->uses_mpi;
     open_file->generation = record_generation;
+    open_file->opener = getpid();
 }
 
 static struct open_file *open_file_of(void *native_file, const struct file_facts *facts,
@@ -110,11 +112,19 @@ static void drop_if_unused(struct open_file *open_file)
     free(open_file);
 }
 
+static void free_handle(void *entry)
+{
+    struct handle *handle = entry;
+
+    free(handle->label);
+    free(handle->sources);
+}
+
 static struct handle *use_spare(const struct open_file *known, const struct file_facts *facts,
                                 const struct file_options *options)
 {
     out_of_memory();
-    free(spare.handle.label);
+    free_handle(&spare.handle);
     free_labels(&spare.open_file);
     memset(&spare, 0, sizeof spare);
     memcpy(spare.file.name, facts->name, strnlen(facts->name, PATH_MAX - 1));
@@ -158,7 +168,9 @@ struct handle *handle_of(void *object, H5I_type_t type, const struct file_option
 {
     struct handle *handle = handle_find(object);
 
-    return handle && handle->type == type ? handle : handle_open(object, type, options);
+    return (handle && handle->type == type) || type == H5I_BADID
+               ? handle
+               : handle_open(object, type, options);
 }
 
 struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options)
@@ -188,7 +200,7 @@ void handle_release(struct handle *handle)
 {
     handle->file->handles--;
     drop_if_unused(handle->file);
-    free(handle->label);
+    free_handle(handle);
     free(handle);
 }
 
@@ -276,14 +288,42 @@ void handle_label_anonymous(struct handle *handle)
     handle->label = text_take(&label);
 }
 
+void handle_file_folder(struct text *out, const struct handle *handle)
+{
+    struct place place;
+    struct file_facts facts = {0};
+
+    if (handle->object && peek_place(handle->object, handle->type, &place))
+        peek_file(place.file, &facts);
+    text_add(out, facts.folder ? facts.folder : "./");
+}
+
+void handle_file_path(struct text *out, const struct handle *handle)
+{
+    handle_file_folder(out, handle);
+    text_add(out, path_base(handle->file->file->name));
+}
+
+uint64_t handle_unflushed(const struct handle *handle)
+{
+    return handle->flushes == handle->file->flushes ? handle->unflushed : 0;
+}
+
+void handle_wrote(struct handle *handle, uint64_t bytes)
+{
+    handle->unflushed = handle_unflushed(handle) + bytes;
+    handle->flushes = handle->file->flushes;
+    handle->file->unflushed += bytes;
+}
+
+size_t open_file_count(void)
+{
+    return table_count(open_files);
+}
+
 struct handle *handles_first(void)
 {
     return (struct handle *)handles;
-}
-
-static void free_handle(void *handle)
-{
-    free(((struct handle *)handle)->label);
 }
 
 void objects_forget(void)

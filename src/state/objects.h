@@ -32,7 +32,10 @@ struct open_file {
     struct stream *stream;    /* if it is shared with other ranks */
     struct file_options options;
     bool writable, uses_mpi;
-    size_t rank_count; /* how many ranks share it; 0 if unknown or without MPI-IO */
+    bool is_watched;             /* for descriptors that outlive it */
+    int opener;                  /* the pid */
+    uint64_t unflushed, flushes; /* bytes written since the last of its flushes */
+    size_t rank_count;           /* how many ranks share it; 0 if unknown or without MPI-IO */
     struct site *opened_at;
     uint32_t generation;
     struct entry *labels; /* names found for objects that were opened by reference */
@@ -44,15 +47,17 @@ struct handle {
     H5I_type_t type;
     uint32_t generation;
     struct open_file *file;
-    struct site *opened_at;  /* NULL if adopted */
-    char *label;             /* stands in for the name of an object that has none */
-    struct dataset *dataset; /* set at the first transfer */
-    bool created;
+    struct site *opened_at;      /* NULL if adopted */
+    char *label;                 /* stands in for the name of an object that has none */
+    struct dataset *dataset;     /* set at the first transfer */
+    uint64_t unflushed, flushes; /* bytes written through it since its file had that many flushes */
+    void *sources; /* what is known of a virtual dataset's sources; freed with the handle */
+    bool created, filters_checked;
 };
 
 /* The handle of a native object, adopted if need be. A file that is new to us gets `options`, or
- * the process's if that is NULL. NULL if the object is in no file. When memory runs out, the result
- * is a spare that lasts until the next call. */
+ * the process's if that is NULL. NULL if the object is in no file, or is unknown and `type` is
+ * H5I_BADID. When memory runs out, the result is a spare that lasts until the next call. */
 struct handle *handle_of(void *object, H5I_type_t type, const struct file_options *options);
 
 /* The same for an object that was just opened, whose address an earlier one may have had. */
@@ -74,6 +79,14 @@ void handle_join(struct text *out, struct handle *handle, const char *path);
 /* Gives an object that was created without a name its label. */
 void handle_label_anonymous(struct handle *handle);
 void label_next_anonymous(struct text *out, const struct file *file, H5I_type_t type);
+
+/* Append the absolute folder and path of the handle's file. */
+void handle_file_folder(struct text *out, const struct handle *handle);
+void handle_file_path(struct text *out, const struct handle *handle);
+
+void handle_wrote(struct handle *handle, uint64_t bytes);
+uint64_t handle_unflushed(const struct handle *handle);
+size_t open_file_count(void);
 
 /* Every handle, oldest first: `table_next` goes on from here. */
 struct handle *handles_first(void);

@@ -31,6 +31,7 @@ struct known {
     uint64_t printed, sequence;
     uint32_t generation;
     position counters;
+    bool suppressed;
     bool shown; /* a note whose failure the user saw */
 };
 
@@ -45,6 +46,7 @@ struct cause_entry {
 };
 
 check_set disabled_checks;
+struct suppressions live_suppressions;
 
 static struct {
     struct entry *known, *quotas, *causes;
@@ -126,6 +128,8 @@ static void count(struct known *known, uint64_t times)
     record_count(known->counters, SHOWN, known->shown);
     if (finding->count == times)
         record_sync();
+    if (known->suppressed)
+        return;
     seen.counts[finding->check][finding->severity] += times;
     seen.must_halt |= finding->severity == SEVERITY_ERROR;
 }
@@ -160,6 +164,9 @@ static struct known *keep(struct finding *finding, struct quota *quota)
     if (known && !known->finding) {
         known->finding = finding;
         known->quota = quota;
+        if (live_suppressions.count)
+            symbol_resolve_once(finding->location);
+        known->suppressed = suppressions_match(&live_suppressions, finding);
         quota->kept++;
         finding->count = 0;
     }
@@ -195,6 +202,8 @@ static void remember_cause(uint64_t cause, struct known *known)
 
 static void announce(struct known *known, const struct finding *finding)
 {
+    if (known->suppressed)
+        return;
     if (prints_live(known) && may_print_again(known)) {
         known->printed++;
         known->quota->printed++;
@@ -232,8 +241,8 @@ void publish(struct findings *findings, struct site *site)
     if (findings->incomplete)
         out_of_memory();
     for (struct finding *finding; (finding = findings_take(findings));) {
-        if (!finding->location && site && (site->location.module || site->location.file))
-            finding->location = &site->location;
+        if (!finding->location)
+            finding->location = site_location(site);
         if (check_is_on(finding->check))
             publish_one(finding, findings->failure_shown);
         else
@@ -253,6 +262,30 @@ bool finding_repeats(struct findings *findings, uint64_t cause)
     count(entry->known, 1);
     announce(entry->known, entry->known->finding);
     return true;
+}
+
+void publish_record_settings(void)
+{
+    static uint64_t recorded;
+    uint64_t state =
+        hash_mix(hash_mix(record_generation, disabled_checks), live_suppressions.count);
+
+    if (!record_is_open() || state == recorded)
+        return;
+    recorded = state;
+    for (enum check check = 0; check < CHECK_COUNT; check++) {
+        if (check_is_on(check))
+            continue;
+        line_string(record_line("disabled"), "check", check_name(check));
+        record_commit(0);
+    }
+    for (size_t i = 0; i < live_suppressions.count; i++) {
+        struct text *line = record_line("suppression");
+        line_string(line, "rule", live_suppressions.items[i].rule);
+        line_string(line, "origin", live_suppressions.items[i].origin);
+        line_number(line, "line", live_suppressions.items[i].line);
+        record_commit(0);
+    }
 }
 
 uint64_t published_count(enum check check, enum severity severity)
@@ -282,7 +315,7 @@ void publish_halt_if_asked(void)
 static void print_held_notes(void)
 {
     for (struct known *known = (struct known *)seen.known; known; known = table_next(known))
-        if (known->finding->severity == SEVERITY_NOTE && !known->printed &&
+        if (known->finding->severity == SEVERITY_NOTE && !known->printed && !known->suppressed &&
             known->sequence + NOTES_HELD > seen.sequence)
             print(known->finding);
 }

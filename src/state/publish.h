@@ -3,10 +3,14 @@
 #ifndef H5SAN_STATE_PUBLISH_H
 #define H5SAN_STATE_PUBLISH_H
 
-#include "model/finding.h"
+#include "model/suppression.h"
 #include "state/generation.h"
 
 extern check_set disabled_checks;
+extern struct suppressions live_suppressions;
+
+/* Writes those two into the record, so that a report applies them too. */
+void publish_record_settings(void);
 
 static inline bool check_is_on(enum check check)
 {

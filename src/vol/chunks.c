@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "host/guard.h"
 #include "state/ledger.h"
+#include "vol/diagnose.h"
 #include "vol/envelope.h"
 
 /* The arguments differ between releases, whichever headers we were built with. */
@@ -70,6 +71,8 @@ static herr_t chunk_transfer(void *dataset, H5VL_optional_args_t *arguments, hid
     }
     if (refuse)
         refusal_explain(&reason, &call.findings);
+    bool explained = call.findings.first != NULL;
+    diagnose_before(&call);
     call_leave(&call);
 
     uint64_t started = clock_steady();
@@ -82,6 +85,8 @@ static herr_t chunk_transfer(void *dataset, H5VL_optional_args_t *arguments, hid
         transfer.file.kind = SELECTION_CHUNK;
         ledger_add(&transfer, &outcome);
     }
+    if (status < 0 && !explained)
+        diagnose_failure(&call, NULL);
     call_leave(&call);
     return status;
 }

@@ -111,6 +111,7 @@ static void build_overlay(H5VL_class_t *class)
     hook_transfers(class);
     hook_attributes(class);
     hook_links(class);
+    hook_queries(class);
 }
 
 static herr_t never_accessible(void *object, H5VL_file_specific_args_t *arguments, hid_t dxpl,

@@ -2,6 +2,7 @@
 
 #include "state/collective.h"
 #include "state/publish.h"
+#include "vol/diagnose.h"
 #include "vol/session.h"
 #include "vol/watchdog.h"
 
@@ -55,10 +56,11 @@ bool call_enter(struct call *call)
 
 static void publish_findings(struct call *call)
 {
-    if (call->findings.first || call->findings.incomplete) {
+    if (call->findings.first || call->findings.incomplete || call->failed) {
         publish(&call->findings, call->site);
         publish_halt_if_asked();
     }
+    call->findings.next_cause = 0;
 }
 
 void call_resume(struct call *call, bool failed)
@@ -85,13 +87,19 @@ void call_leave(struct call *call)
     errno = call->saved_errno;
 }
 
+void call_prepare(struct call *call)
+{
+    if (call->handle && call_is(call, DOES_CLOSE))
+        handle_detach(call->handle);
+    collective_begin(call);
+    diagnose_before(call);
+}
+
 void call_begin(struct call *call)
 {
     if (!call_enter(call))
         return;
-    if (call->handle && call_is(call, DOES_CLOSE))
-        handle_detach(call->handle);
-    collective_begin(call);
+    call_prepare(call);
     call_leave(call);
 }
 
@@ -133,10 +141,25 @@ static void track(struct call *call, void *opened)
         track_opened(call, opened);
     if (call_is(call, DOES_UNLINK))
         datasets_doubt();
+    if (call->operation == OPERATION_FILE_FLUSH && call->handle) {
+        call->handle->file->flushes++;
+        call->handle->file->unflushed = 0;
+    }
     if (call->operation == OPERATION_LINK_CREATE)
         track_link(call);
     if (call->operation == OPERATION_DATASET_RESIZE && call->handle)
         dataset_resized(call->handle);
+}
+
+void call_conclude(struct call *call, void *opened)
+{
+    if (!call->failed)
+        track(call, opened);
+    if (call->stream)
+        collective_end(call);
+    diagnose_after(call);
+    if (call->handle && call_is(call, DOES_CLOSE))
+        handle_release(call->handle);
 }
 
 static void finish(struct call *call, bool failed, void *opened)
@@ -144,12 +167,7 @@ static void finish(struct call *call, bool failed, void *opened)
     if (!call->watched)
         return;
     call_resume(call, failed);
-    if (!failed)
-        track(call, opened);
-    if (call->stream)
-        collective_end(call);
-    if (call->handle && call_is(call, DOES_CLOSE))
-        handle_release(call->handle);
+    call_conclude(call, opened);
     call_leave(call);
 }
 

@@ -11,6 +11,10 @@ void call_begin(struct call *call);
 herr_t call_end(struct call *call, herr_t status);
 void *call_end_opening(struct call *call, void *opened);
 
+/* What call_begin and call_end do while they hold the lock. */
+void call_prepare(struct call *call);
+void call_conclude(struct call *call, void *opened);
+
 /* For a hook that has work of its own inside the envelope: enter, work, leave, forward, resume,
  * work, leave. If call_enter returns false, the hook only forwards. */
 bool call_enter(struct call *call);
@@ -28,5 +32,6 @@ void hook_datasets(H5VL_class_t *class);
 void hook_transfers(H5VL_class_t *class);
 void hook_attributes(H5VL_class_t *class);
 void hook_links(H5VL_class_t *class);
+void hook_queries(H5VL_class_t *class);
 
 #endif

@@ -77,7 +77,15 @@ static herr_t file_specific(void *object, H5VL_file_specific_args_t *arguments, 
         *arguments->args.is_accessible.accessible = false;
         return 0;
     }
-    return native->file_cls.specific(object, arguments, dxpl, request);
+    herr_t status = native->file_cls.specific(object, arguments, dxpl, request);
+    if (status >= 0 || object)
+        return status;
+    struct call call = {OPERATION_FILE_QUERY,
+                        .at.path = arguments->op_type == H5VL_FILE_DELETE
+                                       ? arguments->args.del.filename
+                                       : arguments->args.is_accessible.filename};
+    call_begin(&call);
+    return call_end(&call, status);
 }
 
 void hook_files(H5VL_class_t *class)

@@ -7,6 +7,8 @@
 #include "host/mpi.h"
 #include "state/datasets.h"
 #include "state/publish.h"
+#include "vol/diagnose.h"
+#include "vol/values.h"
 #include "vol/watchdog.h"
 
 #include <errno.h>
@@ -89,9 +91,12 @@ static void before_hdf5_closes(void *unused)
     bool locked = session_enter();
 
     (void)unused;
+    if (locked)
+        diagnose_shutdown();
     session.closing = true;
     session.watching_close = false;
     context_forget();
+    values_forget();
     if (locked)
         session_leave();
 }
@@ -144,6 +149,16 @@ static void print_help(void)
     text_free(&help);
 }
 
+static void load_suppressions(struct text *problems)
+{
+    static uint64_t loaded;
+    uint64_t wanted = hash_string(0, settings.suppressions);
+
+    if (settings.suppressions[0] && wanted != loaded)
+        suppressions_load(&live_suppressions, settings.suppressions, problems);
+    loaded = wanted;
+}
+
 static void configure(const char *string)
 {
     struct text problems = {0};
@@ -159,6 +174,7 @@ static void configure(const char *string)
     if (console_is_file())
         anchor_path(settings.log_path);
     disabled_checks = checks_disabled(&settings, &problems);
+    load_suppressions(&problems);
     complain(&problems);
     print_help();
 }
@@ -187,6 +203,7 @@ static void open_record(void)
 
     snprintf(hdf5, sizeof hdf5, "%u.%u.%u %s", h5.major, h5.minor, h5.release, library_path());
     record_open(&settings, &(struct record_origin){hdf5, session.forked, console_say});
+    publish_record_settings();
     session.wants_record = false;
     session.rank_known = session.forked;
 }

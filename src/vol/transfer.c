@@ -2,20 +2,25 @@
 #include "vol/transfer.h"
 
 #include "base/clock.h"
+#include "checks/causes.h"
 #include "host/guard.h"
 #include "state/collective.h"
 #include "state/ledger.h"
+#include "vol/diagnose.h"
 #include "vol/envelope.h"
 #include "vol/forward.h"
+#include "vol/values.h"
 
 /* What is known of a whole batch before it is forwarded. */
 struct plan {
     enum verdict verdict;
     size_t first_failure; /* the dataset at which HDF5 fails it */
     bool uses_mpi, collective;
+    bool explained; /* a check has said why it is going to fail */
     struct file_options options;
     uint64_t bytes, datasets;
     struct text reason;
+    struct value_watch values;
 };
 
 static enum path path_of(const struct call *call)
@@ -54,6 +59,7 @@ void refusal_explain(struct text *reason, const struct findings *findings)
         text_add(reason, i ? "; " : ": ");
         text_visible(reason, finding->notes[i]);
     }
+    text_add(reason, "; the word \"synchronously\" is not the cause");
 }
 
 herr_t refusal_raise(struct text *reason)
@@ -89,6 +95,8 @@ static bool read_selections(struct transfer *transfer, hid_t memory_id, hid_t fi
 
     transfer->file.kind = SELECTION_NONE;
     transfer->file.count = 0;
+    transfer->file.native = NULL;
+    transfer->file.bounded = false;
     if (file_id == H5S_PLIST ? !read_listed_selection(transfer)
                              : !space_read(&transfer->file, file_space))
         return false;
@@ -160,9 +168,12 @@ static void plan_batch(struct plan *plan, struct transfer *transfer, struct call
         transfer->collective = plan->collective;
         if (readable && !selections_are_plainly_right(transfer))
             verdict = examine(transfer, &call->findings);
+        plan->explained |= verdict != VERDICT_FORWARD;
         if (readable ? !transfer->buffer && transfer->file.count
                      : batch->file_spaces[i] != H5S_PLIST)
             verdict = VERDICT_HDF5_FAILS;
+        if (readable && verdict == VERDICT_FORWARD)
+            values_prepare(&plan->values, transfer);
         if (verdict == VERDICT_HDF5_FAILS && plan->verdict != VERDICT_HDF5_FAILS)
             plan->first_failure = i;
         plan->verdict = worse(plan->verdict, verdict);
@@ -203,31 +214,33 @@ static herr_t carry_out(const struct batch *batch, struct plan *plan, struct io_
                                        : forward(batch);
 }
 
-static void check_how_it_ran(const struct transfer *transfer, struct findings *out)
+static void run_guarded(void (*check)(const struct transfer *, struct findings *),
+                        const struct transfer *transfer, struct findings *out)
 {
     struct guard guard;
 
+    guard_enter(&guard);
+    check(transfer, out);
+    guard_leave(&guard);
+}
+
+static void check_how_it_ran(const struct transfer *transfer, struct findings *out)
+{
+
     check_async_inline(transfer, out);
+    if (transfer->dataset->filtered && transfer->direction == DIRECTION_WRITE &&
+        transfer->file.count && !transfer->handle->filters_checked) {
+        transfer->handle->filters_checked = true;
+        run_guarded(check_filter_skipped, transfer, out);
+    }
+    if (transfer->dataset->layout == H5D_VIRTUAL && transfer->direction == DIRECTION_READ &&
+        check_is_on(CHECK_VIRTUAL_SOURCE_MISSING))
+        run_guarded(check_virtual_sources, transfer, out);
     if (!transfer->collective || !transfer->mode.local_cause ||
         finding_repeats(out, hash_mix(transfer_cause(transfer, CHECK_COLLECTIVE_FELL_BACK),
                                       transfer->mode.local_cause)))
         return;
-    guard_enter(&guard);
-    check_collective_fallback(transfer, out);
-    guard_leave(&guard);
-}
-
-static void explain_failure(struct transfer *transfer)
-{
-    struct failure failure;
-    struct guard guard;
-
-    failure_read(&failure);
-    transfer->call->failure = &failure;
-    guard_enter(&guard);
-    check_parallel_support(transfer, &transfer->call->findings);
-    guard_leave(&guard);
-    transfer->call->failure = NULL;
+    run_guarded(check_collective_fallback, transfer, out);
 }
 
 /* `transfer` still holds the only dataset of a plain call. The datasets of a _multi call share its
@@ -250,13 +263,18 @@ static void account(struct transfer *transfer, struct call *call, const struct b
                                       : whole->nanoseconds / batch->count;
         transfer->collective = plan->collective;
         transfer->mode = *mode;
+        space_bound(&transfer->file);
         if (call->stream && !whole->failed && batch->direction == DIRECTION_WRITE)
             collective_note_write(transfer);
         ledger_add(transfer, &outcome);
         if (!whole->failed)
             check_how_it_ran(transfer, &call->findings);
-        else if (plan->verdict == VERDICT_FORWARD)
-            explain_failure(transfer);
+    }
+    if (whole->failed && !plan->explained && transfer->dataset) {
+        call->type_id = batch->types[0];
+        if (load(transfer, call, batch, 0, &readable))
+            transfer->collective = plan->collective;
+        diagnose_failure(call, transfer->dataset ? transfer : NULL);
     }
     if (call->stream) {
         call->stream->writes += batch->direction == DIRECTION_WRITE;
@@ -264,7 +282,7 @@ static void account(struct transfer *transfer, struct call *call, const struct b
     }
 }
 
-static herr_t transfer_batch(const struct batch *batch)
+static herr_t transfer_batch(struct batch *batch)
 {
     struct call call = {batch->direction == DIRECTION_READ ? OPERATION_DATASET_READ
                                                            : OPERATION_DATASET_WRITE,
@@ -277,6 +295,8 @@ static herr_t transfer_batch(const struct batch *batch)
         return forward(batch);
     transfer.dataset = NULL;
     plan_batch(&plan, &transfer, &call, batch);
+    diagnose_before(&call);
+    batch->transfer_list = values_attach(&plan.values, batch->transfer_list);
     call_leave(&call);
 
     uint64_t started = clock_steady();
@@ -285,6 +305,7 @@ static herr_t transfer_batch(const struct batch *batch)
 
     call_resume(&call, status < 0);
     account(&transfer, &call, batch, &plan, &mode, &outcome);
+    values_conclude(&plan.values, &call, transfer.dataset ? &transfer : NULL);
     call_leave(&call);
     return status;
 }

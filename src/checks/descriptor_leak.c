@@ -1,0 +1,180 @@
+/* descriptor-leak: file descriptors survive HDF5's opens and closes, and will run out.
+ *
+ * If no open id explains them, a layer below HDF5 (the MPI library, a file driver, a profiler) is
+ * keeping them, and h5san warns within the first 32 cycles. If the program's own ids hold them,
+ * which may be deliberate, it warns only close to the limit. Descriptors that the program opens for
+ * itself raise nothing.
+ *
+ * Wrong:
+ *     for (int step = 0; step < 5000; step++)    // over an MPI-IO that leaks one per open
+ *         H5Fclose(H5Fopen("out.h5", H5F_ACC_RDWR, fapl));
+ * Right:
+ *     hid_t file = H5Fopen("out.h5", H5F_ACC_RDWR, fapl);    // once, or use a mended MPI
+ *     for (int step = 0; step < 5000; step++)
+ *         H5Fflush(file, H5F_SCOPE_LOCAL);
+ */
+#include "checks/causes.h"
+
+#include "host/descriptors.h"
+#include "state/descriptors.h"
+
+#include <errno.h>
+
+enum {
+    CYCLES_TO_BE_SURE = 12,
+    FILES_WORTH_BLAMING = 8
+};
+
+static struct descriptor_set in_use;
+
+struct target_count {
+    struct entry entry;
+    unsigned count;
+};
+
+void note_descriptors(struct finding *finding)
+{
+    struct entry *targets = NULL;
+    struct text target = {0};
+    unsigned most = 0;
+    int commonest = 0;
+
+    descriptors_list(&in_use);
+    for (int descriptor = 0; descriptor < in_use.end; descriptor++) {
+        text_clear(&target);
+        if (descriptor_in(&in_use, descriptor))
+            descriptor_target(&target, descriptor);
+        struct target_count *tally =
+            target.length ? table_get(&targets, hash_string(0, target.data), sizeof *tally) : NULL;
+        if (tally && ++tally->count > most) {
+            most = tally->count;
+            commonest = descriptor;
+        }
+    }
+    text_clear(&target);
+    descriptor_target(&target, commonest);
+    finding_note(finding, "%d descriptors are open, and the limit is %d (ulimit -n)", in_use.count,
+                 descriptor_limit());
+    if (most >= FILES_WORTH_BLAMING)
+        finding_note(finding, "%u of them point to %s", most, text_string(&target));
+    text_free(&target);
+    table_free(&targets, NULL);
+}
+
+static void note_remaining(struct finding *finding, double per_open)
+{
+    int left = descriptor_limit() - in_use.count;
+
+    if (left > 0)
+        finding_note(finding, "about %.0f more opens remain before \"Too many open files\"",
+                     left / per_open);
+}
+
+static void blame_lower_layer(struct finding *finding, const struct survivors *survivors)
+{
+    struct text target = {0};
+    unsigned each = (survivors->count + survivors->cycles / 2) / survivors->cycles;
+
+    descriptor_target(&target, survivors->example);
+    finding_note(
+        finding,
+        "%u descriptor%s survived each of %u of the %u cycles watched; the latest points to %s",
+        each, plural(each), survivors->cycles, survivors->cycles_watched, text_string(&target));
+    finding_note(finding, "no HDF5 id holds them, so they belong to a layer below HDF5: the MPI "
+                          "library, a file driver or a profiler");
+    note_descriptors(finding);
+    note_remaining(finding, (double)survivors->count / survivors->cycles_watched);
+    finding_help(finding, "keep the file open, or update that layer (with Open MPI, try another "
+                          "MPI-IO through --mca io); raising ulimit -n only delays the failure");
+    text_free(&target);
+}
+
+static bool any_handle(struct handle *handle, void *unused)
+{
+    (void)unused;
+    return handle != NULL;
+}
+
+static void blame_ids(struct finding *finding)
+{
+    struct entry *groups = handles_group(any_handle, NULL);
+
+    finding_note(finding,
+                 "%zu files are held open by the program's own unclosed ids, with one descriptor "
+                 "each; a file stays open after H5Fclose while any of its objects is",
+                 open_file_count());
+    handle_groups_note(&groups, finding);
+    note_descriptors(finding);
+    note_remaining(finding, 1);
+    finding_help(
+        finding,
+        "close those ids when done with them, or raise ulimit -n if that many files must be open");
+}
+
+void check_surviving_descriptors(const struct call *call, struct findings *out)
+{
+    static uint32_t warned;
+    struct survivors survivors = descriptors_surviving();
+
+    if (survivors.cycles < CYCLES_TO_BE_SURE || warned == record_generation)
+        return;
+    warned = record_generation;
+    struct finding *finding =
+        finding_add(out, CHECK_DESCRIPTOR_LEAK,
+                    "descriptors survive each open and close of an HDF5 file, and will run out");
+    blame_lower_layer(finding, &survivors);
+    finding_about(finding, call_file(call), NULL);
+    if (call->handle)
+        finding_locate(finding, site_location(call->handle->file->opened_at));
+}
+
+static bool ids_explain(int used)
+{
+    return open_file_count() >= FILES_WORTH_BLAMING && 4 * open_file_count() >= (size_t)used;
+}
+
+void check_held_descriptors(const struct call *call, struct findings *out)
+{
+    static uint32_t warned;
+    int limit = descriptor_limit(), used = descriptor_lowest_free();
+
+    if (warned == record_generation || limit - used > (int)larger(4, (uint64_t)limit / 10) ||
+        !ids_explain(used))
+        return;
+    warned = record_generation;
+    struct finding *finding =
+        finding_add(out, CHECK_DESCRIPTOR_LEAK,
+                    "open HDF5 files have nearly used up the process's descriptors");
+    blame_ids(finding);
+    finding_about(finding, call_file(call), NULL);
+}
+
+bool check_descriptors_exhausted(const struct call *call, struct findings *out)
+{
+    int limit = descriptor_limit();
+
+    /* MPI-IO does not pass errno on, and needs a few descriptors at once. */
+    bool mpi_ran_out = !call->at.object && failure_mentions(call->failure, "MPI_File_open") &&
+                       limit - descriptor_lowest_free() < 4;
+
+    if (call->failure->system_error != EMFILE && !mpi_ran_out)
+        return false;
+    struct survivors survivors = descriptors_surviving();
+    bool by_ids = ids_explain(limit), by_layer = survivors.cycles >= CYCLES_TO_BE_SURE;
+    struct finding *finding =
+        failure_finding(out, by_ids || by_layer ? CHECK_DESCRIPTOR_LEAK : CHECK_FILE_OPEN_FAILED,
+                        call, "the process has no descriptor left (\"Too many open files\")");
+    if (by_ids || by_layer)
+        finding_rate(finding, SEVERITY_ERROR);
+    if (by_ids) {
+        blame_ids(finding);
+    } else if (by_layer) {
+        blame_lower_layer(finding, &survivors);
+    } else {
+        note_descriptors(finding);
+        finding_note(finding, "HDF5 has only %zu file%s open; the rest are the program's own",
+                     open_file_count(), plural(open_file_count()));
+        finding_help(finding, "close what the program no longer needs, or raise ulimit -n");
+    }
+    return true;
+}

@@ -1,0 +1,36 @@
+/* Finds the values in a program's buffer that a conversion will not keep. It reads the buffer in
+ * place, and only the selected elements. */
+#ifndef H5SAN_HOST_LOSSES_H
+#define H5SAN_HOST_LOSSES_H
+
+#include "host/conversion.h"
+#include "host/space.h"
+
+enum loss_kind {
+    LOSS_CLAMPED,
+    LOSS_ROUNDED, /* a whole number that a float cannot hold */
+    LOSS_CUT,
+    LOSS_KINDS
+};
+
+struct loss {
+    uint64_t count;
+    uint64_t position;           /* of the first, among the selected elements */
+    const struct hazard *hazard; /* NULL for a read */
+    const char *value;           /* in the buffer */
+    long double before, after;
+};
+
+struct losses {
+    struct loss kinds[LOSS_KINDS];
+    uint64_t large_wholes, large_others; /* floats too large for the target's mantissa */
+};
+
+/* `selection` is NULL if the buffer holds just `count` elements; otherwise this needs a guard. */
+void losses_find(struct losses *losses, const struct conversion *conversion, const void *buffer,
+                 uint64_t count, const struct space *selection);
+
+/* The offset, in elements, of the selected element at `position`. Needs a guard. */
+uint64_t selected_offset(const struct space *selection, uint64_t position);
+
+#endif

@@ -1,0 +1,283 @@
+#include "host/python.h"
+
+#include "base/system.h"
+#include "base/table.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+enum {
+    NONE = -1,
+    DEEPEST = 200,
+    /* In every object, type and string since long before 3.9. */
+    OBJECT_TYPE = 8,
+    TYPE_BASIC_SIZE = 32,
+    TYPE_MEMBERS = 240,
+    STRING_LENGTH = 16,
+    STRING_HASH = 24,
+    STRING_STATE = 32,
+    /* In the frame objects of 3.9 and 3.10. */
+    INSTRUCTION_IN_3_9 = 104,
+    INSTRUCTION_IN_3_10 = 96
+};
+
+static const struct layout {
+    int minor;
+    int thread_to_frame, via; /* `via` is a second step, through a _PyCFrame */
+    int code, previous, instruction;
+    int ascii_text, other_text;
+} layouts[] = {
+    {9, 24, NONE, 32, 24, INSTRUCTION_IN_3_9, 48, 72},
+    {10, 24, NONE, 32, 24, INSTRUCTION_IN_3_10, 48, 72},
+    {11, 56, 8, 32, 48, 56, 48, 72},
+    {12, 56, 0, 0, 8, 56, 40, 56},
+    {13, 72, NONE, 0, 8, 56, 40, 56},
+    {14, 72, NONE, 0, 8, 56, 40, 56},
+};
+
+/* Packages whose frames are passed over. */
+static const char *const libraries[] = {"h5py",     "netCDF4", "xarray", "pandas", "tables",
+                                        "h5netcdf", "numpy",   "dask",   "mpi4py", "h5san"};
+
+static struct {
+    bool tried, present;
+    const struct layout *layout;
+    const char *code_type;
+    ptrdiff_t file_at, name_at, first_line_at;
+    const char *(*this_thread)(void);
+    int (*is_initialized)(void);
+    int (*line_of)(const void *code, int offset);
+    struct {
+        uint64_t key;
+        bool is_library;
+    } files[256];
+} python;
+
+static const char *pointer_at(const char *base, ptrdiff_t offset)
+{
+    const char *pointer;
+
+    memcpy(&pointer, base + offset, sizeof pointer);
+    return pointer;
+}
+
+static int64_t size_at(const char *base, ptrdiff_t offset)
+{
+    int64_t size;
+
+    memcpy(&size, base + offset, sizeof size);
+    return size;
+}
+
+static int int_at(const char *base, ptrdiff_t offset)
+{
+    int number;
+
+    memcpy(&number, base + offset, sizeof number);
+    return number;
+}
+
+static bool load(const char *name, void *slot)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+
+    memcpy(slot, &address, sizeof address);
+    return address != NULL;
+}
+
+/* The code type lists its own members, with their offsets. */
+static ptrdiff_t member_offset(const char *name)
+{
+    const struct {
+        const char *name;
+        int type;
+        ptrdiff_t offset;
+        int flags;
+        const char *help;
+    } *member = (const void *)pointer_at(python.code_type, TYPE_MEMBERS);
+
+    while (member && member->name && strcmp(member->name, name) != 0)
+        member++;
+    return member && member->name ? member->offset : 0;
+}
+
+static void look_for_python(void)
+{
+    const char *(*get_version)(void);
+
+    python.tried = true;
+    python.present =
+        load("Py_GetVersion", &get_version) && load("Py_IsInitialized", &python.is_initialized);
+    if (!python.present || sizeof(void *) != 8 || !load("PyCode_Type", &python.code_type) ||
+        !load("PyGILState_GetThisThreadState", &python.this_thread) ||
+        !load("PyCode_Addr2Line", &python.line_of))
+        return;
+    const char *version = get_version();
+    /* Builds without the GIL, and those that trace references, have other object headers. */
+    if (!string_starts(version, "3.") || strstr(version, "free-threading") ||
+        dlsym(RTLD_DEFAULT, "_Py_PrintReferences"))
+        return;
+    for (size_t i = 0; i < LENGTH(layouts); i++)
+        if (layouts[i].minor == strtol(version + 2, NULL, 10))
+            python.layout = &layouts[i];
+    if (python.layout && !((python.file_at = member_offset("co_filename")) &&
+                           (python.name_at = member_offset("co_name")) &&
+                           (python.first_line_at = member_offset("co_firstlineno"))))
+        python.layout = NULL;
+}
+
+bool python_is_present(void)
+{
+    if (!python.tried)
+        look_for_python();
+    return python.present;
+}
+
+static void add_code_point(struct text *out, uint32_t code)
+{
+    char bytes[4];
+    size_t length = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+    /* Python keeps a file name's undecodable bytes as these surrogates. */
+    if (length == 1 || (code >= 0xdc80 && code <= 0xdcff)) {
+        text_append(out, &(char){(char)code}, 1);
+        return;
+    }
+    for (size_t i = length - 1; i > 0; i--, code >>= 6)
+        bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)(0xff00U >> length | code);
+    text_append(out, bytes, length);
+}
+
+/* PyUnicode_AsUTF8 may allocate, which needs the GIL. */
+static char *string_from(const char *object)
+{
+    struct text text = {0};
+    unsigned state = (unsigned)int_at(object, STRING_STATE), width = state >> 2 & 7;
+    bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
+    const char *data = object + (ascii ? python.layout->ascii_text : python.layout->other_text);
+
+    for (int64_t i = 0; compact && width <= sizeof(uint32_t) && i < size_at(object, STRING_LENGTH);
+         i++) {
+        uint32_t code = 0;
+        memcpy(&code, data + i * width, width);
+        add_code_point(&text, code);
+    }
+    return text_take(&text);
+}
+
+static uint64_t string_key(uint64_t key, const char *object)
+{
+    return hash_mix(key + (uintptr_t)object, (uint64_t)size_at(object, STRING_HASH) +
+                                                 ((uint64_t)size_at(object, STRING_LENGTH) << 32));
+}
+
+/* A folder of that name counts only if it is the package: users have folders called tables too. */
+static bool is_in_package(const char *path, const char *name)
+{
+    struct text marker = {0};
+
+    text_format(&marker, "/%s/", name);
+    const char *at = strstr(path, text_string(&marker));
+    bool found = at && !string_starts(at + marker.length, "tests/");
+    if (found) {
+        text_clear(&marker);
+        text_format(&marker, "%.*s/%s/__init__.py", (int)(at - path), path, name);
+        found = access(text_string(&marker), F_OK) == 0 &&
+                (strcmp(name, "tables") != 0 || strstr(path, "-packages/tables/"));
+    }
+    text_free(&marker);
+    return found;
+}
+
+static bool is_library_path(const char *path)
+{
+    bool found = string_starts(path, "<frozen ") || strcmp(path, "<shim>") == 0 ||
+                 string_starts(path, "<__array_function__") ||
+                 (strstr(path, "/lib/python3.") && !strstr(path, "-packages/"));
+
+    for (size_t i = 0; !found && i < LENGTH(libraries); i++)
+        found = is_in_package(path, libraries[i]);
+    return found;
+}
+
+static bool is_library_code(const char *code)
+{
+    const char *file = pointer_at(code, python.file_at);
+    uint64_t key = string_key(0, file);
+    size_t slot = key % LENGTH(python.files);
+
+    if (python.files[slot].key != key) {
+        char *path = string_from(file);
+        python.files[slot].key = key;
+        python.files[slot].is_library = path && is_library_path(path);
+        free(path);
+    }
+    return python.files[slot].is_library;
+}
+
+static int instruction_offset(const char *frame, const char *code)
+{
+    const struct layout *layout = python.layout;
+
+    if (layout->minor <= 10)
+        return int_at(frame, layout->instruction) * (layout->minor == 10 ? 2 : 1);
+    return (int)(pointer_at(frame, layout->instruction) - code -
+                 size_at(python.code_type, TYPE_BASIC_SIZE));
+}
+
+/* The low bits of the pointer are tags, and frames that the interpreter makes for itself have no
+ * code. */
+static const char *code_of(const char *frame)
+{
+    const char *code = pointer_at(frame, python.layout->code);
+
+    code -= (uintptr_t)code & 3;
+    return code && pointer_at(code, OBJECT_TYPE) == python.code_type ? code : NULL;
+}
+
+bool python_find(struct python_place *place)
+{
+    const char *thread = python_is_present() && python.layout && python.is_initialized()
+                             ? python.this_thread()
+                             : NULL;
+    const char *frame = thread ? pointer_at(thread, python.layout->thread_to_frame) : NULL,
+               *chosen = NULL;
+    bool is_users = false;
+
+    if (frame && python.layout->via != NONE)
+        frame = pointer_at(frame, python.layout->via);
+    for (int depth = 0; frame && !is_users && depth < DEEPEST;
+         depth++, frame = pointer_at(frame, python.layout->previous)) {
+        const char *code = code_of(frame);
+        is_users = code && !is_library_code(code);
+        chosen = is_users || (code && !chosen) ? frame : chosen;
+    }
+    if (!chosen)
+        return false;
+    place->code = code_of(chosen);
+    place->offset = instruction_offset(chosen, place->code);
+    place->key =
+        hash_mix((uintptr_t)place->code, (uint64_t)place->offset << 32 |
+                                             (unsigned)int_at(place->code, python.first_line_at));
+    place->key = string_key(string_key(place->key, pointer_at(place->code, python.file_at)),
+                            pointer_at(place->code, python.name_at));
+    return true;
+}
+
+void python_locate(const struct python_place *place, struct location *location)
+{
+    char *file = string_from(pointer_at(place->code, python.file_at));
+    int line = python.line_of(place->code, place->offset);
+    struct text path = {0};
+
+    if (file && file[0] != '<' && file[0] != '/') {
+        path_absolute(&path, file);
+        free(file);
+        file = text_take(&path);
+    }
+    *location = (struct location){.file = file,
+                                  .line = line > 0 ? (unsigned)line : 0,
+                                  .function = string_from(pointer_at(place->code, python.name_at)),
+                                  .resolved = true};
+}

@@ -1,0 +1,184 @@
+#include "model/suppression.h"
+
+#include "base/system.h"
+#include "base/table.h"
+
+#include <fnmatch.h>
+
+#define BLANKS " \t\f\v"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+    LARGEST_FILE = 4 << 20
+};
+
+static char *trimmed(char *string)
+{
+    string += strspn(string, BLANKS);
+    for (size_t length = strlen(string); length && strchr(BLANKS, string[length - 1]);)
+        string[--length] = '\0';
+    return string;
+}
+
+static void keep(struct suppressions *suppressions, const char *check, const char *glob,
+                 const char *origin, unsigned line)
+{
+    struct text rule = {0};
+
+    text_format(&rule, "%s:%s", check, glob);
+    for (size_t i = 0; i < suppressions->count && !rule.failed; i++)
+        rule.failed = suppressions->items[i].line == line &&
+                      strcmp(suppressions->items[i].rule, rule.data) == 0;
+    char *text = text_take(&rule);
+    struct suppression *item =
+        text ? array_add(&suppressions->items, &suppressions->count, sizeof *item) : NULL;
+    if (item)
+        *item = (struct suppression){text, string_copy(origin), line, checks_matching(check),
+                                     text + strlen(check) + 1};
+    else
+        free(text);
+}
+
+void suppressions_add(struct suppressions *suppressions, const char *rule, const char *origin,
+                      unsigned line, struct text *problem)
+{
+    char *copy = string_copy(rule), *glob = copy;
+    const char *check = copy ? trimmed(strsep(&glob, ":")) : NULL;
+
+    if (!check)
+        text_add(problem, "out of memory");
+    else if (!glob)
+        text_format(problem, "'%.80s' is not of the form check:glob", rule);
+    else if (!checks_matching(check))
+        text_format(problem, "unknown check '%.80s'; did you mean '%s'?", check,
+                    check_nearest(check));
+    else if (!*(glob = trimmed(glob)))
+        text_format(problem, "nothing follows the colon; %s:* matches everything", check);
+    else
+        keep(suppressions, check, glob, origin, line);
+    free(copy);
+}
+
+static void cut_comment(char *line)
+{
+    char *mark = line;
+
+    for (; (mark = strchr(mark, '#')); mark++)
+        if (mark == line || strchr(BLANKS, mark[-1]))
+            break;
+    if (mark)
+        *mark = '\0';
+}
+
+void suppressions_parse(struct suppressions *suppressions, char *content, const char *origin,
+                        struct text *problems)
+{
+    unsigned number = 0;
+
+    for (char *line = content, *next; *line; line = next) {
+        struct text problem = {0};
+        char *end = line + strcspn(line, "\r\n");
+        next = end + (*end != '\0') + string_starts(end, "\r\n");
+        *end = '\0';
+        line += string_starts(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        cut_comment(line);
+        number++;
+        if (*(line = trimmed(line)))
+            suppressions_add(suppressions, line, origin, number, &problem);
+        if (problem.length) {
+            text_separate(problems, "\n");
+            text_visible(problems, origin);
+            text_format(problems, ", line %u: ", number);
+            text_visible(problems, problem.data);
+        }
+        text_free(&problem);
+    }
+}
+
+bool suppressions_load(struct suppressions *suppressions, const char *path, struct text *problems)
+{
+    struct text content = {0};
+    int error = file_read(path, LARGEST_FILE, &content);
+    bool is_text = strlen(text_string(&content)) == content.length;
+
+    if (error || !is_text) {
+        text_separate(problems, "\n");
+        text_add(problems, "cannot read the suppressions in ");
+        text_visible(problems, path);
+        text_format(problems, ": %s",
+                    error ? strerror(error) : "it is UTF-16 or binary; save it as UTF-8");
+    } else if (content.length) {
+        suppressions_parse(suppressions, content.data, path, problems);
+    }
+    text_free(&content);
+    return !error && is_text;
+}
+
+/* A path also matches by any of its tails, so solver.c and src/solver.c both do. */
+static bool matches(const char *glob, const char *string, bool is_path)
+{
+    for (; string; string = is_path && strchr(string, '/') ? strchr(string, '/') + 1 : NULL)
+        if (strcmp(glob, string) == 0 || fnmatch(glob, string, 0) == 0)
+            return true;
+    return false;
+}
+
+struct suppression *suppressions_match(const struct suppressions *suppressions,
+                                       const struct finding *finding)
+{
+    const struct location nowhere = {0},
+                          *location = finding->location ? finding->location : &nowhere;
+
+    for (size_t i = 0; i < suppressions->count; i++) {
+        const char *glob = suppressions->items[i].glob;
+        if (suppressions->items[i].checks >> finding->check & 1 &&
+            (strcmp(glob, "*") == 0 || matches(glob, finding->object, false) ||
+             matches(glob, finding->file, true) || matches(glob, location->function, false) ||
+             matches(glob, location->file, true) || matches(glob, location->module, true)))
+            return &suppressions->items[i];
+    }
+    return NULL;
+}
+
+void suppressions_free(struct suppressions *suppressions)
+{
+    for (size_t i = 0; i < suppressions->count; i++) {
+        free(suppressions->items[i].rule);
+        free(suppressions->items[i].origin);
+    }
+    free(suppressions->items);
+    *suppressions = (struct suppressions){0};
+}
+
+/* What a line cannot hold, or would not show, is matched by a wildcard. */
+static void add_literal(struct text *out, const char *name)
+{
+    for (const char *at = name; *at;) {
+        struct text shown = {0};
+        char character[5] = "";
+        uint32_t code;
+        size_t length = larger(utf8_decode(at, &code), 1);
+        text_visible(&shown, memcpy(character, at, length));
+        if (shown.length != length || (*at == ' ' && (at == name || !at[1])))
+            text_add(out, length == 1 && (unsigned char)*at < 0x80 ? "?" : "*");
+        else
+            text_format(out, "%s%s", strchr("*?[\\#", *at) ? "\\" : "", character);
+        at += length;
+        text_free(&shown);
+    }
+}
+
+void suppression_for(struct text *out, const struct finding *finding)
+{
+    const char *name = finding->object;
+
+    if (!name || strcmp(name, "/") == 0 || name[0] == '(')
+        name = finding->file ? path_base(finding->file) : NULL;
+    if (!name && finding->location && finding->location->file)
+        name = path_base(finding->location->file);
+    text_format(out, "%s:", check_name(finding->check));
+    if (name && *name)
+        add_literal(out, name);
+    else
+        text_add(out, "*");
+}

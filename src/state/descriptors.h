@@ -1,0 +1,23 @@
+/* Finds descriptors that HDF5's opens and closes leave behind, by looking at the process's
+ * descriptors around those calls. Only some cycles are watched: the first ones, and more whenever
+ * the number in use has grown. What the program opens between calls is never counted. */
+#ifndef H5SAN_STATE_DESCRIPTORS_H
+#define H5SAN_STATE_DESCRIPTORS_H
+
+#include "state/call.h"
+
+/* For a file's open or create, and for any close. A closing call's handle is already detached. */
+void descriptors_before(const struct call *call);
+
+/* True if the call ended a watched cycle that left something behind. */
+bool descriptors_after(const struct call *call);
+
+struct survivors {
+    unsigned count, cycles, cycles_watched;
+    int example;
+};
+
+/* Those that are still open. */
+struct survivors descriptors_surviving(void);
+
+#endif

@@ -1,0 +1,47 @@
+/* Looks around in a file after a call has failed on a name. Needs a guard. */
+#ifndef H5SAN_STATE_NAMES_H
+#define H5SAN_STATE_NAMES_H
+
+#include "state/call.h"
+
+/* With collective metadata reads, a look by one rank alone would hang the job. */
+bool names_may_look(const struct call *call);
+
+enum link_state {
+    LINK_ABSENT,
+    LINK_DANGLING,
+    LINK_LEADS_SOMEWHERE
+};
+
+struct link_facts {
+    enum link_state state;
+    H5L_type_t kind;
+    H5O_type_t object_type;
+    const char *file, *target; /* of an external or soft link; they point into `value` */
+    char value[2048];
+};
+
+void link_look_up(const struct target *target, struct link_facts *facts);
+
+/* The members of a group or the attributes of an object: a few of them, and those near `wanted`. */
+struct listing {
+    const char *wanted;
+    struct text some, near;
+    unsigned count, near_count;
+    bool is_cut;
+};
+
+void names_list(const struct target *target, bool attributes, struct listing *listing);
+void listing_free(struct listing *listing);
+
+/* Adds one name to a listing. False once it has seen enough. */
+bool listing_add(struct listing *listing, const char *name);
+
+/* Adds the notes "did you mean ...?" and "<owner> holds ...". */
+void listing_note(struct finding *finding, const struct listing *listing, const char *owner,
+                  const char *items);
+
+/* Appends "a dataset of int64, shape 3", "a group" or "a soft link to /x". */
+void name_describe(struct text *out, const struct target *target);
+
+#endif

@@ -1,0 +1,34 @@
+/* Watches the values of a read or write whose two types differ.
+ *
+ * A write's buffer is scanned beforehand, since HDF5 may be allowed to convert it in place. A read
+ * is watched through HDF5's conversion callback, so that nothing is read twice. */
+#ifndef H5SAN_VOL_VALUES_H
+#define H5SAN_VOL_VALUES_H
+
+#include "checks/losses.h"
+
+/* Zeroed before use. The caller holds h5san's lock for each function. */
+struct value_watch {
+    struct findings pending; /* they stand only if the call succeeds */
+    bool may_clamp_read, clamps_write, is_attached;
+    hid_t list; /* that has our callback */
+    H5T_conv_except_func_t their_callback;
+    void *their_data;
+    bool they_handled;
+    struct loss clamped;
+};
+
+/* Before the call, for each dataset whose selections are right, or for the attribute. */
+void values_prepare(struct value_watch *watch, const struct transfer *transfer);
+void values_prepare_attribute(struct value_watch *watch, struct call *call);
+
+/* Returns the transfer list to forward with. */
+hid_t values_attach(struct value_watch *watch, hid_t transfer_list);
+
+/* After the call. `transfer` is NULL for an attribute. */
+void values_conclude(struct value_watch *watch, struct call *call, const struct transfer *transfer);
+
+/* HDF5 is shutting down, and its ids will be used again. */
+void values_forget(void);
+
+#endif

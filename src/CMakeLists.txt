@@ -9,7 +9,7 @@ target_compile_definitions(h5san_settings INTERFACE _GNU_SOURCE _FILE_OFFSET_BIT
 # Designated initialisers leave members zero on purpose throughout.
 target_compile_options(h5san_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
   $<$<BOOL:${H5SAN_WERROR}>:-Werror>)
-target_link_libraries(h5san_settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(h5san_settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
 if(H5SAN_SANITIZE)
   target_compile_options(h5san_settings INTERFACE
     -fsanitize=${H5SAN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -26,6 +26,15 @@ foreach(layer base model symbol host record state checks vol analyze render cli)
   add_library(h5san_${layer} OBJECT ${sources})
   target_link_libraries(h5san_${layer} PUBLIC h5san_settings)
 endforeach()
+
+file(GLOB embedded CONFIGURE_DEPENDS checks/*.c analyze/*.c render/page/*)
+string(REPLACE ";" "|" embedded_list "${embedded}")
+add_custom_command(OUTPUT embedded.c
+  COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded.c "-DINPUTS=${embedded_list}"
+    -P "${PROJECT_SOURCE_DIR}/config/cmake/Embed.cmake"
+  DEPENDS ${embedded} ../config/cmake/Embed.cmake
+  VERBATIM)
+target_sources(h5san_render PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded.c")
 
 # The build tree has the install's layout, so the command also runs from there.
 set(plugin_folder "${PROJECT_BINARY_DIR}/lib/h5san/plugin")

@@ -54,3 +54,8 @@ if(NOT H5SAN_UTHASH_INCLUDE_DIR)
   FetchContent_MakeAvailable(uthash)
   set(H5SAN_UTHASH_INCLUDE_DIR "${uthash_SOURCE_DIR}/src")
 endif()
+
+# A compiler with a system root of its own does not look in /usr/include, and naming that folder
+# would bring in the wrong C library's headers.
+configure_file("${H5SAN_UTHASH_INCLUDE_DIR}/uthash.h" "${PROJECT_BINARY_DIR}/uthash/uthash.h" COPYONLY)
+set(H5SAN_UTHASH_INCLUDE_DIR "${PROJECT_BINARY_DIR}/uthash")

@@ -171,6 +171,28 @@ static bool merge_header(struct reader *reader, const struct fields *fields)
     return true;
 }
 
+static bool merge_disabled(struct reader *reader, const struct fields *fields)
+{
+    reader->report->disabled |= checks_matching(or_empty(field_string(fields, "check")));
+    return true;
+}
+
+/* Every rank records the same rules. */
+static bool merge_suppression(struct reader *reader, const struct fields *fields)
+{
+    const char *rule = or_empty(field_string(fields, "rule"));
+    uint64_t line = field_number(fields, "line"), key = hash_string(line, rule);
+    struct text ignored = {0};
+
+    if (!table_find(reader->report->rules, key)) {
+        must(table_add(&reader->report->rules, key, sizeof(struct entry)));
+        suppressions_add(&reader->report->suppressions, rule, field_string(fields, "origin"),
+                         (unsigned)line, &ignored);
+    }
+    text_free(&ignored);
+    return true;
+}
+
 static void conclude(const struct reader *reader)
 {
     struct process *process = reader->process;
@@ -195,8 +217,14 @@ void reader_merge(struct report *report, struct process *process)
     static const struct {
         const char *kind;
         bool (*merge)(struct reader *, const struct fields *);
-    } kinds[] = {{"io", merge_row},           {"wrote", merge_write},   {"dataset", merge_dataset},
-                 {"finding", merge_finding},  {"stream", merge_stream}, {"group", merge_group},
+    } kinds[] = {{"io", merge_row},
+                 {"wrote", merge_write},
+                 {"dataset", merge_dataset},
+                 {"finding", merge_finding},
+                 {"stream", merge_stream},
+                 {"group", merge_group},
+                 {"disabled", merge_disabled},
+                 {"suppression", merge_suppression},
                  {RECORD_MAGIC, merge_header}};
     struct reader reader;
     struct fields fields;

@@ -80,7 +80,7 @@ static bool admits_finding(const struct report *report, const struct finding *fi
     for (size_t i = 0; i < ranks->run_count; i++)
         for (int rank = ranks->runs[i].first; !has_rank && rank <= ranks->runs[i].last; rank++)
             has_rank = filter_admits_rank(filter, rank);
-    return has_rank && !(report->disabled & bit) && (!filter->checks || filter->checks & bit) &&
+    return has_rank && (!filter->checks || filter->checks & bit) &&
            filter_admits(filter, finding->file, finding->object);
 }
 
@@ -120,12 +120,23 @@ struct report_finding *report_add(struct report *report, struct finding *finding
     return merged;
 }
 
+/* The rules may come from any record, so they are applied once all have been read. */
+static bool is_silenced(const struct report *report, const struct finding *finding)
+{
+    if (report->disabled >> finding->check & 1)
+        return true;
+    struct suppression *rule = suppressions_match(&report->suppressions, finding);
+    if (rule)
+        rule->hits += finding->count;
+    return rule != NULL;
+}
+
 static void sort_findings(struct report *report)
 {
     for (int severity = SEVERITY_ERROR; severity >= 0; severity--) {
         for (struct report_finding *item = (void *)report->findings; item;
              item = table_next(item)) {
-            if ((int)item->finding->severity != severity)
+            if ((int)item->finding->severity != severity || is_silenced(report, item->finding))
                 continue;
             if (item->notes_differ && ranks_count(&item->ranks) > 1)
                 finding_note(
@@ -213,7 +224,9 @@ void report_free(struct report *report)
     table_free(&report->datasets, free_dataset);
     table_free(&report->findings, free_finding);
     table_free(&report->locations, free_location);
+    table_free(&report->rules, NULL);
     table_free(&report->strings, NULL);
+    suppressions_free(&report->suppressions);
     ranks_free(&report->missing_ranks);
     ranks_free(&report->filter.ranks);
     free(report->sorted_findings);

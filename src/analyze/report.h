@@ -10,6 +10,7 @@
 #include "model/ledger.h"
 #include "model/line.h"
 #include "model/ranks.h"
+#include "model/suppression.h"
 
 struct process {
     const char *path, *host, *command, *hdf5;
@@ -85,8 +86,9 @@ struct report {
     const char *folder;
     struct filter filter;
     check_set disabled;
-    uint64_t since;            /* older records are left out */
-    struct process *processes; /* by launch, then rank */
+    struct suppressions suppressions; /* the command's, and those that the job ran with */
+    uint64_t since;                   /* older records are left out */
+    struct process *processes;        /* by launch, then rank */
     size_t process_count;
     struct job_summary *jobs; /* all in the folder, newest first */
     size_t job_count;
@@ -98,7 +100,7 @@ struct report {
     struct report_finding **sorted_findings; /* worst first */
     size_t finding_count;
     uint64_t sizes[DIRECTION_COUNT][SIZE_CLASS_COUNT]; /* calls */
-    struct entry *strings, *locations, *groups, *streams, *writes;
+    struct entry *strings, *locations, *groups, *streams, *writes, *rules;
     bool ranks_diverged; /* in a way that can hang the job */
     void (*progress)(size_t done, size_t total);
 };

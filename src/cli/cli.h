@@ -18,9 +18,13 @@ enum {
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_explain(int argc, char **argv);
 
 /* Prints "h5san: ..." on stderr, with users' bytes made visible. */
 void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* Says each line, and frees the text. */
+void say_lines(struct text *lines);
 
 /* Says it, and ends the command with EXIT_USAGE. */
 _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);

@@ -16,6 +16,7 @@ static const struct command {
      "  --fail-on SEVERITY      exit 1 for findings this bad: error (default), warning, advice, "
      "never\n"
      "  --hang-timeout SECONDS  end a job whose ranks have diverged and stood still this long\n"
+     "  --suppressions FILE     silence the findings that its check:glob lines match\n"
      "  --options STRING        connector options, on top of H5SAN_OPTIONS\n"
      "  --color WHEN            auto (default), always, never\n"
      "\n"
@@ -23,7 +24,8 @@ static const struct command {
      "2 if the connector never loaded; else 1 for findings; else 0. The report goes to stderr.\n"},
     {"report", command_report, "[DIR] [FLAGS]",
      "print the records in a folder (default: the newest)",
-     "  --format FORMAT         text (default), json\n"
+     "  --format FORMAT         text (default), json, or suppressions for a baseline\n"
+     "  --suppressions FILE     apply these on top of those that the job ran with\n"
      "  --all                   leave no finding and no ledger line out of the text\n"
      "  --file GLOB             only these HDF5 files\n"
      "  --dataset GLOB          only these datasets and other objects\n"
@@ -33,6 +35,8 @@ static const struct command {
      "  --fail-on SEVERITY      exit 1 for findings this bad: error, warning, advice, never "
      "(default)\n"
      "  --color WHEN            auto (default), always, never\n"},
+    {"explain", command_explain, "[CHECK]", "list the checks, or print one's page",
+     "  --markdown              print all pages as one Markdown document\n"},
     {"env", command_env, "", "print the variables that select h5san: eval \"$(h5san env)\"", ""},
 };
 
@@ -57,6 +61,13 @@ void say(const char *format, ...)
     va_start(arguments, format);
     say_list(format, arguments);
     va_end(arguments);
+}
+
+void say_lines(struct text *lines)
+{
+    for (char *rest = lines->data; lines->length && rest;)
+        say("%s", strsep(&rest, "\n"));
+    text_free(lines);
 }
 
 /* What is wrong for one rank is usually wrong for all, and rank 0's exit ends the job. A rank that

@@ -11,11 +11,11 @@
 static const struct format {
     const char *name;
     void (*render)(const struct report *report, const struct view *view);
-} formats[] = {{"text", render_text}, {"json", render_json}};
+} formats[] = {{"text", render_text}, {"json", render_json}, {"suppressions", render_baseline}};
 
 struct request {
     const struct format *format;
-    const char *job;
+    const char *job, *suppressions;
     enum severity fail_on;
     enum choice color;
     bool all;
@@ -47,12 +47,17 @@ static check_set parse_checks(const char *list)
 
 static void parse_flags(int argc, char **argv, struct request *request, struct filter *filter)
 {
-    static const struct option flags[] = {
-        {"format", required_argument, NULL, 'F'}, {"all", no_argument, NULL, 'a'},
-        {"file", required_argument, NULL, 'f'},   {"dataset", required_argument, NULL, 'd'},
-        {"check", required_argument, NULL, 'c'},  {"rank", required_argument, NULL, 'r'},
-        {"job", required_argument, NULL, 'j'},    {"fail-on", required_argument, NULL, 'x'},
-        {"color", required_argument, NULL, 'C'},  {0}};
+    static const struct option flags[] = {{"format", required_argument, NULL, 'F'},
+                                          {"all", no_argument, NULL, 'a'},
+                                          {"file", required_argument, NULL, 'f'},
+                                          {"dataset", required_argument, NULL, 'd'},
+                                          {"check", required_argument, NULL, 'c'},
+                                          {"rank", required_argument, NULL, 'r'},
+                                          {"job", required_argument, NULL, 'j'},
+                                          {"fail-on", required_argument, NULL, 'x'},
+                                          {"color", required_argument, NULL, 'C'},
+                                          {"suppressions", required_argument, NULL, 's'},
+                                          {0}};
 
     for (int flag; (flag = next_flag(argc, argv, flags, false)) >= 0;) {
         if (flag == 'F')
@@ -65,6 +70,8 @@ static void parse_flags(int argc, char **argv, struct request *request, struct f
             filter->dataset = optarg;
         else if (flag == 'c')
             filter->checks |= parse_checks(optarg);
+        else if (flag == 's')
+            request->suppressions = optarg;
         else if (flag == 'j')
             request->job = optarg;
         else if (flag == 'x')
@@ -99,6 +106,15 @@ static const char *newest_folder(struct report *report)
     return folder ? folder : ".";
 }
 
+static void load_suppressions(struct suppressions *suppressions, const char *path)
+{
+    struct text problems = {0};
+
+    if (*path && !suppressions_load(suppressions, path, &problems))
+        refuse("%s", text_string(&problems));
+    say_lines(&problems);
+}
+
 static void require_some_rank(const struct report *report)
 {
     for (size_t i = 0; i < report->process_count; i++)
@@ -115,17 +131,20 @@ int command_report(int argc, char **argv)
     struct text why = {0}, ignored = {0};
 
     options_from_environment(&options, &ignored);
+    report.disabled = checks_disabled(&options, &ignored);
     text_free(&ignored);
-    struct request request = {formats, .fail_on = SEVERITY_COUNT, .color = options.color};
+    struct request request = {formats, .suppressions = options.suppressions,
+                              .fail_on = SEVERITY_COUNT, .color = options.color};
     parse_flags(argc, argv, &request, &report.filter);
+    load_suppressions(&report.suppressions, request.suppressions);
     report.folder = optind < argc ? argv[optind] : newest_folder(&report);
     if (!report_find(&report, request.job, &why))
         refuse("%s", text_string(&why));
     require_some_rank(&report);
     report_read(&report);
-    request.format->render(
-        &report,
-        &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO), request.all});
+    request.format->render(&report,
+                           &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
+                                          request.all, options.max_repeats});
     if (request.format != formats) {
         struct text troubles = {0};
         render_processes(&troubles, &report);

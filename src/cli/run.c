@@ -26,10 +26,13 @@ static uint64_t parse_seconds(const char *value)
 
 static void parse_flags(int argc, char **argv, struct run *run, struct text *extra)
 {
-    static const struct option flags[] = {
-        {"out", required_argument, NULL, 'o'},          {"fail-on", required_argument, NULL, 'x'},
-        {"hang-timeout", required_argument, NULL, 't'}, {"options", required_argument, NULL, 'O'},
-        {"color", required_argument, NULL, 'C'},        {0}};
+    static const struct option flags[] = {{"out", required_argument, NULL, 'o'},
+                                          {"fail-on", required_argument, NULL, 'x'},
+                                          {"hang-timeout", required_argument, NULL, 't'},
+                                          {"suppressions", required_argument, NULL, 's'},
+                                          {"options", required_argument, NULL, 'O'},
+                                          {"color", required_argument, NULL, 'C'},
+                                          {0}};
 
     for (int flag; (flag = next_flag(argc, argv, flags, true)) >= 0;) {
         if (flag == 'o' && !*optarg)
@@ -38,6 +41,8 @@ static void parse_flags(int argc, char **argv, struct run *run, struct text *ext
             options_append(extra, "record_dir", optarg);
         } else if (flag == 'x') {
             run->fail_on = parse_fail_on(optarg);
+        } else if (flag == 's') {
+            options_append(extra, "suppressions", optarg);
         } else if (flag == 't') {
             run->hang_timeout = parse_seconds(optarg);
         } else if (flag == 'C') {
@@ -52,6 +57,18 @@ static void parse_flags(int argc, char **argv, struct run *run, struct text *ext
     run->command = argv + optind;
 }
 
+/* The command may change its working directory, so it gets an absolute path. */
+static void check_suppressions(struct run *run, struct text *problems)
+{
+    struct suppressions rules = {0};
+
+    if (!run->options.suppressions[0])
+        return;
+    path_absolute(&run->suppressions, run->options.suppressions);
+    suppressions_load(&rules, text_string(&run->suppressions), problems);
+    suppressions_free(&rules);
+}
+
 /* Says once, here, what every rank would otherwise say about the options. */
 static void read_options(struct run *run, const char *extra)
 {
@@ -60,10 +77,11 @@ static void read_options(struct run *run, const char *extra)
     options_from_environment(&run->options, &problems);
     options_parse(&run->options, extra, &problems);
     run->disabled = checks_disabled(&run->options, &problems);
+    check_suppressions(run, &problems);
     if (problems.length)
         setenv(ALREADY_SAID, problems.data, 1);
-    for (char *rest = problems.data; problems.length && rest && launcher_rank() <= 0;)
-        say("%s", strsep(&rest, "\n"));
+    if (launcher_rank() <= 0)
+        say_lines(&problems);
     text_free(&problems);
 }
 
@@ -149,6 +167,8 @@ static void set_environment(const struct run *run, const char *connector, const 
     add_closed_part(&options, getenv("H5SAN_OPTIONS"));
     add_closed_part(&options, extra);
     options_append(&options, "record_dir", text_string(&folder));
+    if (run->suppressions.length)
+        options_append(&options, "suppressions", run->suppressions.data);
     plugin_path(&plugins);
     if (options.failed || setenv("H5SAN_OPTIONS", options.data, 1) != 0 ||
         setenv("HDF5_VOL_CONNECTOR", connector, 1) != 0 ||
@@ -192,9 +212,9 @@ int run_report(const struct run *run)
 
     if (run_find_records(run, &report)) {
         report_read(&report);
-        render_text(
-            &report,
-            &(struct view){stderr, options_use_color(run->options.color, STDERR_FILENO), false});
+        render_text(&report,
+                    &(struct view){stderr, options_use_color(run->options.color, STDERR_FILENO),
+                                   false, run->options.max_repeats});
         say("records are in %s", report.folder);
         status = report_count(&report, run->fail_on, true) ? EXIT_FINDINGS : EXIT_SUCCESS;
     } else {

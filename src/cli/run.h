@@ -15,6 +15,7 @@ struct run {
     struct options options;
     check_set disabled;
     enum severity fail_on;
+    struct text suppressions;
     struct text folder, job; /* the job is empty if the launcher does not name it */
     uint64_t started, hang_timeout;
     struct hang_watch watch;

@@ -173,6 +173,20 @@ static void add_records(struct json *json, const struct report *report)
     json_close(json, ']');
 }
 
+static void add_suppressions(struct json *json, const struct suppressions *suppressions)
+{
+    json_open(json, "suppressions", '[');
+    for (size_t i = 0; i < suppressions->count; i++) {
+        json_open(json, NULL, '{');
+        json_string(json, "rule", suppressions->items[i].rule);
+        json_string(json, "file", suppressions->items[i].origin);
+        json_number(json, "line", suppressions->items[i].line);
+        json_number(json, "hits", suppressions->items[i].hits);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 void render_json(const struct report *report, const struct view *view)
 {
     struct text out = {0};
@@ -181,6 +195,7 @@ void render_json(const struct report *report, const struct view *view)
     json_open(&json, NULL, '{');
     json_number(&json, "schema", SCHEMA);
     add_records(&json, report);
+    add_suppressions(&json, &report->suppressions);
     json_open(&json, "findings", '[');
     for (size_t i = 0; i < report->finding_count; i++) {
         json_open(&json, NULL, '{');

@@ -9,15 +9,18 @@
 struct view {
     FILE *stream;
     bool color, all;
+    unsigned max_repeats;
 };
 
 void render_text(const struct report *report, const struct view *view);
 void render_json(const struct report *report, const struct view *view);
+void render_baseline(const struct report *report, const struct view *view);
 
 /* Parts of the text report. */
 void render_finding(struct text *out, const struct report *report,
                     const struct report_finding *item, bool color);
 void render_processes(struct text *out, const struct report *report);
+void render_suppression_use(struct text *out, const struct report *report);
 void render_ledger(struct text *out, const struct report *report, const struct view *view);
 
 /* "2 errors, 1 warning in 4 ranks". */

@@ -77,6 +77,14 @@ void render_verdict(struct text *out, const struct report *report)
         text_format(&counts, "%zu %s%s%s", count, nouns[severity], plural(count),
                     severity == SEVERITY_ADVICE ? " of advice" : "");
     }
+    size_t failures = 0;
+    for (size_t i = 0; i < report->finding_count; i++)
+        failures += report->sorted_findings[i]->is_loud &&
+                    report->sorted_findings[i]->finding->severity == SEVERITY_NOTE;
+    if (failures) {
+        text_separate(&counts, ", ");
+        text_format(&counts, "%zu failed call%s", failures, plural(failures));
+    }
     for (size_t i = 0; i < processes; i++)
         running += report->processes[i].running;
     text_format(out, "%s in %zu process%s", counts.length ? counts.data : "no problems found",
@@ -105,6 +113,7 @@ static void render_findings(struct text *out, const struct report *report, const
 {
     struct entry *tallies = NULL;
     size_t shown = 0, folded = 0, quiet = 0;
+    size_t per_line = view->max_repeats ? larger(view->max_repeats, SHOWN_PER_LINE) : SIZE_MAX;
     bool lacks_lines = false;
 
     for (size_t i = 0; i < report->finding_count; i++) {
@@ -113,7 +122,8 @@ static void render_findings(struct text *out, const struct report *report, const
         struct tally *tally = must(table_get(&tallies, key, sizeof *tally));
         if (!view->all && !item->is_loud && !report->filter.checks) {
             quiet++;
-        } else if (!view->all && (tally->count++ >= SHOWN_PER_LINE || shown >= SHOWN_IN_ALL)) {
+        } else if (!view->all &&
+                   (tally->count++ >= per_line || shown >= larger(per_line, SHOWN_IN_ALL))) {
             folded++;
         } else {
             shown++;
@@ -143,6 +153,7 @@ void render_text(const struct report *report, const struct view *view)
     render_verdict(&out, report);
     text_format(&out, "%s\n", view->color ? "\033[0m" : "");
     render_findings(&out, report, view);
+    render_suppression_use(&out, report);
     render_processes(&out, report);
     render_ledger(&out, report, view);
     render_flush(&out, view);

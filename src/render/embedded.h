@@ -1,0 +1,25 @@
+/* Texts that the build takes from other files: each check's manual, which is the leading comment
+ * of its source file. */
+#ifndef H5SAN_RENDER_EMBEDDED_H
+#define H5SAN_RENDER_EMBEDDED_H
+
+#include "model/catalogue.h"
+
+struct embedded {
+    const char *name; /* of the file */
+    const unsigned char *text;
+};
+
+/* A NULL name ends it. */
+extern const struct embedded embedded_files[];
+
+/* Appends a check's manual without its comment marks: "name: summary", an empty line, the rest. */
+void manual_text(struct text *out, enum check check);
+
+/* Appends its first paragraph, after the name, as one line. */
+void manual_summary(struct text *out, enum check check);
+
+/* Appends all manuals as the Markdown of docs/checks.md. */
+void manuals_markdown(struct text *out);
+
+#endif

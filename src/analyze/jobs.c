@@ -129,14 +129,16 @@ static int by_rank(const void *left, const void *right)
 
 static uint64_t process_key(const char *host, uint64_t pid, uint64_t birth)
 {
-    return hash_string(hash_mix(pid, birth), host);
+    /* Mixed with each other, two small numbers would count only by the bits in which they differ.
+     */
+    return hash_mix(hash_mix(hash_string(0, host), pid), birth);
 }
 
 /* Launchers reuse their ids, and some give none. So the nth process to have a rank under an id is
  * taken to belong to the nth launch with it. */
 static uint64_t number_launch(struct entry **seen, const struct process *process)
 {
-    uint64_t launch = hash_string(hash_mix(process->launch, (uint64_t)process->size), process->job);
+    uint64_t launch = hash_mix(hash_string(process->launch, process->job), (uint64_t)process->size);
     struct index *uses =
         must(table_get(seen, hash_mix(launch, (uint64_t)process->rank), sizeof *uses));
 

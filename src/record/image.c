@@ -118,8 +118,8 @@ int image_create(struct image *image, const char *path, enum choice mapping)
     *image = (struct image){.descriptor = descriptor,
                             .device = error ? 0 : status.st_dev,
                             .inode = error ? 0 : status.st_ino,
-                            .shared = mapping == CHOICE_AUTO ? is_local_disk(descriptor)
-                                                             : mapping == CHOICE_ALWAYS};
+                            .on_local_disk = is_local_disk(descriptor)};
+    image->shared = mapping == CHOICE_AUTO ? image->on_local_disk : mapping == CHOICE_ALWAYS;
     if (error || (error = grow(image, IMAGE_PAGE))) {
         image_abandon(image);
         unlink(path);
@@ -164,13 +164,11 @@ int image_sync(struct image *image)
     return 0;
 }
 
-int image_publish(struct image *image)
+int image_publish(const struct image *image)
 {
-    int error = image_sync(image);
-
-    if (!error && !image->shared && is_still_ours(image) && fdatasync(image->descriptor) != 0)
-        return errno;
-    return error;
+    if (!image->bytes || image->on_local_disk || !is_still_ours(image))
+        return 0;
+    return fdatasync(image->descriptor) == 0 ? 0 : errno;
 }
 
 void image_trim(struct image *image)

@@ -20,7 +20,7 @@ struct image {
     int descriptor;
     dev_t device;
     ino_t inode;
-    bool shared;
+    bool shared, on_local_disk;
     unsigned char *dirty; /* a flag per page, unless shared */
 };
 
@@ -33,8 +33,9 @@ int image_create(struct image *image, const char *path, enum choice mapping);
 int image_append(struct image *image, const char *line, size_t length, size_t spare);
 int image_sync(struct image *image);
 
-/* Also makes the bytes visible on other nodes. */
-int image_publish(struct image *image);
+/* Makes what was synced visible on other nodes, which can take long. A copy of the image will do.
+ */
+int image_publish(const struct image *image);
 
 /* Gives back the room that was reserved but not used. */
 void image_trim(struct image *image);

@@ -16,6 +16,8 @@ enum {
 uint32_t record_generation = 1;
 struct image record_image;
 position record_header;
+uint64_t record_statuses[STATUS_COUNT];
+bool record_shows_call;
 
 static struct {
     struct text line;
@@ -141,22 +143,29 @@ void record_shortfall(const char *what, int error)
     record.complained = true;
 }
 
-static void flush(int (*how)(struct image *))
+void record_note_written(int error)
 {
-    int error = record_is_open() ? how(&record_image) : 0;
-
     if (!error)
         return;
     record.full = true;
     record_shortfall("cannot write the record", error);
     /* The header's page is already on the disk, so the mark may still get there. */
-    how(&record_image);
+    image_sync(&record_image);
 }
 
 void record_sync(void)
 {
-    if (!record_image.shared)
-        flush(image_sync);
+    if (!record_is_open() || record_image.shared)
+        return;
+    /* A collective call is synced when it ends anyway. */
+    record_shows_call = record_statuses[STATUS_TICKS] % 2 && !record_statuses[STATUS_STREAM];
+    record_note_written(image_sync(&record_image));
+}
+
+void record_note_alive(void)
+{
+    record_status(STATUS_SEEN, clock_wall());
+    record_sync();
 }
 
 void record_tick(uint64_t now)
@@ -164,21 +173,19 @@ void record_tick(uint64_t now)
     if (now - record.synced < SECOND)
         return;
     record.synced = now;
-    record_status(STATUS_SEEN, clock_wall());
-    record_sync();
+    record_note_alive();
 }
 
 void record_heartbeat(void)
 {
-    record_status(STATUS_SEEN, clock_wall());
-    flush(image_publish);
+    record_note_alive();
+    record_note_written(image_publish(&record_image));
 }
 
 void record_finish(int exit_status)
 {
     record_mark(STATE_FINISHED | (exit_status ? STATE_FAILED : 0), 0);
-    record_status(STATUS_SEEN, clock_wall());
-    record_sync();
+    record_note_alive();
     if (record_is_open())
         image_trim(&record_image);
 }
@@ -190,5 +197,5 @@ void record_disown(void)
     record_generation++;
     record_header = 0;
     record.state = 0;
-    record.full = false;
+    record.full = record_shows_call = false;
 }

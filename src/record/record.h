@@ -15,6 +15,10 @@ typedef uint32_t position;
 extern uint32_t record_generation;
 extern struct image record_image;
 extern position record_header;
+extern uint64_t record_statuses[STATUS_COUNT];
+
+/* The file, which lags behind the memory, shows an independent call as being in progress. */
+extern bool record_shows_call;
 
 struct record_origin {
     const char *hdf5; /* release and path */
@@ -47,10 +51,16 @@ static inline void record_count(position counters, size_t index, uint64_t value)
     image_touch(&record_image, counters + index * COUNTER_STEP, COUNTER_DIGITS);
 }
 
+/* Makes what was stored so far outlive a kill. */
+void record_sync(void);
+
 /* Sets one of the header's STATUS_ counters. */
 static inline void record_status(unsigned counter, uint64_t value)
 {
-    record_count(record_header, counter, value);
+    record_count(record_header, counter, record_statuses[counter] = value);
+    /* Otherwise a later death would be blamed on a call that had returned. */
+    if (counter == STATUS_TICKS && record_shows_call)
+        record_sync();
 }
 
 /* Overwrites room made by line_room. */
@@ -62,11 +72,14 @@ void record_mark(unsigned set, unsigned clear);
 /* Says once what went missing, and marks the record partial. */
 void record_shortfall(const char *what, int error);
 
-/* Makes what was stored so far outlive a kill. */
-void record_sync(void);
-
 /* Does so if the last time is a second before `now`. */
 void record_tick(uint64_t now);
+
+/* Notes that the process is alive, and syncs. */
+void record_note_alive(void);
+
+/* Takes the result of image_publish or image_sync. */
+void record_note_written(int error);
 
 /* Notes that the process is alive, and makes the record visible on other nodes. */
 void record_heartbeat(void);

@@ -42,6 +42,18 @@ static void look(struct sighting *sighting)
     text_free(&where);
 }
 
+/* Without the lock, so that the program's calls do not wait for a file server. */
+static void publish(const struct image *image)
+{
+    int error = image_publish(image);
+
+    if (!error)
+        return;
+    session_enter();
+    record_note_written(error);
+    session_leave();
+}
+
 static void *watch(void *unused)
 {
     struct sighting sighting = {0};
@@ -51,9 +63,11 @@ static void *watch(void *unused)
         if (sem_timedwait(&watchdog.stop, &next) == 0)
             return unused;
         session_enter();
-        record_heartbeat();
+        record_note_alive();
         look(&sighting);
+        struct image image = record_image;
         session_leave();
+        publish(&image);
     }
 }
 

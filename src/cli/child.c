@@ -7,10 +7,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+    KILL_ROUNDS = 5
+};
+
 static sigset_t watched;
+static bool adopts_orphans;
 
 static void block_signals(sigset_t *before)
 {
@@ -24,6 +30,16 @@ static void block_signals(sigset_t *before)
     sigprocmask(SIG_BLOCK, &watched, before);
 }
 
+/* Orphans of the job then become our children, where child_stop finds them. A shell can hand us
+ * children of its own, as in `2> >(tee log)`, and orphans could not be told from those. */
+static void adopt_orphans(void)
+{
+    siginfo_t info;
+
+    adopts_orphans = waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 && errno == ECHILD &&
+                     prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+}
+
 int child_start(struct child *child, char **command)
 {
     sigset_t before;
@@ -32,6 +48,7 @@ int child_start(struct child *child, char **command)
     block_signals(&before);
     /* With SIGCHLD ignored, the command's status would be lost. */
     signal(SIGCHLD, SIG_DFL);
+    adopt_orphans();
     if (pipe2(channel, O_CLOEXEC) != 0)
         return errno;
     *child = (struct child){.pid = fork()};
@@ -54,11 +71,13 @@ static void reap(struct child *child)
 {
     int status;
 
-    if (child->ended || waitpid(child->pid, &status, WNOHANG) != child->pid)
-        return;
-    child->ended = true;
-    child->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    child->status = child->fatal_signal ? 128 + child->fatal_signal : WEXITSTATUS(status);
+    for (int pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (child->ended || pid != child->pid)
+            continue;
+        child->ended = true;
+        child->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        child->status = child->fatal_signal ? 128 + child->fatal_signal : WEXITSTATUS(status);
+    }
 }
 
 void child_wait(struct child *child, uint64_t nanoseconds)
@@ -88,6 +107,14 @@ static void add_victim(struct entry **victims, uint64_t pid, uint64_t birth)
     ((struct victim *)must(table_get(victims, pid, sizeof(struct victim))))->birth = birth;
 }
 
+static bool is_alive(const struct victim *victim)
+{
+    struct process_facts facts;
+
+    return victim && process_look_up((int)victim->entry.key, &facts) &&
+           facts.birth == victim->birth;
+}
+
 static void add_descendants(struct entry **victims)
 {
     for (size_t before = 0; before != table_count(*victims);) {
@@ -97,7 +124,8 @@ static void add_descendants(struct entry **victims)
             struct process_facts facts;
             int pid = (int)strtol(item->d_name, NULL, 10);
             if (pid > 0 && process_look_up(pid, &facts) &&
-                table_find(*victims, (uint64_t)facts.parent))
+                ((adopts_orphans && facts.parent == getpid()) ||
+                 is_alive(table_find(*victims, (uint64_t)facts.parent))))
                 add_victim(victims, (uint64_t)pid, facts.birth);
         }
         if (processes)
@@ -108,11 +136,10 @@ static void add_descendants(struct entry **victims)
 /* Returns how many are still there; signal 0 only counts them. */
 static size_t signal_victims(const struct entry *victims, int signal_number)
 {
-    struct process_facts facts;
     size_t alive = 0;
 
     for (const struct victim *victim = (const void *)victims; victim; victim = table_next(victim))
-        if (process_look_up((int)victim->entry.key, &facts) && facts.birth == victim->birth)
+        if (is_alive(victim))
             alive += kill((int)victim->entry.key, signal_number) == 0;
     return alive;
 }
@@ -137,7 +164,13 @@ void child_stop(struct child *child)
     /* The first signal lets a launcher end the ranks on other nodes. */
     signal_victims(victims, SIGTERM);
     await_victims(child, victims, 5 * SECOND);
-    signal_victims(victims, SIGKILL);
-    await_victims(child, victims, 5 * SECOND);
+    /* A script may start its next command until the moment it is killed. */
+    for (int round = 0; round < KILL_ROUNDS; round++) {
+        add_descendants(&victims);
+        if (!signal_victims(victims, SIGKILL))
+            break;
+        await_victims(child, victims, SECOND);
+    }
+    reap(child);
     table_free(&victims, NULL);
 }

@@ -1,6 +1,7 @@
 /* The environment that selects h5san, and `h5san env`, which prints it. */
 #include "cli/cli.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -33,15 +34,24 @@ static bool names(const char *selection, const char *connector)
            string_starts(selection, connector);
 }
 
+/* The last place where `setting` stands, and is not the start of a longer number. */
+static const char *find_innermost(const char *selection, const char *setting)
+{
+    const char *innermost = NULL;
+
+    for (const char *at = selection; (at = strstr(at, setting)); at++)
+        if (!isalnum((unsigned char)at[strlen(setting)]))
+            innermost = at;
+    return innermost;
+}
+
 bool connector_selection(struct text *out)
 {
-    const char *theirs = users_connector(), *innermost = NULL;
+    const char *theirs = users_connector(), *innermost = find_innermost(theirs, OVER_NATIVE);
 
-    for (const char *at = theirs; (at = strstr(at, OVER_NATIVE)); at++)
-        innermost = at;
     if (!*theirs || names(theirs, "native")) {
         text_add(out, CONNECTOR_NAME);
-    } else if (names(theirs, CONNECTOR_NAME) || strstr(theirs, BENEATH)) {
+    } else if (names(theirs, CONNECTOR_NAME) || find_innermost(theirs, BENEATH)) {
         text_add(out, theirs);
     } else if (innermost) {
         text_format(out, "%.*s" BENEATH "%s", (int)(innermost - theirs), theirs,

@@ -2,7 +2,7 @@
  *
  * A job counts as hung only when its ranks have provably diverged, one of them is in a collective
  * call, and none has begun or ended any HDF5 call for the whole wait. */
-#include "cli/run.h"
+#include "cli/inside.h"
 
 #include "base/clock.h"
 
@@ -21,6 +21,7 @@ static uint64_t fingerprint(const struct report *report)
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count; process++) {
         hash = hash_mix(hash_mix(hash, process->status[STATUS_TICKS]), process->state);
+        hash = hash_mix(hash, process->running);
         waiting |=
             process->running && process_is_in_call(process) && process->status[STATUS_STREAM];
     }
@@ -35,10 +36,18 @@ static void explain(const struct run *run, const struct report *report, uint64_t
         if (report->sorted_findings[i]->finding->check == CHECK_COLLECTIVE_MISMATCH)
             render_finding(&out, report, report->sorted_findings[i],
                            options_use_color(run->options.color, STDERR_FILENO));
-    say("the ranks have diverged and stood still for %s; --hang-timeout would end such a job",
-        words_duration(still / SECOND * SECOND).text);
+    say("the ranks have diverged and stood still for %s; --hang-timeout %s",
+        words_duration(still / SECOND * SECOND).text,
+        run->hang_timeout ? "will end the job if that lasts" : "would end such a job");
     fputs(text_string(&out), stderr);
     text_free(&out);
+}
+
+static void end_job(struct run *run)
+{
+    run->hung = true;
+    child_stop(&run->child);
+    inside_leave_together(run);
 }
 
 static void judge(struct run *run, struct report *report, uint64_t still)
@@ -54,9 +63,9 @@ static void judge(struct run *run, struct report *report, uint64_t still)
     if (watch->diverged && must_stop) {
         say("the ranks have diverged and stood still for %s; ending the job",
             words_duration(run->hang_timeout).text);
-        run->hung = true;
         run_claim_report(run);
-        child_stop(&run->child);
+        inside_announce_hang(run);
+        end_job(run);
     } else if (watch->diverged && !watch->explained) {
         watch->explained = true;
         explain(run, report, still);
@@ -70,9 +79,18 @@ uint64_t run_watch(struct run *run)
     uint64_t before = clock_steady();
     uint64_t patience =
         run->hang_timeout ? smaller(run->hang_timeout, DEFAULT_PATIENCE) : DEFAULT_PATIENCE;
+    uint64_t pause = larger(SHORTEST_PAUSE, patience / 20);
 
-    if (run->inside_launcher && launcher_rank() != 0)
-        return DEFAULT_PATIENCE;
+    inside_join(run);
+    if (run->hung)
+        return pause;
+    if (run->inside_launcher && launcher_rank() != 0) {
+        if (inside_hang_announced(run)) {
+            run->reported = true;
+            end_job(run);
+        }
+        return pause;
+    }
     run_find_records(run, &report);
     uint64_t state = fingerprint(&report), now = clock_steady();
     if (!state || state != watch->state)
@@ -81,5 +99,5 @@ uint64_t run_watch(struct run *run)
         judge(run, &report, now - watch->since);
     report_free(&report);
     /* Looking takes at most a fiftieth of a core, however many ranks there are. */
-    return larger(larger(SHORTEST_PAUSE, patience / 20), 50 * (now - before));
+    return larger(pause, 50 * (now - before));
 }

@@ -80,7 +80,7 @@ static struct location *location_from(struct report *report, const struct fields
     const char *module = field_string(fields, "module"), *file = field_string(fields, "file");
     const char *build = field_string(fields, "build"), *function = field_string(fields, "function");
     uint64_t offset = field_number(fields, "offset"), line = field_number(fields, "line");
-    uint64_t key = hash_string(hash_string(hash_mix(offset, line), module), build);
+    uint64_t key = hash_string(hash_string(hash_mix(hash_mix(0, offset), line), module), build);
 
     if (!module && !file)
         return NULL;

@@ -24,11 +24,6 @@ struct reader {
     struct process *process;
     struct lines lines;
     struct entry *definitions, *names;
-    /* When a process ends badly, its last few notes are the likeliest cause. */
-    struct {
-        struct report_finding *item;
-        uint64_t sequence;
-    } latest[3];
 };
 
 /* Opens the record, and learns the names that anonymous objects were given later. */

@@ -10,7 +10,7 @@
 /* Records store these hashes and ranks compare them, so they are part of the record format. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U + 0x2545f4914f6cdd1dU;
+    hash = (hash + 0x2545f4914f6cdd1dU) * 0x9e3779b97f4a7c15U + value;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
     return hash ^ hash >> 29;
 }

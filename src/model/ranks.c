@@ -1,6 +1,10 @@
 #include "model/ranks.h"
 
+#include "base/system.h"
 #include "base/table.h"
+
+#include <stdio.h>
+#include <sys/socket.h>
 
 enum {
     RUNS_SHOWN = 6
@@ -138,10 +142,38 @@ int launcher_rank(void)
         slurm);
 }
 
+int launcher_local_rank(void)
+{
+    return first_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                              "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL},
+                        NO_RANK);
+}
+
 int launcher_size(void)
 {
     return first_number(
         (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, 0);
+}
+
+/* MPICH's mpiexec names its job in no variable. But its proxy, at the other end of PMI_FD, has
+ * mpiexec's address as its first option on every node. */
+static uint64_t hydra_job(void)
+{
+    static const char option[] = "--control-port";
+    struct ucred proxy;
+    socklen_t size = sizeof proxy;
+    struct text words = {0};
+    char path[32];
+    int descriptor = first_number((const char *const[]){"PMI_FD", NULL}, -1);
+
+    if (descriptor < 0 || getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0)
+        return 0;
+    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)proxy.pid);
+    file_read(path, 1 << 16, &words);
+    const char *at = memmem(text_string(&words), words.length, option, sizeof option);
+    uint64_t job = at ? hash_string(0, at + sizeof option) : 0;
+    text_free(&words);
+    return job;
 }
 
 uint64_t launcher_job(void)
@@ -156,5 +188,8 @@ uint64_t launcher_job(void)
     for (size_t i = 0; i < LENGTH(names) && !job; i++)
         if (getenv(names[i]))
             job = hash_string(i, getenv(names[i]));
-    return job && launcher_rank() != NO_RANK ? hash_string(job, getenv("SLURM_JOB_ID")) : 0;
+    if (!(job = job ? job : hydra_job()) || launcher_rank() == NO_RANK)
+        return 0;
+    /* A requeued job keeps its id. */
+    return hash_string(hash_string(job, getenv("SLURM_JOB_ID")), getenv("SLURM_RESTART_COUNT"));
 }

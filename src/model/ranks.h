@@ -35,6 +35,7 @@ void ranks_free(struct ranks *ranks);
  */
 int launcher_rank(void);
 int launcher_size(void);
+int launcher_local_rank(void); /* on its node */
 
 /* Names this launch of an MPI job, the same on all of its ranks; 0 if the launcher does not say. */
 uint64_t launcher_job(void);

@@ -60,3 +60,5 @@ set_target_properties(h5san_command PROPERTIES
 install(TARGETS h5san h5san_command LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(DIRECTORY "${plugin_folder}" DESTINATION lib/h5san)
 install(FILES ../include/h5san.h DESTINATION include)
+
+add_subdirectory(python)

@@ -1,15 +1,15 @@
 /* Merges one record's findings, datasets and ledger rows with those of the other ranks. */
 #include "analyze/streams.h"
 
-static void keep_if_latest(struct reader *reader, struct report_finding *item, uint64_t sequence)
+static void keep_if_latest(struct process *process, struct report_finding *item, uint64_t sequence)
 {
     size_t oldest = 0;
 
-    for (size_t i = 1; i < LENGTH(reader->latest); i++)
-        oldest = reader->latest[i].sequence < reader->latest[oldest].sequence ? i : oldest;
-    if (sequence > reader->latest[oldest].sequence) {
-        reader->latest[oldest].item = item;
-        reader->latest[oldest].sequence = sequence;
+    for (size_t i = 1; i < LENGTH(process->latest); i++)
+        oldest = process->latest[i].sequence < process->latest[oldest].sequence ? i : oldest;
+    if (sequence > process->latest[oldest].sequence) {
+        process->latest[oldest].item = item;
+        process->latest[oldest].sequence = sequence;
     }
 }
 
@@ -49,7 +49,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
     if (item) {
         item->is_loud |= seen[2] != 0;
-        keep_if_latest(reader, item, seen[1]);
+        keep_if_latest(reader->process, item, seen[1]);
     }
     return true;
 }
@@ -206,10 +206,6 @@ static void conclude(const struct reader *reader)
     process->cut = reader->lines.cut;
     process->problem =
         reader->lines.problem[0] ? report_string(reader->report, reader->lines.problem) : NULL;
-    if (process->state & STATE_FAILED || (process_died(process) && !process->forked))
-        for (size_t i = 0; i < LENGTH(reader->latest); i++)
-            if (reader->latest[i].item)
-                reader->latest[i].item->is_loud = true;
 }
 
 void reader_merge(struct report *report, struct process *process)

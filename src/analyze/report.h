@@ -25,6 +25,12 @@ struct process {
     const char *problem; /* why the rest of the record was not read, or NULL */
     uint64_t status[STATUS_COUNT];
 
+    /* When a process ends badly, its last few notes are the likeliest cause. */
+    struct {
+        struct report_finding *item;
+        uint64_t sequence;
+    } latest[3];
+
     /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
     const char *api, *object;
     struct location *location;

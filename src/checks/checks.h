@@ -36,6 +36,9 @@ void check_async_inline(const struct transfer *transfer, struct findings *out);
 /* After a failed transfer; guarded. True if it found the cause. */
 bool check_parallel_support(const struct transfer *transfer, struct findings *out);
 
+/* For the objects whose serial numbers lie after the first mark, up to the last. */
+void check_objects_left_open(uint64_t first_mark, uint64_t last_mark, struct findings *out);
+
 /* Shared by the checks. */
 
 /* Adds a finding about the transfer's dataset: the API call, then `what` with "<dataset> in <file>"

@@ -19,6 +19,7 @@ int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_env(int argc, char **argv);
 int command_explain(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 
 /* Prints "h5san: ..." on stderr, with users' bytes made visible. */
 void say(const char *format, ...) PRINTF_LIKE(1);
@@ -29,8 +30,8 @@ void say_lines(struct text *lines);
 /* Says it, and ends the command with EXIT_USAGE. */
 _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);
 
-/* Inside an MPI launcher, call this before a fatal message that every rank would print. */
-void let_rank_zero_speak(void);
+/* Inside an MPI launcher, whether this rank should print a fatal message that all would. */
+bool is_speaker(void);
 
 /* getopt_long that answers --help and refuses a wrong flag. `flags` need not list --help. With
  * `in_order`, flags end at the first other word. */
@@ -51,5 +52,6 @@ void install_path(struct text *out, const char *part);
  * connector, the first returns false and `out` gets the reason. */
 bool connector_selection(struct text *out);
 void plugin_path(struct text *out);
+void python_path(struct text *out);
 
 #endif

@@ -87,6 +87,20 @@ void plugin_path(struct text *out)
         text_format(out, ":%s", theirs);
 }
 
+void python_path(struct text *out)
+{
+    const char *theirs = getenv("PYTHONPATH");
+    struct text ours = {0};
+
+    install_path(&ours, "lib/h5san/python");
+    text_add(out, theirs ? theirs : "");
+    if (!strstr(text_string(out), text_string(&ours))) {
+        text_separate(out, ":");
+        text_add(out, text_string(&ours));
+    }
+    text_free(&ours);
+}
+
 void options_from_environment(struct options *options, struct text *problems)
 {
     const char *theirs = users_connector();
@@ -120,6 +134,9 @@ int command_env(int argc, char **argv)
     plugin_path(&plugins);
     print_export("HDF5_VOL_CONNECTOR", text_string(&connector));
     print_export("HDF5_PLUGIN_PATH", text_string(&plugins));
+    text_clear(&plugins);
+    python_path(&plugins);
+    print_export("PYTHONPATH", text_string(&plugins));
     text_free(&plugins);
     text_free(&connector);
     return EXIT_SUCCESS;

@@ -37,6 +37,8 @@ static const struct command {
      "  --color WHEN            auto (default), always, never\n"},
     {"explain", command_explain, "[CHECK]", "list the checks, or print one's page",
      "  --markdown              print all pages as one Markdown document\n"},
+    {"doctor", command_doctor, "[-- COMMAND...]",
+     "say whether h5san works for a program or interpreter, and how to fix it if not", ""},
     {"env", command_env, "", "print the variables that select h5san: eval \"$(h5san env)\"", ""},
 };
 
@@ -70,19 +72,21 @@ void say_lines(struct text *lines)
     text_free(lines);
 }
 
-/* What is wrong for one rank is usually wrong for all, and rank 0's exit ends the job. A rank that
- * is still there after this wait has a problem of its own. */
-void let_rank_zero_speak(void)
+/* What is wrong for one rank is wrong for the others on its node, and usually for all. Those wait,
+ * since their exit could end the job before rank 0 has spoken. */
+bool is_speaker(void)
 {
     if (launcher_rank() > 0)
-        sleep(5);
+        sleep(2);
+    return launcher_rank() <= 0 || launcher_local_rank() <= 0;
 }
 
 void refuse(const char *format, ...)
 {
     va_list arguments;
 
-    let_rank_zero_speak();
+    if (!is_speaker())
+        exit(EXIT_USAGE);
     va_start(arguments, format);
     say_list(format, arguments);
     va_end(arguments);

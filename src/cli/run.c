@@ -1,11 +1,13 @@
 /* `h5san run`: sets up the environment, runs the command and reports on it. */
-#include "cli/run.h"
+#include "cli/inside.h"
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "model/releases.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -174,6 +176,9 @@ static void set_environment(const struct run *run, const char *connector, const 
         setenv("HDF5_VOL_CONNECTOR", connector, 1) != 0 ||
         setenv("HDF5_PLUGIN_PATH", text_string(&plugins), 1) != 0)
         must(NULL);
+    text_clear(&plugins);
+    python_path(&plugins);
+    setenv("PYTHONPATH", text_string(&plugins), 1);
     text_free(&plugins);
     text_free(&folder);
     text_free(&options);
@@ -184,8 +189,10 @@ bool run_find_records(const struct run *run, struct report *report)
     struct text why = {0};
 
     *report = (struct report){.folder = text_string(&run->folder), .disabled = run->disabled};
-    /* Only a job name that the user chose can be an earlier run's too. */
-    if (run->options.job[0] && !run->inside_launcher)
+    /* A job name that the user or the launcher chose can be an earlier run's too. */
+    if (run->inside_launcher)
+        report->since = inside_earlier_report(run);
+    else if (run->options.job[0])
         report->since = run->started;
     bool found = report_find(report, run->job.length ? run->job.data : NULL, &why);
     report->has_other_jobs = false;
@@ -198,9 +205,10 @@ static void explain_absence(const struct run *run)
     bool plugins_off = string_compare(getenv("HDF5_PLUGIN_PRELOAD"), "::") == 0;
 
     say("the connector never loaded, so nothing was checked: %s",
-        plugins_off ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
-                    : "the command did not use a shared HDF5 of 1.14.0 to 2.2, or did not pass "
-                      "h5san's environment on");
+        plugins_off
+            ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
+            : "the command did not use a shared HDF5 of " KNOWN_RELEASES
+              ", or did not pass h5san's environment on; h5san doctor -- COMMAND looks into it");
     if (run->folder_is_new)
         rmdir(text_string(&run->folder));
 }
@@ -229,13 +237,15 @@ static int execute(struct run *run)
     int error = child_start(&run->child, run->command);
 
     if (error) {
-        let_rank_zero_speak();
-        say("cannot run '%s': %s", run->command[0],
-            error == ENOENT ? "command not found" : strerror(error));
+        if (is_speaker())
+            say("cannot run '%s': %s", run->command[0],
+                error == ENOENT ? "command not found" : strerror(error));
         if (run->folder_is_new)
             rmdir(text_string(&run->folder));
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     }
+    /* A reader of our stderr that goes away must not leave the job without its watcher. */
+    signal(SIGPIPE, SIG_IGN);
     for (uint64_t pause = 100 * MILLISECOND; !run->child.ended;
          pause = run->child.ended ? 0 : run_watch(run))
         child_wait(&run->child, pause);

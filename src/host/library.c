@@ -1,6 +1,7 @@
 #include "host/library.h"
 
 #include "host/module.h"
+#include "model/releases.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -87,11 +88,6 @@ static const H5VL_class_t *find_native_class(void *library, struct hdf5 *table)
     return class;
 }
 
-static bool is_known_release(const struct hdf5 *table)
-{
-    return (table->major == 1 && table->minor == 14) || (table->major == 2 && table->minor <= 2);
-}
-
 /* Finds the module that defines HDF5's functions for the code at `address`. Never RTLD_GLOBAL: a
  * second private copy of HDF5 that is loaded later would bind to this one. */
 static void *open_library(const void *address, struct module *module)
@@ -138,8 +134,8 @@ enum binding library_bind(const void *address, const H5VL_class_t **found, struc
     text_format(why, "HDF5 %u.%u.%u (%s) ", table.major, table.minor, table.release, module.path);
     if (module.is_program)
         text_add(why, "is linked statically");
-    else if (!is_known_release(&table))
-        text_add(why, "is outside the releases that this h5san knows, 1.14.0 to 2.2");
+    else if (!release_is_known(table.major, table.minor))
+        text_add(why, "is outside the releases that this h5san knows, " KNOWN_RELEASES);
     else if (missing)
         text_format(why, "does not export %s", missing);
     else if (host)

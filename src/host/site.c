@@ -64,7 +64,8 @@ static bool is_library_code(const char *address)
         return false;
     const char *name = path_base(module.path);
     return (module_at(&sites, &own) && own.start == module.start) ||
-           string_starts(name, "libhdf5") || string_starts(name, "libnetcdf");
+           string_starts(name, "libhdf5") || string_starts(name, "libnetcdf") ||
+           string_starts(name, "libmpi.") || string_starts(name, "libmpi_");
 }
 
 static const char *function_at(const char *return_address)

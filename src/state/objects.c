@@ -18,6 +18,7 @@ struct label {
 };
 
 static struct entry *files, *open_files, *handles;
+static uint64_t serial;
 
 static struct {
     struct handle handle;
@@ -155,6 +156,7 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct file_opt
     }
     handle->object = object;
     handle->type = type;
+    handle->serial = ++serial;
     handle->generation = record_generation;
     return handle;
 }
@@ -319,6 +321,11 @@ void handle_wrote(struct handle *handle, uint64_t bytes)
 size_t open_file_count(void)
 {
     return table_count(open_files);
+}
+
+uint64_t handles_mark(void)
+{
+    return serial;
 }
 
 struct handle *handles_first(void)

@@ -47,7 +47,8 @@ struct handle {
     H5I_type_t type;
     uint32_t generation;
     struct open_file *file;
-    struct site *opened_at;      /* NULL if adopted */
+    struct site *opened_at; /* NULL if adopted */
+    uint64_t serial;
     char *label;                 /* stands in for the name of an object that has none */
     struct dataset *dataset;     /* set at the first transfer */
     uint64_t unflushed, flushes; /* bytes written through it since its file had that many flushes */
@@ -87,6 +88,9 @@ void handle_file_path(struct text *out, const struct handle *handle);
 void handle_wrote(struct handle *handle, uint64_t bytes);
 uint64_t handle_unflushed(const struct handle *handle);
 size_t open_file_count(void);
+
+/* The serial number of the latest handle. */
+uint64_t handles_mark(void);
 
 /* Every handle, oldest first: `table_next` goes on from here. */
 struct handle *handles_first(void);

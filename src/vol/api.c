@@ -112,3 +112,43 @@ EXPORTED herr_t h5san_set_callback(h5san_callback_t callback, void *context)
 
     return (herr_t)visit_end(&visit, ready ? visit.services->set_callback(callback, context) : -1);
 }
+
+/* The rest is for the Python module of the same install, and is not public. It must work before
+ * any HDF5 is loaded, and this copy is then the only one. */
+
+/* `address` is that of any HDF5 function, or NULL to ask whether an HDF5 is bound. */
+EXPORTED int h5san_binding_attach(const void *address)
+{
+    return native || (address && bind_to_caller(address));
+}
+
+static const struct services *binding_services(void)
+{
+    struct visit visit;
+
+    if (!native)
+        return &own_services;
+    bool is_complete = visit_begin(&visit, native) && visit.services->size >= sizeof own_services;
+    visit_end(&visit, 0);
+    return is_complete ? visit.services : &own_services;
+}
+
+EXPORTED void h5san_binding_queue(int on)
+{
+    binding_services()->set_queueing(on);
+}
+
+EXPORTED const char *h5san_binding_take(void)
+{
+    return binding_services()->take_queued();
+}
+
+EXPORTED uint64_t h5san_binding_mark(void)
+{
+    return binding_services()->mark();
+}
+
+EXPORTED int h5san_binding_leaks(uint64_t first_mark, uint64_t last_mark, int report)
+{
+    return binding_services()->leaks(first_mark, last_mark, report);
+}

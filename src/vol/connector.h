@@ -15,6 +15,12 @@ struct services {
     herr_t (*totals)(hid_t dataset, h5san_totals_t *totals);
     int64_t (*finding_count)(const char *check, h5san_severity_t at_least);
     herr_t (*set_callback)(h5san_callback_t callback, void *context);
+
+    /* For the Python module. */
+    void (*set_queueing)(bool on);
+    const char *(*take_queued)(void);
+    uint64_t (*mark)(void);
+    int (*leaks)(uint64_t first_mark, uint64_t last_mark, bool report);
 };
 
 extern const struct services own_services;

@@ -2,9 +2,11 @@
 #include "vol/connector.h"
 
 #include "base/clock.h"
+#include "checks/checks.h"
 #include "host/guard.h"
 #include "state/ledger.h"
 #include "state/publish.h"
+#include "vol/queue.h"
 #include "vol/session.h"
 
 #include <errno.h>
@@ -16,8 +18,14 @@ struct question {
     int answer;
 };
 
+struct leak_question {
+    uint64_t first, last;
+    bool report, any;
+};
+
 static h5san_callback_t callback;
 static void *callback_context;
+static bool queueing;
 
 static void leave_if(bool entered)
 {
@@ -167,7 +175,9 @@ static void call_back(const struct finding *finding)
     void *context = callback_context;
     struct guard guard;
 
-    if (calling)
+    if (queueing)
+        queue_add(finding);
+    if (calling || !function)
         return;
     /* Without our lock, the callback's own HDF5 calls are checked like any others. */
     calling = true;
@@ -185,10 +195,61 @@ static herr_t set_callback(h5san_callback_t function, void *context)
 
     callback = function;
     callback_context = context;
-    publish_to(function ? call_back : NULL);
+    publish_to(callback || queueing ? call_back : NULL);
     leave_if(entered);
     return 0;
 }
 
-const struct services own_services = {sizeof own_services, configure,   last_transfer, totals,
-                                      finding_count,       set_callback};
+static void set_queueing(bool on)
+{
+    bool entered = session_enter();
+
+    queueing = on;
+    publish_to(callback || queueing ? call_back : NULL);
+    leave_if(entered);
+}
+
+static const char *take_queued(void)
+{
+    bool entered = session_enter();
+    const char *queued = queue_take();
+
+    leave_if(entered);
+    return queued;
+}
+
+static uint64_t mark(void)
+{
+    bool entered = session_enter();
+    uint64_t serial = handles_mark();
+
+    leave_if(entered);
+    return serial;
+}
+
+static void look_for_leaks(void *argument)
+{
+    struct leak_question *question = argument;
+    struct findings found = {0};
+    bool entered = session_enter();
+
+    check_objects_left_open(question->first, question->last, &found);
+    question->any = found.first;
+    if (question->report)
+        publish(&found, NULL);
+    findings_free(&found);
+    leave_if(entered);
+}
+
+static int leaks(uint64_t first_mark, uint64_t last_mark, bool report)
+{
+    struct leak_question question = {first_mark, last_mark, report};
+
+    if (first_mark < last_mark)
+        context_run(look_for_leaks, &question);
+    return question.any;
+}
+
+const struct services own_services = {
+    sizeof own_services, configure,    last_transfer, totals, finding_count,
+    set_callback,        set_queueing, take_queued,   mark,   leaks};

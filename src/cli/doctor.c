@@ -1,0 +1,115 @@
+/* `h5san doctor`: will h5san work for this command, and if not, what is the fix? */
+#include "cli/doctor.h"
+
+#include <unistd.h>
+
+void doctor_print(const char *label, const char *format, ...)
+{
+    struct text plain = {0}, visible = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    text_vformat(&plain, format, arguments);
+    va_end(arguments);
+    text_visible(&visible, text_string(&plain));
+    printf("%-11s%s\n", label, text_string(&visible));
+    fflush(stdout);
+    text_free(&visible);
+    text_free(&plain);
+}
+
+static bool check_options(void)
+{
+    static struct options options;
+    struct text problems = {0};
+
+    options_from_environment(&options, &problems);
+    checks_disabled(&options, &problems);
+    bool healthy = !problems.length;
+    for (char *rest = problems.data; !healthy && rest;)
+        doctor_print("problem", "%s", strsep(&rest, "\n"));
+    if (!healthy)
+        doctor_print("fix", "correct H5SAN_OPTIONS; h5san --help lists the options");
+    text_free(&problems);
+    return healthy;
+}
+
+/* Sets the variables that `h5san run` would. False if HDF5 could not load h5san with them. */
+static bool prepare_environment(void)
+{
+    struct text connector = {0}, plugins = {0};
+    bool plugins_on = string_compare(getenv("HDF5_PLUGIN_PRELOAD"), "::") != 0,
+         fits = connector_selection(&connector);
+
+    if (!plugins_on) {
+        doctor_print("problem", "HDF5_PLUGIN_PRELOAD=:: disables all plugins, and h5san is one");
+        doctor_print("fix", "unset HDF5_PLUGIN_PRELOAD, or register h5san in code");
+    }
+    if (!fits) {
+        doctor_print("problem", "another connector is set");
+        doctor_print("fix", "%s", text_string(&connector));
+    } else if (!string_starts(text_string(&connector), "h5san")) {
+        doctor_print("stacking", "h5san goes beneath your connector: %s", text_string(&connector));
+    }
+    plugin_path(&plugins);
+    setenv("HDF5_PLUGIN_PATH", text_string(&plugins), 1);
+    setenv("H5SAN_OPTIONS", "disable=all", 1);
+    setenv("HDF5_VOL_CONNECTOR", plugins_on && fits ? text_string(&connector) : "", 1);
+    text_free(&plugins);
+    text_free(&connector);
+    return plugins_on && fits;
+}
+
+static void explain_absence(const struct patient *patient, const char *word)
+{
+    if (!patient->found) {
+        doctor_print("problem", "%s: command not found", word);
+        doctor_print("fix", "name the program to examine: h5san doctor -- COMMAND");
+    } else if (patient->is_static) {
+        doctor_print("problem", "it has HDF5 linked in statically, and h5san needs a shared one");
+        doctor_print(
+            "fix",
+            "link it with the shared libhdf5 (h5cc -shlib, or HDF5_USE_STATIC_LIBRARIES=OFF)");
+    } else if (patient->is_python) {
+        doctor_print(
+            "problem",
+            "this Python can import none of h5py, netCDF4 and tables, so it loads no HDF5");
+        doctor_print("fix", "name the interpreter that runs your script: h5san doctor -- PYTHON");
+    } else {
+        doctor_print("problem", "it is not linked with a shared HDF5");
+        doctor_print("fix", "if it loads one later or starts another program, try h5san run, which "
+                            "says if the connector never loaded");
+    }
+}
+
+int command_doctor(int argc, char **argv)
+{
+    static struct patient patient;
+    char *usual[] = {"python3", "python", "h5dump", NULL};
+    struct text home = {0};
+
+    next_flag(argc, argv, (const struct option[]){{0}}, true);
+    char **words = optind < argc ? argv + optind : usual;
+    /* The program may come after a launcher such as mpirun or env. */
+    for (char **word = words;
+         *word && !patient.count && !patient.is_static && (words == usual || !patient.is_python);
+         word++)
+        patient_examine(&patient, *word);
+    install_path(&home, "");
+    doctor_print("h5san", H5SAN_VERSION " in %s", text_string(&home));
+    text_free(&home);
+    if (patient.found)
+        doctor_print("program", "%s", text_string(&patient.program));
+    bool healthy = check_options(), attach = prepare_environment();
+    if (!patient.count)
+        explain_absence(&patient, words[0]);
+    for (size_t i = 0; i < patient.count; i++)
+        healthy &= trial_run(text_string(&patient.libraries[i]), attach);
+    if (patient.count > 1)
+        doctor_print(
+            "note",
+            "in a process with several copies of HDF5, only the one that starts first is checked");
+    healthy &= attach && patient.count;
+    doctor_print("verdict", healthy ? "h5san works here" : "h5san will not check everything here");
+    return healthy ? EXIT_SUCCESS : EXIT_FINDINGS;
+}

@@ -1,0 +1,21 @@
+# The module is plain Python that calls libh5san through ctypes, so one copy serves every
+# interpreter. The metadata beside it is how pytest finds the plugin.
+set(folder "${PROJECT_BINARY_DIR}/lib/h5san/python")
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" h5san/*.py h5san/py.typed)
+foreach(source ${sources})
+  configure_file("${source}" "${folder}/${source}" COPYONLY)
+endforeach()
+file(CONFIGURE OUTPUT "${folder}/h5san.dist-info/METADATA" CONTENT
+  "Metadata-Version: 2.1\nName: h5san\nVersion: ${PROJECT_VERSION}\nRequires-Python: >=3.9\n")
+file(CONFIGURE OUTPUT "${folder}/h5san.dist-info/entry_points.txt" CONTENT
+  "[pytest11]\nh5san = h5san.pytest_plugin\n")
+install(DIRECTORY "${folder}" DESTINATION lib/h5san PATTERN __pycache__ EXCLUDE)
+
+# A Python in the same prefix, as in a conda or virtual environment, then needs no PYTHONPATH.
+install(CODE [[
+  file(GLOB sites "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/python3*/site-packages")
+  foreach(site ${sites})
+    file(WRITE "${site}/h5san.pth" "../../h5san/python\n")
+    list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${site}/h5san.pth")
+  endforeach()
+]])

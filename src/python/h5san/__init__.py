@@ -1,0 +1,25 @@
+"""h5san from Python: switch checking on, collect findings, and read records.
+
+import h5san
+
+h5san.enable()
+with h5san.collect() as findings:
+    ...
+"""
+
+from ._activation import TooLateWarning, enable
+from ._findings import Finding, collect
+from ._library import Error
+from ._records import load
+from ._transfers import Transfer, last_transfer
+
+__all__ = [
+    "Error",
+    "Finding",
+    "TooLateWarning",
+    "Transfer",
+    "collect",
+    "enable",
+    "last_transfer",
+    "load",
+]

@@ -69,9 +69,9 @@ static void add_to_group(struct handle_group *group, struct handle *handle)
         if (strcmp(text_string(&group->names), name) != 0)
             list_name(&group->names, group->count, name);
     }
-    if (handle->file != group->last_file)
+    if (!table_find(group->files_seen, handle->file->entry.key) &&
+        table_add(&group->files_seen, handle->file->entry.key, sizeof(struct entry)))
         list_name(&group->files, group->file_count++, handle->file->file->name);
-    group->last_file = handle->file;
     group->count++;
 }
 
@@ -102,6 +102,7 @@ static void free_group(void *entry)
 
     text_free(&group->names);
     text_free(&group->files);
+    table_free(&group->files_seen, NULL);
 }
 
 void handle_groups_free(struct entry **groups)

@@ -51,7 +51,7 @@ struct handle_group {
     size_t count, file_count;
     struct handle *first;
     struct text names, files;
-    const struct open_file *last_file;
+    struct entry *files_seen;
 };
 
 /* Groups the handles that `wanted` picks, the largest group first. */

@@ -1,9 +1,9 @@
 /* descriptor-leak: file descriptors survive HDF5's opens and closes, and will run out.
  *
  * If no open id explains them, a layer below HDF5 (the MPI library, a file driver, a profiler) is
- * keeping them, and h5san warns within the first 32 cycles. If the program's own ids hold them,
- * which may be deliberate, it warns only close to the limit. Descriptors that the program opens for
- * itself raise nothing.
+ * keeping them, and h5san warns within 32 cycles of the leak's start. If the program's own ids hold
+ * them, which may be deliberate, it warns only close to the limit. Descriptors that the program
+ * opens for itself raise nothing.
  *
  * Wrong:
  *     for (int step = 0; step < 5000; step++)    // over an MPI-IO that leaks one per open
@@ -19,6 +19,7 @@
 #include "state/descriptors.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 enum {
     CYCLES_TO_BE_SURE = 12,
@@ -73,17 +74,16 @@ static void note_remaining(struct finding *finding, double per_open)
 static void blame_lower_layer(struct finding *finding, const struct survivors *survivors)
 {
     struct text target = {0};
-    unsigned each = (survivors->count + survivors->cycles / 2) / survivors->cycles;
 
     descriptor_target(&target, survivors->example);
-    finding_note(
-        finding,
-        "%u descriptor%s survived each of %u of the %u cycles watched; the latest points to %s",
-        each, plural(each), survivors->cycles, survivors->cycles_watched, text_string(&target));
+    finding_note(finding,
+                 "%u descriptors survived the cycles watched, lately %.3g per cycle; the latest "
+                 "points to %s",
+                 survivors->count, survivors->per_cycle, text_string(&target));
     finding_note(finding, "no HDF5 id holds them, so they belong to a layer below HDF5: the MPI "
                           "library, a file driver or a profiler");
     note_descriptors(finding);
-    note_remaining(finding, (double)survivors->count / survivors->cycles_watched);
+    note_remaining(finding, survivors->per_cycle);
     finding_help(finding, "keep the file open, or update that layer (with Open MPI, try another "
                           "MPI-IO through --mca io); raising ulimit -n only delays the failure");
     text_free(&target);
@@ -128,19 +128,43 @@ void check_surviving_descriptors(const struct call *call, struct findings *out)
         finding_locate(finding, site_location(call->handle->file->opened_at));
 }
 
+/* Whether many of the descriptors in use are those of open HDF5 files. The number of those files
+ * does not tell, since one in memory has none. */
 static bool ids_explain(int used)
 {
-    return open_file_count() >= FILES_WORTH_BLAMING && 4 * open_file_count() >= (size_t)used;
+    struct entry *files = NULL;
+    struct text path = {0};
+    struct descriptor_identity identity;
+    struct stat status;
+    int held = 0;
+
+    for (struct handle *handle = handles_first(); handle; handle = table_next(handle)) {
+        text_clear(&path);
+        handle_file_path(&path, handle);
+        if (stat(text_string(&path), &status) == 0)
+            table_get(&files, hash_mix(hash_mix(0, status.st_dev), status.st_ino), sizeof *files);
+    }
+    for (int descriptor = 0; descriptor < used; descriptor++)
+        held += descriptor_identify(descriptor, &identity) &&
+                table_find(files, hash_mix(hash_mix(0, identity.device), identity.inode));
+    table_free(&files, NULL);
+    text_free(&path);
+    return held >= FILES_WORTH_BLAMING && 4 * held >= used;
 }
 
 void check_held_descriptors(const struct call *call, struct findings *out)
 {
     static uint32_t warned;
+    static int acquitted_at;
     int limit = descriptor_limit(), used = descriptor_lowest_free();
 
     if (warned == record_generation || limit - used > (int)larger(4, (uint64_t)limit / 10) ||
-        !ids_explain(used))
+        used == acquitted_at)
         return;
+    if (!ids_explain(used)) {
+        acquitted_at = used;
+        return;
+    }
     warned = record_generation;
     struct finding *finding =
         finding_add(out, CHECK_DESCRIPTOR_LEAK,
@@ -149,22 +173,27 @@ void check_held_descriptors(const struct call *call, struct findings *out)
     finding_about(finding, call_file(call), NULL);
 }
 
+/* MPI-IO and some drivers do not pass errno on, and MPI-IO needs a few descriptors at once. */
+static bool ran_out_silently(const struct call *call, int limit)
+{
+    if (call->at.object || call->failure->system_error)
+        return false;
+    descriptors_list(&in_use);
+    return limit - in_use.count < (failure_mentions(call->failure, "MPI_File_open") ? 4 : 1);
+}
+
 bool check_descriptors_exhausted(const struct call *call, struct findings *out)
 {
     int limit = descriptor_limit();
 
-    /* MPI-IO does not pass errno on, and needs a few descriptors at once. */
-    bool mpi_ran_out = !call->at.object && failure_mentions(call->failure, "MPI_File_open") &&
-                       limit - descriptor_lowest_free() < 4;
-
-    if (call->failure->system_error != EMFILE && !mpi_ran_out)
+    if (call->failure->system_error != EMFILE && !ran_out_silently(call, limit))
         return false;
     struct survivors survivors = descriptors_surviving();
     bool by_ids = ids_explain(limit), by_layer = survivors.cycles >= CYCLES_TO_BE_SURE;
     struct finding *finding =
         failure_finding(out, by_ids || by_layer ? CHECK_DESCRIPTOR_LEAK : CHECK_FILE_OPEN_FAILED,
                         call, "the process has no descriptor left (\"Too many open files\")");
-    if (by_ids || by_layer)
+    if ((by_ids || by_layer) && out->failure_shown)
         finding_rate(finding, SEVERITY_ERROR);
     if (by_ids) {
         blame_ids(finding);
@@ -172,8 +201,8 @@ bool check_descriptors_exhausted(const struct call *call, struct findings *out)
         blame_lower_layer(finding, &survivors);
     } else {
         note_descriptors(finding);
-        finding_note(finding, "HDF5 has only %zu file%s open; the rest are the program's own",
-                     open_file_count(), plural(open_file_count()));
+        finding_note(finding,
+                     "few of them belong to open HDF5 files; the rest are the program's own");
         finding_help(finding, "close what the program no longer needs, or raise ulimit -n");
     }
     return true;

@@ -63,7 +63,8 @@ static void explain_step(const struct call *call, char *path, bool is_last, int 
         path[path_base(path) - path] = '\0';
         if (!is_last && call->operation == OPERATION_FILE_CREATE)
             finding_help(finding, "create the folder first; HDF5 does not");
-        note_neighbours(finding, path, name);
+        if (call->site->failures < FAILURES_LOOKED_INTO)
+            note_neighbours(finding, path, name);
     } else if (error == EACCES || error == ENOTDIR) {
         path[path_base(path) - path - (path_base(path) > path + 1)] = '\0';
         if (error == EACCES)
@@ -214,8 +215,12 @@ bool check_file_open(const struct call *call, struct findings *out)
 {
     const struct failure *failure = call->failure;
     const char *truncation = failure_mentions(failure, "truncated file");
+    /* The core and stdio drivers say no more than this. */
+    bool is_bare = failure->depth && (strcmp(failure->frames[0], "unable to open file") == 0 ||
+                                      failure_mentions(failure, "CREAT wasn't specified"));
     /* Other drivers' names need not be paths. */
-    bool is_about_path = failure->system_error || failure_mentions(failure, "MPI_File_open") ||
+    bool is_about_path = is_bare || failure->system_error ||
+                         failure_mentions(failure, "MPI_File_open") ||
                          failure_mentions(failure, "file exists");
 
     if (call->at.object || !call->at.path)
@@ -230,6 +235,8 @@ bool check_file_open(const struct call *call, struct findings *out)
         explain_content(call, out);
     else if (is_about_path && !explain_path(call, out))
         explain_permission(call, out);
+    if (!out->first && is_bare && call->operation == OPERATION_FILE_OPEN)
+        explain_content(call, out);
     if (!out->first)
         failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s",
                         failure->depth ? failure->frames[0] : "HDF5 gives no reason");

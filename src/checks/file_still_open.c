@@ -58,7 +58,7 @@ bool check_file_still_open(const struct call *call, struct findings *out)
         return false;
     if (call->operation == OPERATION_FILE_CLOSE && call->handle)
         search.found = call->handle->file;
-    else if (call->at.object || stat(call->at.path, &search.wanted) != 0)
+    else if (call->at.object || !call->at.path || stat(call->at.path, &search.wanted) != 0)
         return false;
     struct entry *groups = handles_group(is_in_file, &search);
     if (!groups)

@@ -22,13 +22,17 @@ static bool find_missing(struct text *out, hid_t dcpl)
 {
     for (int i = 0, count = h5.Pget_nfilters(dcpl); i < count; i++) {
         unsigned abilities;
-        H5Z_filter_t filter = h5.Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
+        char stored_name[64] = "";
+        H5Z_filter_t filter = h5.Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL,
+                                              sizeof stored_name, stored_name, NULL);
         /* Unlike H5Zfilter_avail, this loads no plugin. */
         if (filter < 0 || h5.Zget_filter_info(filter, &abilities) >= 0)
             continue;
         text_format(out, "%d", filter);
         if (filter_name(filter))
             text_format(out, " (%s)", filter_name(filter));
+        else if (stored_name[0] && filter >= H5Z_FILTER_RESERVED)
+            text_format(out, " (%s)", stored_name);
         return true;
     }
     return false;

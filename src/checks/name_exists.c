@@ -15,13 +15,28 @@
 #include "state/names.h"
 #include "state/origins.h"
 
+/* A move or copy onto a dangling link fails as HDF5 tries to follow that link. */
+static bool lands_on_dangling_link(const struct call *call)
+{
+    struct link_facts link;
+
+    if (!call_is(call, DOES_CREATE) || call_is(call, ON_ATTRIBUTE) || !call->at.path ||
+        !failure_mentions(call->failure, "link traversal failed") || !names_may_look(call))
+        return false;
+    link_look_up(&call->at, &link);
+    return link.state == LINK_DANGLING;
+}
+
 bool check_name_exists(const struct call *call, struct findings *out)
 {
     struct text what = {0};
     bool on_attribute = call_is(call, ON_ATTRIBUTE);
 
-    if (!call->handle || !(failure_mentions(call->failure, "already exists") ||
-                           failure_mentions(call->failure, "already in use")))
+    /* An iteration fails with the errors of whatever its callback did. */
+    if (!call->handle || !call_is(call, DOES_MODIFY))
+        return false;
+    if (!failure_mentions(call->failure, "already exists") &&
+        !failure_mentions(call->failure, "already in use") && !lands_on_dangling_link(call))
         return false;
     if (!on_attribute && call->at.path && names_may_look(call))
         name_describe(&what, &call->at);

@@ -14,15 +14,20 @@
 #include "host/search.h"
 #include "state/names.h"
 
+static bool is_creating(const struct call *call)
+{
+    return call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE);
+}
+
 static void explain_absent(const struct call *call, const struct target *parent, const char *owner,
-                           const char *name, bool attributes, struct findings *out)
+                           const char *name, bool attributes, bool is_source, struct findings *out)
 {
     struct listing listing = {.wanted = name};
     struct finding *finding = failure_finding(out, CHECK_NAME_NOT_FOUND, call, "%s has no %s %s",
                                               owner, attributes ? "attribute" : "member", name);
 
     names_list(parent, attributes, &listing);
-    if (call_is(call, DOES_CREATE) && !attributes)
+    if (is_creating(call) && !attributes && !is_source)
         finding_help(finding, "create the group first, or use H5Pset_create_intermediate_group");
     listing_note(finding, &listing, owner, attributes ? "attributes" : "members");
     listing_free(&listing);
@@ -75,7 +80,7 @@ static bool explain_component(const struct call *call, const struct target *star
     handle_join(&shown, handle, link.state == LINK_ABSENT ? parent_path : path);
     if (link.state == LINK_ABSENT)
         explain_absent(call, &(struct target){start->object, start->type, parent_path},
-                       text_string(&shown), name, false, out);
+                       text_string(&shown), name, false, start == &call->source, out);
     else if (link.state == LINK_DANGLING)
         explain_dangling(call, text_string(&shown), &link, out);
     else
@@ -108,9 +113,9 @@ static bool explain_path(const struct call *call, const struct target *target, b
 
 static const char *absence(const struct failure *failure)
 {
-    static const char *const phrases[] = {"doesn't exist",  "not found",     "can't locate",
-                                          "does not exist", "external file", "too many links",
-                                          "external link",  "can't look up"};
+    static const char *const phrases[] = {"doesn't exist", "not found",     "can't locate",
+                                          "not exist",     "external file", "too many links",
+                                          "external link", "can't look up"};
     const char *frame = NULL;
 
     for (size_t i = 0; !frame && i < LENGTH(phrases); i++)
@@ -127,14 +132,13 @@ bool check_name_found(const struct call *call, struct findings *out)
         return false;
     if (!names_may_look(call))
         return failure_finding(out, CHECK_NAME_NOT_FOUND, call, "%s", frame);
-    bool creating = call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE);
     if (explain_path(call, &call->source, false, out) ||
-        explain_path(call, &call->at, creating, out))
+        explain_path(call, &call->at, is_creating(call), out))
         return true;
     if (!call->attribute || call_is(call, DOES_CREATE))
         return false;
     handle_join(&owner, call->handle, call->at.path);
-    explain_absent(call, &call->at, text_string(&owner), call->attribute, true, out);
+    explain_absent(call, &call->at, text_string(&owner), call->attribute, true, false, out);
     text_free(&owner);
     return true;
 }

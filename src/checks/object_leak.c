@@ -46,8 +46,8 @@ static void report(const struct handle_group *group, struct findings *out)
         finding_help(finding,
                      "close files with a `with` block, and drop references to their objects");
     else
-        finding_help(finding, "call %s on each; H5Fclose does not close a file's objects",
-                     closers[group->type]);
+        finding_help(finding, "call %s on each%s", closers[group->type],
+                     is_file ? "" : "; H5Fclose does not close a file's objects");
     finding_about(finding, group->first->file->file->name,
                   is_file ? NULL : handle_name(group->first));
     finding_locate(finding, site_location(group->site));

@@ -19,11 +19,15 @@
 
 void check_fork(const struct call *call, struct findings *out)
 {
+    /* The file last found harmless, so that a daemon's writes do not each pay for the look. */
+    static uint64_t harmless;
     const struct open_file *file = call->handle->file;
+    uint64_t file_here = hash_mix(hash_mix(0, file->entry.key), (uint64_t)file->opener);
     struct text path = {0};
     struct process_facts opener;
 
-    if (finding_repeats(
+    if (file_here == harmless ||
+        finding_repeats(
             out, hash_mix(hash_mix(CHECK_USED_AFTER_FORK, file->entry.key), (uintptr_t)call->site)))
         return;
     handle_file_path(&path, call->handle);
@@ -40,6 +44,8 @@ void check_fork(const struct call *call, struct findings *out)
             finding,
             "send the results to one process that writes, or give each child a file of its own");
         finding_about(finding, file->file->name, NULL);
+    } else {
+        harmless = file_here;
     }
     text_free(&path);
 }

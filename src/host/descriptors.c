@@ -85,6 +85,14 @@ void descriptor_target(struct text *out, int descriptor)
     text_append(out, target, target[0] == '/' ? strlen(target) : strcspn(target, ":"));
 }
 
+/* A folder has two links, and one more for each folder in it. */
+bool descriptors_are_shared(void)
+{
+    struct stat threads;
+
+    return stat("/proc/self/task", &threads) == 0 && threads.st_nlink > 3;
+}
+
 /* Links are compared as text: following them could block on a dead file server. */
 static bool has_open(int pid, const char *path, bool *writes)
 {

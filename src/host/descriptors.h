@@ -42,6 +42,9 @@ bool descriptor_is_still(const struct descriptor_identity *identity);
 /* Appends the path, or "socket" and the like. */
 void descriptor_target(struct text *out, int descriptor);
 
+/* Whether the process has more than one thread. */
+bool descriptors_are_shared(void);
+
 struct holder {
     int pid;
     bool writes;

@@ -3,20 +3,48 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define ERRNO_MARK "errno = "
+
+/* HDF5 quotes the program's names, which may hold any words. An apostrophe is no quotation mark. */
+static const char *find_unquoted(const char *text, const char *phrase)
+{
+    size_t length = strlen(phrase);
+    bool quoted = false;
+
+    for (const char *at = strcasestr(text, phrase) ? text : ""; *at; at++) {
+        if (*at == '\'')
+            quoted = quoted ? !strchr(" ,)", at[1]) : at == text || at[-1] == ' ';
+        else if (!quoted && strncasecmp(at, phrase, length) == 0)
+            return at;
+    }
+    return NULL;
+}
+
+/* What is said about a long name comes after it, so it is the middle that goes. */
+static void keep_description(char *kept, const char *description)
+{
+    size_t length = strlen(description);
+    int half = FAILURE_TEXT / 2 - 2;
+
+    if (length < FAILURE_TEXT)
+        memcpy(kept, description, length + 1);
+    else
+        snprintf(kept, FAILURE_TEXT, "%.*s...%s", half, description, description + length - half);
+}
 
 static herr_t read_frame(unsigned number, const H5E_error2_t *frame, void *context)
 {
     struct failure *failure = context;
     const char *description = frame->desc ? frame->desc : "";
-    const char *quoted = strstr(description, ERRNO_MARK);
+    const char *mark = find_unquoted(description, ERRNO_MARK);
 
     (void)number;
-    if (quoted && !failure->system_error)
-        failure->system_error = (int)strtol(quoted + strlen(ERRNO_MARK), NULL, 10);
+    if (mark && !failure->system_error)
+        failure->system_error = (int)strtol(mark + strlen(ERRNO_MARK), NULL, 10);
     if (failure->depth < FAILURE_FRAMES)
-        snprintf(failure->frames[failure->depth++], FAILURE_TEXT, "%s", description);
+        keep_description(failure->frames[failure->depth++], description);
     return 0;
 }
 
@@ -30,7 +58,7 @@ void failure_read(struct failure *failure)
 const char *failure_mentions(const struct failure *failure, const char *phrase)
 {
     for (size_t i = 0; i < failure->depth; i++)
-        if (strcasestr(failure->frames[i], phrase))
+        if (find_unquoted(failure->frames[i], phrase))
             return failure->frames[i];
     return NULL;
 }

@@ -18,7 +18,7 @@ struct failure {
 /* Leaves the stack as it is. Call it before entering a guard. */
 void failure_read(struct failure *failure);
 
-/* The deepest description that contains `phrase`, ignoring case, or NULL. */
+/* The deepest description that contains `phrase` outside quoted names, ignoring case, or NULL. */
 const char *failure_mentions(const struct failure *failure, const char *phrase);
 
 #endif

@@ -69,6 +69,19 @@ static const struct format *recognise(const char *head, size_t length)
     return NULL;
 }
 
+/* A user block moves the signature to 512 bytes, or to a power of two beyond. */
+static bool has_signature(int descriptor)
+{
+    static const char signature[] = "\x89HDF\r\n\x1a\n";
+    char found[sizeof signature - 1];
+
+    for (off_t at = 0; pread(descriptor, found, sizeof found, at) == sizeof found;
+         at = at ? 2 * at : 512)
+        if (memcmp(found, signature, sizeof found) == 0)
+            return true;
+    return false;
+}
+
 bool sniff_file(const char *path, struct text *what, const char **advice)
 {
     char head[512] = "";
@@ -79,11 +92,14 @@ bool sniff_file(const char *path, struct text *what, const char **advice)
     if (descriptor < 0)
         return false;
     ssize_t length = read(descriptor, head, sizeof head - 1);
+    bool is_hdf5 = has_signature(descriptor);
     close(descriptor);
-    if (length <= 0) {
+    if (is_hdf5 || length < 0)
+        return false;
+    if (!length) {
         text_add(what, "empty (0 bytes)");
         *advice = "its writer or copy never got started; create the file, or get it again";
-        return length == 0;
+        return true;
     }
     const struct format *format = recognise(head, (size_t)length);
     const char *size = string_starts(head, LFS_MAGIC) ? strstr(head, "\nsize ") : NULL;

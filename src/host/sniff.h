@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 /* Appends "a gzip archive of 130 bytes", and may point `advice` to what to do. False if `path` is
- * not a regular file that can be read. */
+ * not a regular file that can be read, or is HDF5. */
 bool sniff_file(const char *path, struct text *what, const char **advice);
 
 #endif

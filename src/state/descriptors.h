@@ -13,7 +13,8 @@ void descriptors_before(const struct call *call);
 bool descriptors_after(const struct call *call);
 
 struct survivors {
-    unsigned count, cycles, cycles_watched;
+    unsigned count, cycles; /* how many, and from how many different cycles */
+    double per_cycle;       /* of late; 0 if there are too few to tell */
     int example;
 };
 

@@ -18,7 +18,7 @@ bool names_may_look(const struct call *call)
     const struct open_file *file = call->handle ? call->handle->file : NULL;
 
     return file && call->handle->object && (!file->uses_mpi || file->rank_count == 1) &&
-           (call->site->api || !call->site->stacked);
+           call->site->failures < FAILURES_LOOKED_INTO && (call->site->api || !call->site->stacked);
 }
 
 static H5VL_loc_params_t location_of(const struct target *target)

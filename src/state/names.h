@@ -4,7 +4,13 @@
 
 #include "state/call.h"
 
-/* With collective metadata reads, a look by one rank alone would hang the job. */
+enum {
+    /* A line that has failed in this many ways is probing, and is not looked into any further. */
+    FAILURES_LOOKED_INTO = 250
+};
+
+/* Not for such a line, nor in a shared file: with collective metadata reads, a look by one rank
+ * alone would hang the job. */
 bool names_may_look(const struct call *call);
 
 enum link_state {

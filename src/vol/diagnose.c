@@ -2,21 +2,30 @@
 
 #include "checks/causes.h"
 #include "host/guard.h"
+#include "state/attributes.h"
 #include "state/descriptors.h"
+#include "state/names.h"
 #include "state/origins.h"
 #include "vol/session.h"
 
 enum {
-    /* A line that has failed in this many ways is probing, and is not looked into any further. */
-    FAILURES_LOOKED_INTO = 250,
     KIND_OF_FAILURE = 8 /* the start of HDF5's description */
 };
 
 /* The first that applies is the root cause. */
 static bool (*const causes[])(const struct call *, struct findings *) = {
-    check_storage_full, check_descriptors_exhausted, check_file_still_open, check_file_open,
-    check_read_only,    check_name_exists,           check_name_found,      check_filter_available,
-    check_shape,        check_attribute_size,        check_types,           check_call_failed,
+    check_storage_full,
+    check_descriptors_exhausted,
+    check_file_still_open,
+    check_file_open,
+    check_read_only,
+    check_name_exists,
+    check_filter_available,
+    check_name_found,
+    check_shape,
+    check_attribute_size,
+    check_types,
+    check_call_failed,
 };
 
 static void run_guarded(void (*check)(const struct call *, struct findings *), struct call *call)
@@ -64,14 +73,19 @@ void diagnose_after(struct call *call)
 static uint64_t identify(const struct call *call, const struct failure *failure)
 {
     const char *deepest = failure->depth ? failure->frames[0] : "";
-    uint64_t cause = hash_mix(call->operation, (uintptr_t)call->site);
+    uint64_t cause =
+        hash_mix(hash_mix(call->operation, (uintptr_t)call->site), (uint64_t)failure->system_error);
+    char attribute[256] = "";
 
     if (call->site->failures >= FAILURES_LOOKED_INTO)
         return hash_bytes(cause, deepest, strnlen(deepest, KIND_OF_FAILURE));
     if (call->handle)
         cause = hash_string(hash_mix(cause, call->handle->file->file->entry.key),
                             handle_name(call->handle));
-    return hash_string(hash_string(hash_string(cause, deepest), call->at.path), call->attribute);
+    if (call->handle && call->handle->object && call->handle->type == H5I_ATTR)
+        attribute_name(call->handle->object, attribute, sizeof attribute);
+    cause = hash_string(hash_string(hash_string(cause, deepest), call->at.path), call->source.path);
+    return hash_string(cause, call->attribute ? call->attribute : attribute);
 }
 
 static void explain(const struct call *call, const struct transfer *transfer, struct findings *out)
@@ -80,7 +94,7 @@ static void explain(const struct call *call, const struct transfer *transfer, st
         check_storage_full(call, out);
         return;
     }
-    call->site->failures++;
+    call->site->failures += call->site->failures < FAILURES_LOOKED_INTO;
     if (transfer && check_parallel_support(transfer, out))
         return;
     for (size_t i = 0; i < LENGTH(causes) && !causes[i](call, out) && !out->incomplete;)

@@ -41,6 +41,8 @@ static herr_t dataset_get(void *dataset, H5VL_dataset_get_args_t *arguments, hid
         note_id(arguments->args.get_type.type_id, H5I_DATATYPE);
     else if (status >= 0 && arguments->op_type == H5VL_DATASET_GET_DCPL)
         note_id(arguments->args.get_dcpl.dcpl_id, H5I_GENPROP_LST);
+    else if (status >= 0 && arguments->op_type == H5VL_DATASET_GET_DAPL)
+        note_id(arguments->args.get_dapl.dapl_id, H5I_GENPROP_LST);
     return explain(status, dataset, NULL, NULL);
 }
 
@@ -54,6 +56,8 @@ static herr_t attribute_get(void *object, H5VL_attr_get_args_t *arguments, hid_t
         note_id(arguments->args.get_space.space_id, H5I_DATASPACE);
     else if (status >= 0 && arguments->op_type == H5VL_ATTR_GET_TYPE)
         note_id(arguments->args.get_type.type_id, H5I_DATATYPE);
+    else if (status >= 0 && arguments->op_type == H5VL_ATTR_GET_ACPL)
+        note_id(arguments->args.get_acpl.acpl_id, H5I_GENPROP_LST);
     if (arguments->op_type == H5VL_ATTR_GET_INFO)
         return explain(status, object, &info->loc_params, info->attr_name);
     return explain(status, object, NULL, NULL);
@@ -81,7 +85,13 @@ static herr_t datatype_specific(void *datatype, H5VL_datatype_specific_args_t *a
 
 static herr_t file_get(void *object, H5VL_file_get_args_t *arguments, hid_t dxpl, void **request)
 {
-    return explain(native->file_cls.get(object, arguments, dxpl, request), object, NULL, NULL);
+    herr_t status = native->file_cls.get(object, arguments, dxpl, request);
+
+    if (status >= 0 && arguments->op_type == H5VL_FILE_GET_FAPL)
+        note_id(arguments->args.get_fapl.fapl_id, H5I_GENPROP_LST);
+    else if (status >= 0 && arguments->op_type == H5VL_FILE_GET_FCPL)
+        note_id(arguments->args.get_fcpl.fcpl_id, H5I_GENPROP_LST);
+    return explain(status, object, NULL, NULL);
 }
 
 static herr_t file_optional(void *object, H5VL_optional_args_t *arguments, hid_t dxpl,
@@ -93,9 +103,12 @@ static herr_t file_optional(void *object, H5VL_optional_args_t *arguments, hid_t
 static herr_t group_get(void *object, H5VL_group_get_args_t *arguments, hid_t dxpl, void **request)
 {
     bool has_location = arguments->op_type == H5VL_GROUP_GET_INFO;
+    herr_t status = native->group_cls.get(object, arguments, dxpl, request);
 
-    return explain(native->group_cls.get(object, arguments, dxpl, request), object,
-                   has_location ? &arguments->args.get_info.loc_params : NULL, NULL);
+    if (status >= 0 && arguments->op_type == H5VL_GROUP_GET_GCPL)
+        note_id(arguments->args.get_gcpl.gcpl_id, H5I_GENPROP_LST);
+    return explain(status, object, has_location ? &arguments->args.get_info.loc_params : NULL,
+                   NULL);
 }
 
 /* The arguments of each optional group operation start with its location. */

@@ -10,6 +10,13 @@ SUITE = [PYTHON, "-m", "pytest", "--pyargs", "h5py", "-k", "not ros3", "-m", "no
 SUITE += ["-q", "-p", "no:cacheprovider"]
 HOW = {"env": {"PYTEST_ADDOPTS": None, "PYTHONDONTWRITEBYTECODE": "1"}, "timeout": 600}
 
+# What these tests of h5py's do on purpose: overflow a tiny float type, and read absent sources.
+TRUE_ALARMS = {
+    ("lossy-conversion", "test_custom_float_promotion"),
+    ("virtual-source-missing", "test_relative_vds"),
+    ("virtual-source-missing", "test_virtual_prefix"),
+}
+
 
 def outcomes(junit_file):
     """Each test's name, and whether it passed or how it did not."""
@@ -35,7 +42,8 @@ def test_suite_ends_test_for_test_as_it_does_natively(lab):
     assert passed(native) > 500
     assert outcomes(lab.folder / "h5san.xml") == native, checked.stdout
     assert sum(row["calls"] for row in checked.report["io"]) > 500
-    assert checked.alarms == []
+    problems = [f for f in checked.alarms if f["severity"] != "advice"]
+    assert {(f["check"], f["location"]["function"]) for f in problems} == TRUE_ALARMS
 
 
 @pytest.mark.parallel

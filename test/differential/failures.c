@@ -66,6 +66,28 @@ static void failed_object_calls(void)
     CLOSE(large, dcpl, dataset, space, file);
 }
 
+/* h5san follows these links and opens these objects itself, to explain each failure. */
+static void failures_that_are_looked_into(void)
+{
+    write_series_file("b.h5", H5D_CHUNKED, 4);
+    hid_t file = create_file("a.h5", H5P_DEFAULT),
+          dataset = create_series(file, "x", H5D_CHUNKED, 4);
+    MUST(H5Lcreate_soft("/gone", file, "soft", H5P_DEFAULT, H5P_DEFAULT));
+    MUST(H5Lcreate_soft("/loop", file, "loop", H5P_DEFAULT, H5P_DEFAULT));
+    MUST(H5Lcreate_external("gone.h5", "/x", file, "far", H5P_DEFAULT, H5P_DEFAULT));
+    MUST(H5Lcreate_external("b.h5", "/", file, "near", H5P_DEFAULT, H5P_DEFAULT));
+    const char *absent[] = {"soft", "loop", "far", "near/y", "x/y"};
+    for (size_t i = 0; i < LENGTH(absent); i++)
+        FAILS(H5Oopen(file, absent[i], H5P_DEFAULT));
+    const char *taken[] = {"x", "soft", "near", "near/x"};
+    for (size_t i = 0; i < LENGTH(taken); i++)
+        FAILS(H5Gcreate2(file, taken[i], H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    FAILS(H5Lmove(file, "x", file, "soft", H5P_DEFAULT, H5P_DEFAULT));
+    show(dataset);
+    CLOSE(dataset, file);
+    MUST(H5Fdelete("b.h5", H5P_DEFAULT));
+}
+
 static void failed_transfers(void)
 {
     write_series_file("a.h5", H5D_CHUNKED, 4);
@@ -186,6 +208,7 @@ int main(int argc, char **argv)
     static const struct scenario probes[] = {
         SCENARIO(failed_opens),
         SCENARIO(failed_object_calls),
+        SCENARIO(failures_that_are_looked_into),
         SCENARIO(failed_transfers),
         SCENARIO(failed_system_call_in_a_transfer),
         SCENARIO(bad_ids),

@@ -35,8 +35,14 @@ bool lines_open(struct lines *lines, const char *path)
         return stop(lines, "it is not a regular file");
     if (status.st_size > UINT32_MAX)
         return stop(lines, "it is larger than any record can be (4 GiB)");
+    lines->size = (size_t)status.st_size;
     lines->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     return lines->descriptor >= 0 || stop(lines, strerror(errno));
+}
+
+unsigned lines_thousandths(const struct lines *lines)
+{
+    return (unsigned)smaller(1000, lines->consumed * 1000 / larger(lines->size, 1));
 }
 
 void lines_close(struct lines *lines)
@@ -59,6 +65,7 @@ static void refill(struct lines *lines)
         stop(lines, strerror(errno));
     size_t length = got > 0 ? strnlen(lines->buffer + kept, (size_t)got) : 0;
     lines->at_end = got <= 0 || length < (size_t)got;
+    lines->consumed += length;
     lines->start = 0;
     lines->end = kept + length;
 }

@@ -7,7 +7,7 @@
 struct lines {
     int descriptor;
     char *buffer;
-    size_t start, end, number;
+    size_t start, end, number, size, consumed;
     bool at_end, cut;
     char problem[96]; /* empty unless reading stopped early */
 };
@@ -20,6 +20,9 @@ void lines_close(struct lines *lines);
  * last until the next call. False at the end of the record, at a cut, or at a problem. */
 bool lines_next(struct lines *lines, const char *prefix, const char *skipped,
                 struct fields *fields);
+
+/* How much of the file has been read. */
+unsigned lines_thousandths(const struct lines *lines);
 
 /* Stops the reading at the current line. */
 void lines_reject(struct lines *lines, const char *why);

@@ -1,5 +1,11 @@
 /* Merges one record's findings, datasets and ledger rows with those of the other ranks. */
+#include "analyze/advice.h"
 #include "analyze/streams.h"
+
+enum {
+    LINES_PER_PROGRESS = 4096,
+    SMALL_CLASSES = 6 /* under 4 KiB */
+};
 
 static void keep_if_latest(struct process *process, struct report_finding *item, uint64_t sequence)
 {
@@ -73,6 +79,7 @@ static void describe(struct report *report, struct report_dataset *dataset,
     dataset->filters = report_string(report, field_string(fields, "filters"));
     dataset->element_size = field_number(fields, "element");
     dataset->is_null = field_number(fields, "null");
+    dataset->is_shared |= field_number(fields, "shared") != 0;
 }
 
 static bool merge_dataset(struct reader *reader, const struct fields *fields)
@@ -97,17 +104,37 @@ static bool merge_dataset(struct reader *reader, const struct fields *fields)
     return true;
 }
 
-static void add_share(struct report_dataset *dataset, int rank, uint64_t bytes,
-                      uint64_t nanoseconds)
+static void add_share(const struct report_row *row, int rank, const uint64_t *sums)
 {
+    struct report_dataset *dataset = row->dataset;
     struct rank_share *share =
         dataset->share_count ? &dataset->shares[dataset->share_count - 1] : NULL;
 
     if (!share || share->rank != rank)
         share = must(array_add(&dataset->shares, &dataset->share_count, sizeof *share));
-    *share = (struct rank_share){rank, share->bytes + bytes, share->nanoseconds + nanoseconds};
-    dataset->bytes += bytes;
-    dataset->nanoseconds += nanoseconds;
+    share->rank = rank;
+    share->bytes += sums[ROW_BYTES];
+    share->nanoseconds += sums[ROW_NANOSECONDS];
+    dataset->bytes += sums[ROW_BYTES];
+    dataset->bytes_written += row->direction == DIRECTION_WRITE ? sums[ROW_BYTES] : 0;
+    dataset->nanoseconds += sums[ROW_NANOSECONDS];
+    if (!io_mode_is_collective(row->mode.mode))
+        return;
+    share->collective.calls += sums[ROW_CALLS];
+    share->collective.bytes += sums[ROW_BYTES];
+    share->collective.nanoseconds += sums[ROW_NANOSECONDS];
+    if (row->bytes > dataset->collective_peak) {
+        dataset->collective_peak = row->bytes;
+        dataset->collective_location = row->location;
+    }
+}
+
+static void add_small(struct small_calls *small, const uint64_t *sums)
+{
+    small->calls += sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
+    small->bytes += sums[ROW_BYTES];
+    small->nanoseconds += sums[ROW_NANOSECONDS];
+    small->adjacent += sums[ROW_ADJACENT];
 }
 
 static struct io_mode mode_from(const struct fields *fields)
@@ -132,13 +159,13 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     size_t selection =
         field_choice(fields, "selection", selection_kind_names, SELECTION_KIND_COUNT);
     struct io_mode mode = mode_from(fields);
-    uint64_t class = field_number(fields, "class"), sums[4];
+    uint64_t class = field_number(fields, "class"), sums[ROW_COUNTERS];
 
     if (direction == DIRECTION_COUNT || path == PATH_COUNT || selection == SELECTION_KIND_COUNT ||
         class >= SIZE_CLASS_COUNT)
         return false;
     field_numbers(fields, "sums", sums, LENGTH(sums));
-    if (!dataset || !sums[0])
+    if (!dataset || !sums[ROW_CALLS])
         return true;
     uint64_t key = hash_mix(hash_mix(dataset->entry.key, location_hash(location)),
                             direction * PATH_COUNT + path);
@@ -149,14 +176,17 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     row->direction = direction;
     row->path = path;
     row->mode = mode;
-    row->calls += sums[0];
-    row->bytes += sums[1];
-    row->nanoseconds += sums[2];
-    row->failed += sums[3];
-    row->selections[selection] += sums[0];
+    row->calls += sums[ROW_CALLS];
+    row->bytes += sums[ROW_BYTES];
+    row->nanoseconds += sums[ROW_NANOSECONDS];
+    row->failed += sums[ROW_FAILED];
+    row->selections[selection] += sums[ROW_CALLS];
     ranks_add(&row->ranks, reader->process->rank);
-    add_share(dataset, reader->process->rank, sums[1], sums[2]);
-    reader->report->sizes[direction][class] += sums[0] - smaller(sums[3], sums[0]);
+    add_share(row, reader->process->rank, sums);
+    if (class < SMALL_CLASSES && selection != SELECTION_NONE)
+        add_small(&row->small, sums);
+    reader->report->sizes[direction][class] +=
+        sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
     return true;
 }
 
@@ -217,6 +247,8 @@ void reader_merge(struct report *report, struct process *process)
                  {"wrote", merge_write},
                  {"dataset", merge_dataset},
                  {"finding", merge_finding},
+                 {"pattern", merge_pattern},
+                 {"timeline", merge_timeline},
                  {"stream", merge_stream},
                  {"group", merge_group},
                  {"disabled", merge_disabled},
@@ -228,6 +260,10 @@ void reader_merge(struct report *report, struct process *process)
     reader_open(&reader, report, process);
     while (reader_next(&reader, "step\t", &fields)) {
         size_t i = 0;
+        if (report->progress && reader.lines.number % LINES_PER_PROGRESS == 1)
+            report->progress((uint64_t)(process - report->processes) * 1000 +
+                                 lines_thousandths(&reader.lines),
+                             report->process_count * 1000 + 1);
         while (i < LENGTH(kinds) && strcmp(fields.kind, kinds[i].kind) != 0)
             i++;
         if (i < LENGTH(kinds) && !kinds[i].merge(&reader, &fields))

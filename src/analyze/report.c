@@ -1,5 +1,6 @@
 #include "analyze/report.h"
 
+#include "analyze/advice.h"
 #include "analyze/streams.h"
 #include "symbol/symbol.h"
 
@@ -190,15 +191,21 @@ static void raise_last_notes(struct report *report)
 
 void report_read(struct report *report)
 {
+    report->started = UINT64_MAX;
     for (size_t i = 0; i < report->process_count; i++) {
-        reader_merge(report, &report->processes[i]);
-        if (report->progress)
-            report->progress(i + 1, report->process_count);
+        report->started = smaller(report->started, report->processes[i].started);
+        report->ended =
+            larger(report->ended, larger(report->processes[i].seen, report->processes[i].started));
     }
+    for (size_t i = 0; i < report->process_count; i++)
+        reader_merge(report, &report->processes[i]);
+    if (report->progress)
+        report->progress(1, 1);
     find_missing_ranks(report);
     raise_last_notes(report);
     check_collective_order(report);
     check_overlapping_writes(report);
+    give_advice(report);
     sort_findings(report);
     symbol_release();
 }
@@ -242,6 +249,7 @@ static void free_location(void *entry)
 
 void report_free(struct report *report)
 {
+    patterns_free(report);
     writes_free(report);
     streams_free(report);
     table_free(&report->rows, free_row);

@@ -12,6 +12,10 @@
 #include "model/ranks.h"
 #include "model/suppression.h"
 
+enum {
+    TIMELINE_BINS = 60
+};
+
 struct process {
     const char *path, *host, *command, *hdf5;
     const char *job; /* as recorded; may be NULL */
@@ -40,6 +44,9 @@ struct process {
 struct rank_share {
     int rank;
     uint64_t bytes, nanoseconds;
+    struct {
+        uint64_t calls, bytes, nanoseconds;
+    } collective;
 };
 
 struct report_dataset {
@@ -47,9 +54,11 @@ struct report_dataset {
     const char *file, *name, *type, *layout, *filters;
     uint64_t element_size;
     unsigned rank;
-    bool is_null;
+    bool is_null, is_shared;
     extent_t *dimensions, *limits, *chunk; /* chunk may be NULL */
-    uint64_t bytes, nanoseconds;
+    uint64_t bytes, bytes_written, nanoseconds;
+    struct location *collective_location; /* of its largest collective transfers */
+    uint64_t collective_peak;
     struct rank_share *shares;
     size_t share_count;
 };
@@ -64,6 +73,9 @@ struct report_row {
     struct ranks ranks;
     uint64_t calls, failed, bytes, nanoseconds;
     uint64_t selections[SELECTION_KIND_COUNT];
+    struct small_calls {
+        uint64_t calls, bytes, nanoseconds, adjacent;
+    } small; /* under 4 KiB */
 };
 
 struct report_finding {
@@ -106,9 +118,11 @@ struct report {
     struct report_finding **sorted_findings; /* worst first */
     size_t finding_count;
     uint64_t sizes[DIRECTION_COUNT][SIZE_CLASS_COUNT]; /* calls */
-    struct entry *strings, *locations, *groups, *streams, *writes, *rules;
-    bool ranks_diverged; /* in a way that can hang the job */
-    void (*progress)(size_t done, size_t total);
+    uint64_t started, ended;                           /* of the first and the last process */
+    double timeline[DIRECTION_COUNT][TIMELINE_BINS];   /* bytes, from `started` to `ended` */
+    struct entry *strings, *locations, *groups, *streams, *writes, *rules, *patterns;
+    bool ranks_diverged;                             /* in a way that can hang the job */
+    void (*progress)(uint64_t done, uint64_t total); /* may be NULL */
 };
 
 /* Finds the folder's records and keeps those of one job: `job`, or the newest if that is NULL, or

@@ -115,6 +115,24 @@ static void load_suppressions(struct suppressions *suppressions, const char *pat
     say_lines(&problems);
 }
 
+/* Shown only once the work has taken a second, and erased at its end. */
+static void show_progress(uint64_t done, uint64_t total)
+{
+    static uint64_t next;
+    static bool shown;
+    uint64_t now = clock_steady();
+
+    if (done >= total && shown) {
+        fputs("\r\033[K", stderr);
+    } else if (done < total && next && now >= next) {
+        fprintf(stderr, "\rh5san: reading records, %d%%",
+                (int)(100.0 * (double)done / (double)total));
+        shown = true;
+        next = now + SECOND / 5;
+    }
+    next = next ? next : now + SECOND;
+}
+
 static void require_some_rank(const struct report *report)
 {
     for (size_t i = 0; i < report->process_count; i++)
@@ -141,6 +159,7 @@ int command_report(int argc, char **argv)
     if (!report_find(&report, request.job, &why))
         refuse("%s", text_string(&why));
     require_some_rank(&report);
+    report.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     report_read(&report);
     request.format->render(&report,
                            &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),

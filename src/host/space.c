@@ -33,6 +33,11 @@ bool space_inside(const struct space *space, const extent_t *dimensions)
     return space->bounded;
 }
 
+bool space_same_shape(const struct space *a, const struct space *b)
+{
+    return h5.S_select_shape_same(a->native, b->native) != 0;
+}
+
 static bool is_null(const struct space *space)
 {
     return !space->rank && space->native && h5.S_get_simple_extent_type(space->native) == H5S_NULL;

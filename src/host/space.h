@@ -27,6 +27,9 @@ void space_bound(struct space *space);
  * point through that is one past the end, so `accepted` does not imply this. */
 bool space_inside(const struct space *space, const extent_t *dimensions);
 
+/* Whether the two selections have the same shape, wherever they lie. */
+bool space_same_shape(const struct space *a, const struct space *b);
+
 /* How many elements the extent has: 0 for a null dataspace. */
 uint64_t space_elements(const struct space *space);
 void space_limits(const struct space *space, extent_t *maximum);

@@ -66,6 +66,16 @@ extern const struct cause collective_causes[], selection_causes[];
 /* Appends the names, or the brief forms, of the bits set. */
 void causes_format(struct text *out, const struct cause *causes, uint32_t bits, bool brief);
 
+/* The counters of an `io` line. */
+enum {
+    ROW_CALLS,
+    ROW_BYTES,
+    ROW_NANOSECONDS,
+    ROW_FAILED,
+    ROW_ADJACENT, /* calls that began where the row's previous one ended */
+    ROW_COUNTERS
+};
+
 /* Transfers of 4^n bytes up to 4^(n+1) are in class n. */
 enum {
     SIZE_CLASS_COUNT = 17

@@ -55,6 +55,7 @@ struct call {
     /* Set by the envelope. */
     bool watched, failed;
     int saved_errno;
+    uint64_t started; /* if it is timed */
     struct site *site;
     struct handle *handle; /* of `at.object`; may be NULL */
     struct handle *opened;

@@ -39,7 +39,7 @@ static void read_chunk_shape(struct dataset *dataset, hid_t dcpl, unsigned rank)
 }
 
 static void record_description(struct dataset *dataset, const struct space *extent,
-                               const char *type, const char *filters)
+                               const char *type, const char *filters, bool is_shared)
 {
     static const char *const layouts[] = {"compact", "contiguous", "chunked", "virtual"};
     extent_t limits[MAX_RANK];
@@ -55,6 +55,8 @@ static void record_description(struct dataset *dataset, const struct space *exte
                 (size_t)dataset->layout < LENGTH(layouts) ? layouts[dataset->layout] : NULL);
     line_string(line, "filters", filters[0] ? filters : NULL);
     line_numbers(line, "limits", limits, extent->rank);
+    if (is_shared)
+        line_number(line, "shared", 1);
     if (dataset->chunk)
         line_numbers(line, "chunk", dataset->chunk, extent->rank);
     if (!extent->rank && !space_elements(extent))
@@ -75,8 +77,9 @@ static void record_dimensions(const struct dataset *dataset, const struct space 
         record_count(dataset->dimensions, i, extent->dimensions[i]);
 }
 
-static void describe(struct dataset *dataset, void *object)
+static void describe(struct dataset *dataset, const struct handle *handle)
 {
+    void *object = handle->object;
     struct text type = {0}, filters = {0};
     struct space extent;
     struct guard guard;
@@ -92,7 +95,8 @@ static void describe(struct dataset *dataset, void *object)
     dataset->generation = record_generation;
     if (record_is_open() && dataset != &spare) {
         datatype_describe(&type, dataset_type(object));
-        record_description(dataset, &extent, text_string(&type), text_string(&filters));
+        record_description(dataset, &extent, text_string(&type), text_string(&filters),
+                           handle->file->rank_count > 1);
         record_dimensions(dataset, &extent);
     }
     h5.Pclose(dcpl);
@@ -159,7 +163,7 @@ struct dataset *dataset_of(struct handle *handle)
         dataset = add_dataset(handle, handle_name(handle));
     uint64_t incarnation = hash_mix(hash_mix(doubts, handle->file->entry.key), place.address);
     if (dataset->incarnation != incarnation || dataset->generation != record_generation)
-        describe(dataset, handle->object);
+        describe(dataset, handle);
     dataset->incarnation = incarnation;
     if (dataset != &spare)
         handle->dataset = dataset;

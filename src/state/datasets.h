@@ -20,7 +20,7 @@ struct dataset {
     bool filtered;
     uint64_t incarnation; /* which object in which open file the facts above were read from */
     uint64_t description; /* a hash of what the record says */
-    uint32_t id, generation;
+    uint32_t id, generation, opens;
     position dimensions;
     struct row *rows; /* the ledger; the last one used comes first */
     uint64_t last_bytes, last_nanoseconds;

@@ -1,5 +1,8 @@
 #include "state/ledger.h"
 
+#include "state/patterns.h"
+#include "state/timeline.h"
+
 _Static_assert(sizeof(struct row_key) == sizeof(void *) + 24, "keys are compared as bytes");
 
 static struct row *find_row(struct dataset *dataset, const struct row_key *key)
@@ -46,6 +49,21 @@ static void add(struct row *row, unsigned counter, uint64_t amount)
     record_count(row->counters, counter, row->sums[counter] += amount);
 }
 
+static bool continues(struct row *row, const struct space *file)
+{
+    uint64_t first = 0, last = 0, width = 0;
+
+    for (unsigned i = 0; i < file->rank; i++) {
+        first = first * file->dimensions[i] + file->low[i];
+        last = last * file->dimensions[i] + file->high[i];
+        width = file->high[i] - file->low[i] + 1;
+    }
+    bool adjacent = first && (first == row->next_offsets[0] || first == row->next_offsets[1]);
+    row->next_offsets[0] = last + 1;
+    row->next_offsets[1] = first + width;
+    return adjacent;
+}
+
 void ledger_add(const struct transfer *transfer, const struct outcome *outcome)
 {
     struct dataset *dataset = transfer->dataset;
@@ -70,6 +88,11 @@ void ledger_add(const struct transfer *transfer, const struct outcome *outcome)
     add(row, ROW_NANOSECONDS, outcome->nanoseconds);
     if (outcome->failed)
         add(row, ROW_FAILED, 1);
+    else if (transfer->file.bounded && continues(row, &transfer->file))
+        add(row, ROW_ADJACENT, 1);
+    if (!outcome->failed && transfer->file.bounded)
+        patterns_note_transfer(transfer, outcome);
+    timeline_add(transfer->direction, outcome);
     if (transfer->direction == DIRECTION_WRITE)
         handle_wrote(transfer->handle, bytes);
     dataset->last_bytes = bytes;

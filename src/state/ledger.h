@@ -10,19 +10,11 @@ struct row_key {
     uint16_t direction, path, selection, size_class;
 };
 
-/* In the order of the record's counters. */
-enum {
-    ROW_CALLS,
-    ROW_BYTES,
-    ROW_NANOSECONDS,
-    ROW_FAILED,
-    ROW_COUNTERS
-};
-
 struct row {
     struct row *next;
     struct row_key key;
     uint64_t sums[ROW_COUNTERS];
+    uint64_t next_offsets[2]; /* where such a call would begin: after it, or beside it */
     uint32_t generation;
     position counters;
 };

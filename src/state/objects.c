@@ -119,6 +119,7 @@ static void free_handle(void *entry)
 
     free(handle->label);
     free(handle->sources);
+    free(handle->cache_model);
 }
 
 static struct handle *use_spare(const struct open_file *known, const struct file_facts *facts,

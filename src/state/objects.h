@@ -20,6 +20,7 @@ struct file_options {
 struct file {
     struct entry entry;
     uint32_t id, generation;
+    uint32_t opens;
     uint32_t unnamed; /* how many anonymous objects were made in it */
     char name[];      /* as the program first spelled it */
 };
@@ -52,8 +53,10 @@ struct handle {
     char *label;                 /* stands in for the name of an object that has none */
     struct dataset *dataset;     /* set at the first transfer */
     uint64_t unflushed, flushes; /* bytes written through it since its file had that many flushes */
-    void *sources; /* what is known of a virtual dataset's sources; freed with the handle */
-    bool created, filters_checked;
+    void *sources;     /* what is known of a virtual dataset's sources; freed with the handle */
+    void *cache_model; /* see state/chunk_cache.h; freed with the handle */
+    uint64_t open_nanoseconds;
+    bool created, filters_checked, was_used, has_used_chunks;
 };
 
 /* The handle of a native object, adopted if need be. A file that is new to us gets `options`, or

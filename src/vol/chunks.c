@@ -83,6 +83,7 @@ static herr_t chunk_transfer(void *dataset, H5VL_optional_args_t *arguments, hid
     call_resume(&call, status < 0);
     if (transfer_start(&transfer, &call, dataset, direction)) {
         transfer.file.kind = SELECTION_CHUNK;
+        transfer.file.bounded = false;
         ledger_add(&transfer, &outcome);
     }
     if (status < 0 && !explained)

@@ -1,6 +1,8 @@
 #include "vol/envelope.h"
 
+#include "base/clock.h"
 #include "state/collective.h"
+#include "state/patterns.h"
 #include "state/publish.h"
 #include "vol/diagnose.h"
 #include "vol/session.h"
@@ -93,6 +95,9 @@ void call_prepare(struct call *call)
         handle_detach(call->handle);
     collective_begin(call);
     diagnose_before(call);
+    if (call_is(call, DOES_OPEN) ||
+        (call_is(call, DOES_CLOSE) && call->handle && !call->handle->file->attached))
+        call->started = clock_steady();
 }
 
 void call_begin(struct call *call)
@@ -135,10 +140,24 @@ static void track_link(struct call *call)
     text_free(&name);
 }
 
+static void track_time(const struct call *call)
+{
+    uint64_t nanoseconds = clock_steady() - call->started;
+
+    if (call->opened)
+        call->opened->open_nanoseconds = nanoseconds;
+    if (call->opened && call->operation == OPERATION_FILE_OPEN && call->opened->file->handles == 1)
+        patterns_note_open(call->opened->file, nanoseconds);
+    else if (call->handle && call_is(call, DOES_CLOSE))
+        patterns_note_close(call->handle->file, nanoseconds);
+}
+
 static void track(struct call *call, void *opened)
 {
     if (opened)
         track_opened(call, opened);
+    if (call->started)
+        track_time(call);
     if (call_is(call, DOES_UNLINK))
         datasets_doubt();
     if (call->operation == OPERATION_FILE_FLUSH && call->handle) {

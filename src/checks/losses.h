@@ -11,12 +11,13 @@ struct converted {
     struct handle *handle;
     const char *subject; /* "/x", or "attribute units of /x" */
     enum direction direction;
-    hid_t memory_type, stored_type;
-    const struct space *selection; /* in the dataset or attribute */
+    hid_t memory_type, stored_type; /* the first is invalid if the subject is one of several */
+    uint64_t count;                 /* selected elements */
+    const struct space *selection;  /* in the dataset or attribute; needed for a scanned buffer */
 };
 
-void check_lossy_conversion(const struct converted *converted, const struct losses *losses,
-                            struct findings *out);
+void check_lossy_conversion(const struct converted *converted, enum loss_kind kind,
+                            const struct loss *loss, struct findings *out);
 void check_compound_members(const struct converted *converted, const struct conversion *conversion,
                             struct findings *out);
 

@@ -3,7 +3,13 @@
  * HDF5 converts without complaint: it clamps numbers that do not fit, cuts strings, and rounds
  * whole numbers such as ids and timestamps that a narrower float cannot hold. Only selected values
  * that change are counted. Values that fit, dropped fractions and the rounding of measurements
- * raise nothing. On reads only clamping is looked for.
+ * raise nothing, nor do NaN and infinity in a float, nor values that the program's own conversion
+ * callback handles. On reads only clamping is looked for. Variable-length sequences and
+ * enumerations are not examined, nor writes with a data transform.
+ *
+ * A read is watched through HDF5's conversion callback, so it misses what HDF5 does not pass on: a
+ * change of both sign and byte order at one size, NaN read as an integer, and some overflows
+ * between float16 and integers.
  *
  * Wrong:
  *     f.create_dataset("counts", (2,), "i2")[:] = np.array([7, 40000])
@@ -26,7 +32,7 @@ static void describe_change(struct text *out, const struct loss *loss)
     const struct number_type wide = {sizeof(double)};
 
     if (hazard && hazard->is_string) {
-        size_t length = string_length(loss->value, hazard->size, hazard->padding);
+        size_t length = hazard_text_length(hazard, loss->value);
         text_format(out, "\"%.*s\" (%zu bytes) became \"%.*s\" (%zu)",
                     (int)smaller(length, LONGEST_QUOTE), loss->value, length,
                     (int)smaller(hazard->room, LONGEST_QUOTE), loss->value, hazard->room);
@@ -47,7 +53,7 @@ static void note_first(struct finding *finding, const struct converted *converte
     struct text first = {0};
     extent_t index[MAX_RANK];
 
-    text_add(&first, "the first");
+    text_add(&first, loss->is_example ? "for example" : "the first");
     if (loss->hazard) {
         coordinates_at(selection->rank, selection->dimensions,
                        selected_offset(selection, loss->position), index);
@@ -73,35 +79,33 @@ static void note_types(struct finding *finding, const struct converted *converte
     text_free(&types);
 }
 
-void check_lossy_conversion(const struct converted *converted, const struct losses *losses,
-                            struct findings *out)
+void check_lossy_conversion(const struct converted *converted, enum loss_kind kind,
+                            const struct loss *loss, struct findings *out)
 {
     static const struct {
         const char *headline, *fate;
-    } words[LOSS_KINDS] = {{"clamps values", "did not fit and became the nearest limit"},
+    } words[LOSS_KINDS] = {{"clamps values", "did not fit"},
                            {"changes whole numbers", "had more digits than the stored float keeps"},
                            {"cuts strings", "had more bytes than the stored string holds"}};
     bool writing = converted->direction == DIRECTION_WRITE;
+    bool is_one_object = converted->memory_type >= 0;
     const char *file = converted->handle->file->file->name;
 
-    for (enum loss_kind kind = 0; kind < LOSS_KINDS; kind++) {
-        const struct loss *loss = &losses->kinds[kind];
-        if (!loss->count)
-            continue;
-        struct finding *finding = finding_add(
-            out, CHECK_LOSSY_CONVERSION, "%s %s %s %s in %s", call_api(converted->call),
-            words[kind].headline, writing ? "written to" : "read from", converted->subject, file);
-        finding_note(finding, "%" PRIu64 " value%s in %" PRIu64 " selected element%s %s",
-                     loss->count, plural(loss->count), converted->selection->count,
-                     plural(converted->selection->count), words[kind].fate);
-        note_first(finding, converted, loss);
+    if (!loss->count)
+        return;
+    struct finding *finding = finding_add(
+        out, CHECK_LOSSY_CONVERSION, "%s %s %s %s in %s", call_api(converted->call),
+        words[kind].headline, writing ? "written to" : "read from", converted->subject, file);
+    finding_note(finding, "%" PRIu64 " value%s in %" PRIu64 " selected element%s %s", loss->count,
+                 plural(loss->count), converted->count, plural(converted->count), words[kind].fate);
+    note_first(finding, converted, loss);
+    if (is_one_object)
         note_types(finding, converted);
-        finding_help(
-            finding,
-            writing ? "store a wider type, or narrow the values in the program if that is meant"
-                    : "read into a wider type");
-        finding_about(finding, file, handle_name(converted->handle));
-        /* What is stored is lost for good; a read can be made again. */
-        finding_rate(finding, writing && kind != LOSS_ROUNDED ? SEVERITY_ERROR : SEVERITY_WARNING);
-    }
+    finding_help(finding,
+                 writing
+                     ? "store a wider type, or narrow the values in the program if that is meant"
+                     : "read into a wider type");
+    finding_about(finding, file, is_one_object ? handle_name(converted->handle) : NULL);
+    /* What is stored is lost for good; a read can be made again. */
+    finding_rate(finding, writing && kind != LOSS_ROUNDED ? SEVERITY_ERROR : SEVERITY_WARNING);
 }

@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "host/datatype.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <strings.h>
@@ -36,8 +37,8 @@ bool range_of(hid_t type, struct range *range)
         h5.Tget_fields(type, &at, &at, &exponent_bits, &at, &mantissa_bits) < 0 ||
         exponent_bits > 15)
         return false;
-    range->digits = (int)mantissa_bits + 1;
-    range->highest = ldexpl(2 - ldexpl(1, -(int)smaller(mantissa_bits, 63)),
+    range->digits = (int)mantissa_bits + (h5.Tget_norm(type) == H5T_NORM_IMPLIED);
+    range->highest = ldexpl(2 - ldexpl(1, 1 - (int)smaller((uint64_t)range->digits, LDBL_MANT_DIG)),
                             (1 << exponent_bits) - 2 - (int)h5.Tget_ebias(type));
     range->lowest = -range->highest;
     return true;
@@ -69,6 +70,20 @@ static struct hazard *add_hazard(struct conversion *conversion, const struct cur
     return hazard;
 }
 
+/* Between integers of one size and opposite byte order, HDF5 may only swap the bytes, even if just
+ * one of them is signed. */
+static bool only_swaps(const struct cursor *cursor, const struct number_type *from)
+{
+    struct number_type to;
+    uint64_t ones = UINT64_MAX;
+
+    return number_type_of(cursor->stored, &to) && !from->is_float && !to.is_float &&
+           from->size == to.size && from->swapped != to.swapped &&
+           from->is_signed != to.is_signed &&
+           h5.Tconvert(cursor->memory, cursor->stored, 1, &ones, NULL, H5P_DEFAULT) >= 0 &&
+           ones == UINT64_MAX;
+}
+
 static void plan_number(struct conversion *conversion, const struct cursor *cursor, bool writing)
 {
     struct range from, to;
@@ -77,16 +92,24 @@ static void plan_number(struct conversion *conversion, const struct cursor *curs
     if (!range_of(writing ? cursor->memory : cursor->stored, &from) ||
         !range_of(writing ? cursor->stored : cursor->memory, &to))
         return;
-    bool clamps = from.lowest < to.lowest || from.highest > to.highest;
+    /* No integer holds infinity. */
+    bool clamps =
+        from.lowest < to.lowest || from.highest > to.highest || (from.digits && !to.digits);
     bool rounds =
         to.digits && (from.digits ? from.digits > to.digits : from.highest > ldexpl(1, to.digits));
     conversion->can_clamp |= clamps;
-    struct hazard *hazard = writing && (clamps || rounds) && number_type_of(cursor->memory, &number)
-                                ? add_hazard(conversion, cursor)
-                                : NULL;
+    struct hazard *hazard =
+        writing && (clamps || rounds) && number_layout_of(cursor->memory, &number)
+            ? add_hazard(conversion, cursor)
+            : NULL;
     if (hazard) {
+        double exact =
+            ldexp(1, to.digits && to.digits < DBL_MANT_DIG ? to.digits : DBL_MANT_DIG - 1);
         hazard->from = number;
         hazard->to = to;
+        hazard->wraps = only_swaps(cursor, &number);
+        hazard->low = number.is_signed ? (double)fmaxl(to.lowest, -exact) : 0;
+        hazard->high = (double)fminl(to.highest, exact);
     }
 }
 
@@ -103,6 +126,8 @@ static void plan_string(struct conversion *conversion, const struct cursor *curs
     if (hazard) {
         hazard->is_string = true;
         hazard->padding = h5.Tget_strpad(cursor->memory);
+        hazard->blanks_pad = hazard->padding == H5T_STR_SPACEPAD ||
+                             h5.Tget_strpad(cursor->stored) == H5T_STR_SPACEPAD;
         hazard->room = room;
     }
 }

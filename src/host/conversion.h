@@ -17,8 +17,11 @@ struct hazard {
     bool is_string;
     struct number_type from;
     struct range to;
+    double low, high; /* every value between these is kept, apart from its fraction */
+    bool wraps;       /* HDF5 keeps the bits of a value that does not fit */
     H5T_str_t padding;
-    size_t room; /* characters that the target string holds */
+    bool blanks_pad; /* either type pads with spaces */
+    size_t room;     /* characters that the target string holds */
 };
 
 struct conversion {

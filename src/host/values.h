@@ -4,13 +4,21 @@
 
 #include "host/library.h"
 
-/* An integer or float type whose values C can read. */
+/* An integer or float type of up to 8 bytes, or the C compiler's long double. */
 struct number_type {
     size_t size;
     bool is_float, is_signed, swapped;
+    bool is_native; /* a C type of that size holds it as it is */
+    unsigned offset,
+        digits; /* in bits, of an integer or of a float's mantissa with its leading 1 */
+    unsigned sign_at, exponent_at, exponent_bits;
+    int bias;
 };
 
 /* False for any other type; an enumeration counts as its integer. Needs a guard. */
+bool number_layout_of(hid_t type, struct number_type *number);
+
+/* The same, but only for a type of up to 8 bytes without padding bits. */
 bool number_type_of(hid_t type, struct number_type *number);
 
 /* Exact for all such types where long double has 64 bits of mantissa or more. */

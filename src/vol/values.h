@@ -7,15 +7,34 @@
 
 #include "checks/losses.h"
 
+/* A dataset or attribute whose conversion may clamp, and what the callback saw of it. */
+struct heard {
+    void *object;
+    hid_t memory_type;
+    uint64_t count; /* selected elements */
+    struct loss clamped;
+};
+
+/* The two types that the callback was last given. */
+struct type_pair {
+    hid_t from, to;
+    struct number_type source, target;
+    struct range range;
+    bool readable;
+};
+
 /* Zeroed before use. The caller holds h5san's lock for each function. */
 struct value_watch {
-    struct findings pending; /* they stand only if the call succeeds */
-    bool may_clamp_read, clamps_write, is_attached;
+    struct findings scanned[LOSS_KINDS], unmatched; /* they stand only if the call succeeds */
+    struct heard *heard;
+    size_t heard_count;
+    struct loss unplaced; /* clamps of a _multi call that could be any dataset's */
+    struct type_pair pair;
+    bool is_read, is_attached;
     hid_t list; /* that has our callback */
     H5T_conv_except_func_t their_callback;
     void *their_data;
-    bool they_handled;
-    struct loss clamped;
+    bool they_clamp, they_round; /* the program's callback handled such a value */
 };
 
 /* Before the call, for each dataset whose selections are right, or for the attribute. */
@@ -25,7 +44,7 @@ void values_prepare_attribute(struct value_watch *watch, struct call *call);
 /* Returns the transfer list to forward with. */
 hid_t values_attach(struct value_watch *watch, hid_t transfer_list);
 
-/* After the call. `transfer` is NULL for an attribute. */
+/* After the call; it frees what the watch holds. */
 void values_conclude(struct value_watch *watch, struct call *call, const struct transfer *transfer);
 
 /* HDF5 is shutting down, and its ids will be used again. */

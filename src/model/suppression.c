@@ -3,9 +3,11 @@
 #include "base/system.h"
 #include "base/table.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 #define BLANKS " \t\f\v"
+#define SPECIAL "*?[\\#"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
@@ -20,23 +22,48 @@ static char *trimmed(char *string)
     return string;
 }
 
+static char *decoded(const char *glob)
+{
+    struct text out = {0};
+
+    for (const char *at = glob; *at;) {
+        bool is_byte = string_starts(at, "\\x") && isxdigit((unsigned char)at[2]) &&
+                       isxdigit((unsigned char)at[3]);
+        char byte = is_byte ? (char)strtol((char[]){at[2], at[3], '\0'}, NULL, 16) : '\0';
+        size_t length = byte ? 4 : *at == '\\' && at[1] ? 2 : 1;
+        if (byte)
+            text_format(&out, "%s%c", strchr(SPECIAL, byte) ? "\\" : "", byte);
+        else
+            text_append(&out, at, length);
+        at += length;
+    }
+    return text_take(&out);
+}
+
 static void keep(struct suppressions *suppressions, const char *check, const char *glob,
                  const char *origin, unsigned line)
 {
     struct text rule = {0};
 
     text_format(&rule, "%s:%s", check, glob);
-    for (size_t i = 0; i < suppressions->count && !rule.failed; i++)
-        rule.failed = suppressions->items[i].line == line &&
-                      strcmp(suppressions->items[i].rule, rule.data) == 0;
-    char *text = text_take(&rule);
+    uint64_t hash = hash_string(0, text_string(&rule));
+    for (size_t i = 0; i < suppressions->count; i++) {
+        if (suppressions->items[i].hash == hash) {
+            text_free(&rule);
+            return;
+        }
+    }
+    char *text = text_take(&rule), *pattern = decoded(glob);
     struct suppression *item =
-        text ? array_add(&suppressions->items, &suppressions->count, sizeof *item) : NULL;
-    if (item)
-        *item = (struct suppression){text, string_copy(origin), line, checks_matching(check),
-                                     text + strlen(check) + 1};
-    else
+        text && pattern ? array_add(&suppressions->items, &suppressions->count, sizeof *item)
+                        : NULL;
+    if (item) {
+        *item = (struct suppression){
+            text, string_copy(origin), line, checks_matching(check), pattern, hash};
+    } else {
+        free(pattern);
         free(text);
+    }
 }
 
 void suppressions_add(struct suppressions *suppressions, const char *rule, const char *origin,
@@ -145,12 +172,13 @@ void suppressions_free(struct suppressions *suppressions)
     for (size_t i = 0; i < suppressions->count; i++) {
         free(suppressions->items[i].rule);
         free(suppressions->items[i].origin);
+        free(suppressions->items[i].glob);
     }
     free(suppressions->items);
     *suppressions = (struct suppressions){0};
 }
 
-/* What a line cannot hold, or would not show, is matched by a wildcard. */
+/* What a line cannot hold, or would not show, is written byte by byte. */
 static void add_literal(struct text *out, const char *name)
 {
     for (const char *at = name; *at;) {
@@ -160,9 +188,10 @@ static void add_literal(struct text *out, const char *name)
         size_t length = larger(utf8_decode(at, &code), 1);
         text_visible(&shown, memcpy(character, at, length));
         if (shown.length != length || (*at == ' ' && (at == name || !at[1])))
-            text_add(out, length == 1 && (unsigned char)*at < 0x80 ? "?" : "*");
+            for (size_t i = 0; i < length; i++)
+                text_format(out, "\\x%02x", (unsigned char)at[i]);
         else
-            text_format(out, "%s%s", strchr("*?[\\#", *at) ? "\\" : "", character);
+            text_format(out, "%s%s", strchr(SPECIAL, *at) ? "\\" : "", character);
         at += length;
         text_free(&shown);
     }

@@ -8,7 +8,8 @@ struct suppression {
     char *rule, *origin; /* origin: the file that it came from */
     unsigned line;
     check_set checks;
-    const char *glob; /* points into `rule` */
+    char *glob;    /* with each \xNN replaced by its byte */
+    uint64_t hash; /* of `rule` */
     uint64_t hits;
 };
 

@@ -35,8 +35,11 @@ struct known {
     bool shown; /* a note whose failure the user saw */
 };
 
+/* What each suppression hides has a quota of its own, so it cannot crowd out other findings. */
 struct quota {
     struct entry entry;
+    struct known *overflow[SEVERITY_COUNT];
+    bool suppressed;
     uint64_t kept, printed;
 };
 
@@ -156,6 +159,13 @@ static struct finding *overflow_for(const struct finding *finding)
     return overflow;
 }
 
+static const struct suppression *rule_for(const struct finding *finding)
+{
+    if (live_suppressions.count)
+        symbol_resolve_once(finding->location);
+    return suppressions_match(&live_suppressions, finding);
+}
+
 /* Takes `finding` if it is the first of its identity. */
 static struct known *keep(struct finding *finding, struct quota *quota)
 {
@@ -164,30 +174,44 @@ static struct known *keep(struct finding *finding, struct quota *quota)
     if (known && !known->finding) {
         known->finding = finding;
         known->quota = quota;
-        if (live_suppressions.count)
-            symbol_resolve_once(finding->location);
-        known->suppressed = suppressions_match(&live_suppressions, finding);
+        known->suppressed = quota->suppressed || rule_for(finding);
         quota->kept++;
         finding->count = 0;
     }
     return known;
 }
 
+static struct quota *quota_for(const struct finding *finding)
+{
+    const struct suppression *rule = rule_for(finding);
+    uint64_t key =
+        hash_mix(hash_mix(finding->check, (uintptr_t)finding->location), rule ? rule->hash : 0);
+    struct quota *quota = table_get(&seen.quotas, key, sizeof *quota);
+
+    if (quota)
+        quota->suppressed = rule != NULL;
+    return quota;
+}
+
 static struct known *known_for(struct finding *finding)
 {
     struct known *known = table_find(seen.known, identity(finding));
-    uint64_t key = hash_mix(finding->check, (uintptr_t)finding->location);
-    struct quota *quota = known ? NULL : table_get(&seen.quotas, key, sizeof *quota);
+    struct quota *quota = known ? NULL : quota_for(finding);
 
     if (!quota)
         return known;
     if (quota->kept < MOST_KEPT)
         return keep(finding, quota);
+    if (quota->overflow[finding->severity])
+        return quota->overflow[finding->severity];
     struct finding *overflow = overflow_for(finding);
+    /* With these names a report finds the same rule for it. */
+    if (quota->suppressed)
+        finding_about(overflow, finding->file, finding->object);
     known = overflow ? keep(overflow, quota) : NULL;
     if (!known || known->finding != overflow)
         finding_free(overflow);
-    return known;
+    return quota->overflow[finding->severity] = known;
 }
 
 static void remember_cause(uint64_t cause, struct known *known)

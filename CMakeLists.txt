@@ -14,6 +14,7 @@ set(H5SAN_SANITIZE "" CACHE STRING "Compiler sanitizers to build with, as in add
 
 include(config/cmake/Dependencies.cmake)
 add_subdirectory(src)
+include(config/cmake/Package.cmake)
 
 if(H5SAN_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

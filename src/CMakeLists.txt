@@ -45,6 +45,10 @@ add_library(h5san SHARED)
 target_link_libraries(h5san PRIVATE
   h5san_vol h5san_checks h5san_state h5san_record h5san_host h5san_symbol h5san_model h5san_base)
 target_link_options(h5san PRIVATE LINKER:-z,nodelete $<$<NOT:$<BOOL:${H5SAN_SANITIZE}>>:LINKER:--no-undefined>)
+target_include_directories(h5san INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
+target_link_libraries(h5san INTERFACE h5san::hdf5)
+add_library(h5san::h5san ALIAS h5san)
 set_target_properties(h5san PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 file(MAKE_DIRECTORY "${plugin_folder}")
@@ -54,10 +58,12 @@ add_executable(h5san_command)
 target_link_libraries(h5san_command PRIVATE
   h5san_cli h5san_render h5san_analyze h5san_symbol h5san_model h5san_base)
 set_target_properties(h5san_command PROPERTIES
-  OUTPUT_NAME h5san RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  OUTPUT_NAME h5san EXPORT_NAME command RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_executable(h5san::command ALIAS h5san_command)
 
 # The command finds the plugin relative to itself, so the folder names are fixed.
-install(TARGETS h5san h5san_command LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+install(TARGETS h5san h5san_command EXPORT h5sanTargets
+  LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(DIRECTORY "${plugin_folder}" DESTINATION lib/h5san)
 install(FILES ../include/h5san.h DESTINATION include)
 

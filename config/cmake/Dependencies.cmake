@@ -5,35 +5,14 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 find_package(Threads REQUIRED)
 
-# FindHDF5 runs HDF5's compiler wrappers, which often name a compiler that is not installed.
-set(hdf5_folders hdf5/openmpi hdf5/serial hdf5/mpich)
-find_path(H5SAN_HDF5_INCLUDE_DIR H5public.h
-  HINTS ${HDF5_ROOT} ENV HDF5_ROOT ENV HDF5_DIR ENV CONDA_PREFIX
-  PATH_SUFFIXES include ${hdf5_folders})
-if(NOT H5SAN_HDF5_INCLUDE_DIR)
-  message(FATAL_ERROR "h5san needs HDF5 1.14 or later, and found none. Pass "
-    "-DCMAKE_PREFIX_PATH=<prefix with HDF5>, or let config/dev set one up.")
-endif()
-
-file(STRINGS "${H5SAN_HDF5_INCLUDE_DIR}/H5public.h" lines
-  REGEX "^#define H5_VERS_(MAJOR|MINOR|RELEASE) ")
-string(REGEX REPLACE "#define H5_VERS_[A-Z]+ +([0-9]+)[^;]*" "\\1" lines "${lines}")
-string(REPLACE ";" "." H5SAN_HDF5_VERSION "${lines}")
-if(H5SAN_HDF5_VERSION VERSION_LESS 1.14)
-  set(folder "${H5SAN_HDF5_INCLUDE_DIR}")
-  unset(H5SAN_HDF5_INCLUDE_DIR CACHE)
-  message(FATAL_ERROR "h5san needs HDF5 1.14 or later, but the one in ${folder} is "
-    "${H5SAN_HDF5_VERSION}. Pass -DCMAKE_PREFIX_PATH=<prefix with a newer HDF5>, or let "
-    "config/dev set one up.")
+include("${CMAKE_CURRENT_LIST_DIR}/HostHDF5.cmake")
+h5san_find_hdf5()
+if(H5SAN_HDF5_PROBLEM)
+  message(FATAL_ERROR "${H5SAN_HDF5_PROBLEM} config/dev can also set up all that h5san needs.")
+elseif(H5SAN_HDF5_LINK_PROBLEM AND NOT H5SAN_IS_TOP_LEVEL)
+  message(WARNING "${H5SAN_HDF5_LINK_PROBLEM}")
 endif()
 message(STATUS "h5san: HDF5 ${H5SAN_HDF5_VERSION} in ${H5SAN_HDF5_INCLUDE_DIR}")
-
-set(H5SAN_HDF5_INCLUDE_DIRS "${H5SAN_HDF5_INCLUDE_DIR}")
-file(STRINGS "${H5SAN_HDF5_INCLUDE_DIR}/H5pubconf.h" parallel REGEX "^#define H5_HAVE_PARALLEL")
-if(parallel AND NOT EXISTS "${H5SAN_HDF5_INCLUDE_DIR}/mpi.h")
-  find_package(MPI REQUIRED COMPONENTS C)
-  list(APPEND H5SAN_HDF5_INCLUDE_DIRS ${MPI_C_INCLUDE_DIRS})
-endif()
 
 find_path(H5SAN_LIBDW_INCLUDE_DIR elfutils/libdwfl.h HINTS "${H5SAN_HDF5_INCLUDE_DIR}")
 find_library(H5SAN_LIBDW NAMES libdw.so.1 dw HINTS "${H5SAN_LIBDW_INCLUDE_DIR}/../lib")
@@ -42,7 +21,8 @@ if(NOT H5SAN_LIBDW_INCLUDE_DIR OR NOT H5SAN_LIBDW)
     "elfutils-devel (Fedora) or elfutils (conda-forge).")
 endif()
 
-find_path(H5SAN_UTHASH_INCLUDE_DIR uthash.h)
+# One portable header, so the build machine's copy also serves a compiler with another system root.
+find_path(H5SAN_UTHASH_INCLUDE_DIR uthash.h CMAKE_FIND_ROOT_PATH_BOTH)
 if(NOT H5SAN_UTHASH_INCLUDE_DIR)
   message(STATUS "h5san: uthash is not installed (uthash-dev); fetching release 2.3.0")
   include(FetchContent)

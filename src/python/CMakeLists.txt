@@ -5,9 +5,10 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" h5san
 foreach(source ${sources})
   configure_file("${source}" "${folder}/${source}" COPYONLY)
 endforeach()
-file(CONFIGURE OUTPUT "${folder}/h5san.dist-info/METADATA" CONTENT
+set(metadata "${folder}/h5san-${PROJECT_VERSION}.dist-info")
+file(CONFIGURE OUTPUT "${metadata}/METADATA" CONTENT
   "Metadata-Version: 2.1\nName: h5san\nVersion: ${PROJECT_VERSION}\nRequires-Python: >=3.9\n")
-file(CONFIGURE OUTPUT "${folder}/h5san.dist-info/entry_points.txt" CONTENT
+file(CONFIGURE OUTPUT "${metadata}/entry_points.txt" CONTENT
   "[pytest11]\nh5san = h5san.pytest_plugin\n")
 install(DIRECTORY "${folder}" DESTINATION lib/h5san PATTERN __pycache__ EXCLUDE)
 

@@ -64,7 +64,8 @@ static struct hazard *add_hazard(struct conversion *conversion, const struct cur
             : NULL;
 
     if (hazard) {
-        *hazard = (struct hazard){cursor->offset, h5.Tget_size(cursor->memory), cursor->count};
+        *hazard = (struct hazard){
+            .offset = cursor->offset, .size = h5.Tget_size(cursor->memory), .count = cursor->count};
         snprintf(hazard->member, sizeof hazard->member, "%s", cursor->member);
     }
     return hazard;

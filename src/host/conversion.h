@@ -12,16 +12,16 @@ struct range {
 
 /* One number or string, or an array of them, inside the source type. */
 struct hazard {
-    size_t offset, size, count;
-    char member[64]; /* empty unless inside a compound */
-    bool is_string;
-    struct number_type from;
     struct range to;
+    struct number_type from;
     double low, high; /* every value between these is kept, apart from its fraction */
-    bool wraps;       /* HDF5 keeps the bits of a value that does not fit */
-    H5T_str_t padding;
-    bool blanks_pad; /* either type pads with spaces */
+    size_t offset, size, count;
     size_t room;     /* characters that the target string holds */
+    char member[64]; /* empty unless inside a compound */
+    H5T_str_t padding;
+    bool is_string;
+    bool blanks_pad; /* either type pads with spaces */
+    bool wraps;      /* HDF5 keeps the bits of a value that does not fit */
 };
 
 struct conversion {

@@ -173,9 +173,10 @@ static void walk_strings(struct walk *walk, hid_t type, struct column column)
     H5T_str_t padding = h5.Tget_strpad(type);
 
     for (size_t i = 0; i < column.count; i++) {
-        const char *string = column.first + i * column.stride;
+        const void *element = column.first + i * column.stride;
+        const char *string = element;
         if (variable)
-            memcpy(&string, string, sizeof string);
+            memcpy(&string, element, sizeof string);
         string = string ? string : "";
         size_t length = variable ? strlen(string) : string_length(string, size, padding);
         walk->hash = hash_bytes(hash_mix(walk->hash, length), string, length);

@@ -13,6 +13,10 @@ cmake         cmake          cmake
 clang-format  clang-format   clang-format=14
 clang-tidy    clang-tidy     clang-tools=14,clang=14
 shellcheck    shellcheck     shellcheck
+git           git            git
+patchelf      patchelf       patchelf
+pkg-config    pkg-config     pkg-config
+groff         groff-base     groff
 '
 
 say() {
@@ -161,6 +165,10 @@ has_feature() {
         grep -qs '^#define H5_HAVE_PARALLEL 1' "$prefix/include/H5pubconf.h" &&
             LACK="the compiler finds no mpi.h" && has_header "$prefix" mpi.h &&
             LACK="there is no mpirun" && PATH=$prefix/bin:$PATH have mpirun
+        ;;
+    serial)
+        LACK="its HDF5 is parallel"
+        ! grep -qs '^#define H5_HAVE_PARALLEL 1' "$prefix/include/H5pubconf.h"
         ;;
     libdw)
         LACK="there are no libdw headers (Debian: libdw-dev)"

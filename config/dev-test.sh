@@ -8,7 +8,17 @@ hdf5_for() {
     find_hdf5 "$1" "${features[@]}" cmocka
 }
 
-# test_one NAME HDF5_PREFIX PYTHON_PREFIX PYTEST_ARGUMENT...: adds NAME to `failed` if it fails.
+need_test_tools() {
+    need_tools git patchelf pkg-config groff
+    # conda-forge has no Chromium.
+    if ! have chromium && can_use_apt; then
+        apt_install chromium
+    fi
+    have chromium || say "Note: the tests of the HTML report need chromium on PATH"
+}
+
+# test_one NAME HDF5_PREFIX PYTHON_PREFIX PYTEST_ARGUMENT...: adds NAME to `failed` if it fails, and
+# to `idle` if the arguments select none of its tests.
 test_one() {
     local name=$1 prefix=$2 python=$3 install=$WORK/build/$1-install workers=() status=0
     build_for_testing "$name" "$prefix"
@@ -24,14 +34,18 @@ test_one() {
         workers=(-n "$((JOBS < 4 ? JOBS : 4))")
     fi
     (cd "$SOURCE" && H5SAN_PREFIX=$install HDF5_ROOT=$prefix "$python/bin/python" -m pytest \
-        -q -o testpaths=test -o "cache_dir=$WORK/cache/pytest-$name" "${workers[@]}" "${@:4}") ||
-        status=$?
-    ((status != 2)) || fail "pytest was interrupted"
-    ((status == 0)) || failed+=("$name (integration tests)")
+        -q -o testpaths=test -o "cache_dir=$WORK/cache/pytest-$name" "${workers[@]}" \
+        -p config.dev_select "--environment=$name" "${@:4}") || status=$?
+    case $status in
+    0) ;;
+    2) fail "pytest was interrupted" ;;
+    5) idle+=("$name") ;;
+    *) failed+=("$name (integration tests)") ;;
+    esac
 }
 
 command_test() {
-    local names name main failed=() tested=() untested=()
+    local names name main failed=() idle=() tested=() untested=()
     names=$(first_column "$ENVIRONMENTS")
     if [[ -n ${H5SAN_DEV_ONLY:-} ]]; then
         [[ -n $(row "$ENVIRONMENTS" "$H5SAN_DEV_ONLY") ]] ||
@@ -42,6 +56,7 @@ command_test() {
 
     if hdf5_for "$MAIN_ENVIRONMENT"; then
         main=$FOUND
+        need_test_tools
         for name in $names; do
             FOUND=$main
             if [[ $name == "$MAIN_ENVIRONMENT" ]] || hdf5_for "$name"; then
@@ -53,6 +68,7 @@ command_test() {
         done
     elif users_hdf5 py:pytest cmocka; then
         say "No package manager, so using $FOUND after all; tests skip what it cannot do"
+        need_test_tools
         test_one own "$FOUND" "$FOUND" "$@"
         tested+=("$FOUND") untested+=("$names")
     else
@@ -60,6 +76,7 @@ command_test() {
     fi
 
     ((${#failed[@]} == 0)) || fail "tests failed in:" "${failed[@]}"
+    ((${#idle[@]} == 0 || ${#idle[@]} < ${#tested[@]})) || fail "no test was selected"
     if ((${#untested[@]})); then
         local gap="not tested, for want of micromamba, mamba or conda: ${untested[*]}"
         [[ -z ${CI:-} && ${#tested[@]} -gt 0 ]] || fail "$gap"

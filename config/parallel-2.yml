@@ -6,3 +6,5 @@ dependencies:
   - hdf5=2.2.0=mpi_openmpi*
   - elfutils
   - cmocka
+  # gfortran 14 and older cannot read this HDF5's Fortran modules.
+  - gfortran

@@ -1,0 +1,18 @@
+# Runs only what the others cannot: netCDF, PyTables, xarray, pandas and the packages.
+# config/dev_select.py chooses the tests.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - hdf5=1.14.6=nompi*
+  - elfutils
+  - cmocka
+  - python=3.12
+  - h5py
+  - libnetcdf
+  - netcdf4
+  - pytables
+  - xarray
+  - pandas
+  - pytest
+  - rattler-build

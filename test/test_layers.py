@@ -30,7 +30,7 @@ def reachable(folder):
 
 
 def includes(folder):
-    for path in sorted((SOURCE / "src" / folder).iterdir()):
+    for path in sorted((SOURCE / "src" / folder).glob("*.*")):
         for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.M):
             yield path.name, header
 
@@ -78,7 +78,9 @@ def test_plugin_exports_the_public_header_and_two_entry_points():
     header = (SOURCE / "include/h5san.h").read_text()
     public = set(re.findall(r"\b(h5san_\w+)\(", header))
     entry_points = {"H5PLget_plugin_type", "H5PLget_plugin_info"}
-    assert dynamic_symbols(LIBRARY, defined=True) == public | entry_points
+    module = (SOURCE / "src/python/h5san").glob("*.py")
+    for_module = set(re.findall(r"h5san_binding_\w+", "".join(f.read_text() for f in module)))
+    assert dynamic_symbols(LIBRARY, defined=True) == public | entry_points | for_module
 
 
 def test_plugin_and_library_are_one_file():

@@ -25,6 +25,15 @@ static void describe_number(struct text *out, hid_t type, const char *kind)
     text_format(out, "%s%zu%s", kind, 8 * size, big_endian ? " big-endian" : "");
 }
 
+/* The size alone would suggest IEEE's range. */
+static void note_unusual_exponent(struct text *out, hid_t type)
+{
+    size_t size = h5.Tget_size(type), bias = h5.Tget_ebias(type);
+
+    if (size <= sizeof(double) && bias != (size == 2 ? 15 : size == 4 ? 127 : 1023))
+        text_format(out, " with exponent bias %zu", bias);
+}
+
 static bool is_float_member(hid_t type, unsigned index, const char *const names[])
 {
     char *name = h5.Tget_member_name(type, index);
@@ -86,6 +95,7 @@ static void describe(struct text *out, hid_t type, unsigned depth)
         break;
     case H5T_FLOAT:
         describe_number(out, type, "float");
+        note_unusual_exponent(out, type);
         break;
     case H5T_BITFIELD:
         describe_number(out, type, "bitfield");

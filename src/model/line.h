@@ -5,6 +5,10 @@
 
 #include "base/text.h"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #define RECORD_SUFFIX ".h5san"
 #define RECORD_MAGIC "h5san-record"
 /* How the stand-in for an anonymous object's name begins. It ends at the next ")". */
@@ -58,20 +62,22 @@ enum {
 size_t line_room(struct text *line, const char *key, size_t width);
 void line_fill(char *room, size_t width, const char *value);
 
-/* Spreads each half's eight nibbles over eight bytes and turns them into digits all at once. */
+/* Several counters change with every transfer, so all sixteen digits are made at once. */
 static inline void counter_digits(char *digits, uint64_t value)
 {
-    for (int half = 0; half < 2; half++) {
-        uint64_t x = half ? value & 0xffffffffU : value >> 32;
-        x = (x | x << 16) & 0x0000ffff0000ffffU;
-        x = (x | x << 8) & 0x00ff00ff00ff00ffU;
-        x = (x | x << 4) & 0x0f0f0f0f0f0f0f0fU;
-        x += 0x3030303030303030U + ((x + 0x0606060606060606U) >> 4 & 0x0101010101010101U) * 39;
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-        x = __builtin_bswap64(x);
+#ifdef __x86_64__
+    __m128i bytes = _mm_cvtsi64_si128((long long)__builtin_bswap64(value));
+    __m128i nibbles =
+        _mm_and_si128(_mm_unpacklo_epi8(_mm_srli_epi64(bytes, 4), bytes), _mm_set1_epi8(15));
+    __m128i letters =
+        _mm_and_si128(_mm_cmpgt_epi8(nibbles, _mm_set1_epi8(9)), _mm_set1_epi8('a' - '0' - 10));
+
+    _mm_storeu_si128((__m128i *)digits,
+                     _mm_add_epi8(_mm_add_epi8(nibbles, _mm_set1_epi8('0')), letters));
+#else
+    for (int i = COUNTER_DIGITS; i-- > 0; value >>= 4)
+        digits[i] = "0123456789abcdef"[value & 15];
 #endif
-        __builtin_memcpy(half ? digits + sizeof x : digits, &x, sizeof x);
-    }
 }
 
 /* Reading. The fields point into the line, which is changed. */

@@ -8,6 +8,7 @@
 
 #include "base/options.h"
 
+#include <string.h>
 #include <sys/types.h>
 
 enum {
@@ -45,9 +46,9 @@ void image_abandon(struct image *image);
 
 static inline void image_touch(struct image *image, size_t position, size_t length)
 {
-    for (size_t page = position / IMAGE_PAGE;
-         !image->shared && page * IMAGE_PAGE < position + length;)
-        image->dirty[page++] = 1;
+    if (__builtin_expect(!image->shared, false))
+        memset(image->dirty + position / IMAGE_PAGE, 1,
+               (position + length - 1) / IMAGE_PAGE - position / IMAGE_PAGE + 1);
 }
 
 #endif

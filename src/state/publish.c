@@ -110,7 +110,8 @@ static bool is_loud(const struct known *known)
 /* What the record cannot take is printed even under `h5san run`, so that it is not lost. */
 static bool prints_live(const struct known *known)
 {
-    return is_loud(known) && (settings.print || console_is_file() || !known->counters);
+    return is_loud(known) &&
+           (settings.print || console_is_file() || (settings.record_dir[0] && !known->counters));
 }
 
 static bool may_print_again(const struct known *known)

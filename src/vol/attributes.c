@@ -45,7 +45,7 @@ static herr_t end_transfer(struct call *call, struct value_watch *values, herr_t
         return status;
     call_resume(call, status < 0);
     call_conclude(call, NULL);
-    values_conclude(values, call, NULL);
+    values_conclude(values, call);
     call_leave(call);
     return status;
 }

@@ -32,10 +32,11 @@ static void mark_progress(const struct call *call, bool entering)
         return;
     ticks += 1 + (ticks % 2 == (depth > 0));
     record_status(STATUS_TICKS, ticks);
-    if (entering) {
-        record_status(STATUS_SITE, site_recorded(call->site));
+    if (!entering)
+        return;
+    record_status(STATUS_SITE, site_recorded(call->site));
+    if (call->operation != OPERATION_DATASET_READ && call->operation != OPERATION_DATASET_WRITE)
         record_status(STATUS_DATASET, 0);
-    }
 }
 
 bool call_enter(struct call *call)

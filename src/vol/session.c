@@ -13,8 +13,12 @@
 
 #include <errno.h>
 #include <stdio.h>
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#endif
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_locked;
 static _Thread_local bool inside __attribute__((tls_model("initial-exec")));
 
 static const struct file_options combinations[2][2] = {{{false, false}, {false, true}},
@@ -26,17 +30,33 @@ static struct {
     struct entry *complaints;
 } session;
 
+/* No thread that takes the lock is started while it is held, so a lone thread can skip it. */
+static bool is_alone(void)
+{
+#if __GLIBC_PREREQ(2, 32)
+    return __libc_single_threaded;
+#else
+    return false;
+#endif
+}
+
 bool session_enter(void)
 {
     if (inside)
         return false;
-    pthread_mutex_lock(&lock);
+    if (!is_alone()) {
+        pthread_mutex_lock(&lock);
+        is_locked = true;
+    }
     return inside = true;
 }
 
 void session_leave(void)
 {
     inside = false;
+    if (!is_locked)
+        return;
+    is_locked = false;
     pthread_mutex_unlock(&lock);
 }
 

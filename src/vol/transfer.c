@@ -305,7 +305,7 @@ static herr_t transfer_batch(struct batch *batch)
 
     call_resume(&call, status < 0);
     account(&transfer, &call, batch, &plan, &mode, &outcome);
-    values_conclude(&plan.values, &call, transfer.dataset ? &transfer : NULL);
+    values_conclude(&plan.values, &call);
     call_leave(&call);
     return status;
 }

@@ -344,9 +344,9 @@ static void hand_over(struct call *call, struct findings *findings)
         findings_move(&call->findings, findings);
 }
 
-void values_conclude(struct value_watch *watch, struct call *call, const struct transfer *transfer)
+void values_conclude(struct value_watch *watch, struct call *call)
 {
-    (void)transfer;
+
     if (watch->is_attached)
         detach(watch, call);
     for (enum loss_kind kind = 0; kind < LOSS_KINDS; kind++)

@@ -45,7 +45,7 @@ void values_prepare_attribute(struct value_watch *watch, struct call *call);
 hid_t values_attach(struct value_watch *watch, hid_t transfer_list);
 
 /* After the call; it frees what the watch holds. */
-void values_conclude(struct value_watch *watch, struct call *call, const struct transfer *transfer);
+void values_conclude(struct value_watch *watch, struct call *call);
 
 /* HDF5 is shutting down, and its ids will be used again. */
 void values_forget(void);

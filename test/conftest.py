@@ -4,6 +4,7 @@ from lab import PARALLEL, Lab, python_has
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "parallel: needs an HDF5 built with MPI")
+    config.addinivalue_line("markers", "unsanitized: cannot run under a compiler's sanitizer")
     config.addinivalue_line("markers", "needs(*modules): needs these Python modules over HDF5_ROOT")
 
 

@@ -22,6 +22,8 @@ PLUGINS = PREFIX / "lib/h5san/plugin"
 PARALLEL = "#define H5_HAVE_PARALLEL 1" in (HDF5 / "include/H5pubconf.h").read_text()
 PYTHON = HDF5 / "bin/python" if (HDF5 / "bin/python").exists() else Path(sys.executable)
 COMPILERS = {".c": ["cc", "-std=c11"], ".cpp": ["c++", "-std=c++17"], ".f90": ["gfortran"]}
+# A library built with a compiler's sanitizer needs programs that are.
+SANITIZE = [f"-fsanitize={os.environ['H5SAN_SANITIZE']}"] if "H5SAN_SANITIZE" in os.environ else []
 
 # Lets Open MPI start more ranks than there are cores, also as root in a container.
 SMALL_MACHINE = {
@@ -84,7 +86,7 @@ class Lab:
     def compile(self, source, *flags, link_h5san=False):
         """Builds a file (absolute, or relative to test/) once per session."""
         source = TESTS / source
-        flags = [*map(str, flags)]
+        flags = [*map(str, flags), *SANITIZE]
         if link_h5san:
             flags += [f"-I{PREFIX}/include", f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib"]
             flags += ["-lh5san"]

@@ -36,6 +36,7 @@ static const struct option {
     OPTION(detect_leaks, FLAG, "1", "0 switches off the leak checks"),
     OPTION(suppressions, TEXT, "", "file of check:glob lines that silence findings"),
     OPTION(max_repeats, NUMBER, "1", "how often the same finding is printed; 0 for every time"),
+    OPTION(max_datasets, NUMBER, "4000000", "how many are recorded; further ones are only checked"),
     OPTION(halt_on_error, FLAG, "0", "end the process at its first error"),
     OPTION(abort_on_error, FLAG, "0", "end it there with abort(), for a core dump or a debugger"),
     OPTION(exitcode, STATUS, "1", "the exit status that halt_on_error uses"),

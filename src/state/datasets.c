@@ -110,8 +110,8 @@ static struct dataset *add_dataset(struct handle *handle, const char *name)
     char *copy = string_copy(name);
     struct dataset *dataset = NULL;
 
-    if (dataset_count >= MOST_DATASETS)
-        record_shortfall("more than 4 million datasets were used", 0);
+    if (dataset_count >= settings.max_datasets)
+        record_shortfall("the program uses more datasets than max_datasets", 0);
     else if (copy && !handle_is_spare(handle))
         dataset = table_add(&datasets, key_of(handle->file->file, name), sizeof *dataset);
     if (dataset) {

@@ -5,11 +5,6 @@
 #include "host/space.h"
 #include "state/objects.h"
 
-/* Beyond this many, datasets are still checked but not recorded. */
-enum {
-    MOST_DATASETS = 4000000
-};
-
 struct dataset {
     struct entry entry;
     struct file *file;

@@ -1,0 +1,81 @@
+/* usage: growth transfers|datasets|files N [overrun]
+ *
+ * Makes N of that thing, with one write to each, in files that exist only in memory. With `overrun`
+ * it then writes past the end of one more dataset, and prints whether that was refused. */
+#include <hdf5.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DATASETS_PER_FILE = 1000
+};
+
+static hid_t in_memory, space;
+
+static hid_t create_file(long number)
+{
+    char name[32];
+
+    snprintf(name, sizeof name, "file-%07ld.h5", number);
+    return H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, in_memory);
+}
+
+static herr_t write_dataset(hid_t file, long number, long times, hid_t selection)
+{
+    static const int values[16];
+    char name[32];
+    herr_t status = 0;
+
+    snprintf(name, sizeof name, "dataset-%07ld", number);
+    hid_t dataset =
+        H5Dcreate2(file, name, H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    for (long i = 0; i < times; i++)
+        status |= H5Dwrite(dataset, H5T_NATIVE_INT, selection, selection, H5P_DEFAULT, values);
+    return status | H5Dclose(dataset);
+}
+
+static herr_t fill(long files, long datasets, long times)
+{
+    herr_t status = 0;
+
+    for (long f = 0; f < files; f++) {
+        hid_t file = create_file(f);
+        for (long d = 0; d < datasets; d++)
+            status |= write_dataset(file, f * datasets + d, times, H5S_ALL);
+        status |= H5Fclose(file);
+    }
+    return status;
+}
+
+static void overrun(void)
+{
+    hid_t file = create_file(-1), larger = H5Screate_simple(1, (hsize_t[]){16}, NULL);
+
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    puts(write_dataset(file, 0, 1, larger) < 0 ? "refused" : "let through");
+    H5Sclose(larger);
+    H5Fclose(file);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3)
+        return 2;
+    long count = strtol(argv[2], NULL, 10);
+    herr_t status;
+    in_memory = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_core(in_memory, 1 << 16, false);
+    space = H5Screate_simple(1, (hsize_t[]){8}, NULL);
+    if (strcmp(argv[1], "transfers") == 0)
+        status = fill(1, 1, count);
+    else if (strcmp(argv[1], "datasets") == 0)
+        status = fill(count / DATASETS_PER_FILE, DATASETS_PER_FILE, 1);
+    else
+        status = fill(count, 1, 1);
+    if (argc > 3)
+        overrun();
+    H5Sclose(space);
+    H5Pclose(in_memory);
+    return status < 0;
+}

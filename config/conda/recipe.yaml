@@ -11,9 +11,14 @@ build:
   # The module is plain Python, so one package serves every interpreter.
   python:
     version_independent: true
+  dynamic_linking:
+    rpath_allowlist: ["**/plugin/**"]
   script:
+    # HDF5 loads the library through a link in lib/h5san/plugin, which is then its $ORIGIN. This
+    # path leads from there to the environment's libdw, and from any other folder nowhere.
     - cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_PREFIX_PATH="$PREFIX"
       -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF
+      -DCMAKE_INSTALL_RPATH='$ORIGIN/../plugin/../..'
     - cmake --build conda-build --parallel "$CPU_COUNT"
     - cmake --install conda-build
 

@@ -9,6 +9,7 @@
 enum {
     NONE = -1,
     DEEPEST = 200,
+    LONGEST_SAMPLE = 128,
     /* In every object, type and string since long before 3.9. */
     OBJECT_TYPE = 8,
     TYPE_BASIC_SIZE = 32,
@@ -16,6 +17,8 @@ enum {
     STRING_LENGTH = 16,
     STRING_HASH = 24,
     STRING_STATE = 32,
+    BYTES_LENGTH = 16,
+    BYTES_DATA = 32,
     /* In the frame objects of 3.9 and 3.10. */
     INSTRUCTION_IN_3_9 = 104,
     INSTRUCTION_IN_3_10 = 96
@@ -43,7 +46,7 @@ static struct {
     bool tried, present;
     const struct layout *layout;
     const char *code_type;
-    ptrdiff_t file_at, name_at, first_line_at;
+    ptrdiff_t file_at, name_at, first_line_at, lines_at;
     const char *(*this_thread)(void);
     int (*is_initialized)(void);
     int (*line_of)(const void *code, int offset);
@@ -120,9 +123,13 @@ static void look_for_python(void)
     for (size_t i = 0; i < LENGTH(layouts); i++)
         if (layouts[i].minor == strtol(version + 2, NULL, 10))
             python.layout = &layouts[i];
-    if (python.layout && !((python.file_at = member_offset("co_filename")) &&
-                           (python.name_at = member_offset("co_name")) &&
-                           (python.first_line_at = member_offset("co_firstlineno"))))
+    if (!python.layout)
+        return;
+    python.file_at = member_offset("co_filename");
+    python.name_at = member_offset("co_name");
+    python.first_line_at = member_offset("co_firstlineno");
+    python.lines_at = member_offset(python.layout->minor == 9 ? "co_lnotab" : "co_linetable");
+    if (!python.file_at || !python.name_at || !python.first_line_at || !python.lines_at)
         python.layout = NULL;
 }
 
@@ -149,44 +156,74 @@ static void add_code_point(struct text *out, uint32_t code)
     text_append(out, bytes, length);
 }
 
+struct characters {
+    const char *data;
+    size_t count, width;
+};
+
+static struct characters characters_of(const char *string)
+{
+    unsigned state = (unsigned)int_at(string, STRING_STATE), width = state >> 2 & 7;
+    bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
+
+    if (!compact || width > sizeof(uint32_t))
+        return (struct characters){string};
+    return (struct characters){string +
+                                   (ascii ? python.layout->ascii_text : python.layout->other_text),
+                               (size_t)size_at(string, STRING_LENGTH), width};
+}
+
 /* PyUnicode_AsUTF8 may allocate, which needs the GIL. */
 static char *string_from(const char *object)
 {
     struct text text = {0};
-    unsigned state = (unsigned)int_at(object, STRING_STATE), width = state >> 2 & 7;
-    bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
-    const char *data = object + (ascii ? python.layout->ascii_text : python.layout->other_text);
+    struct characters characters = characters_of(object);
 
-    for (int64_t i = 0; compact && width <= sizeof(uint32_t) && i < size_at(object, STRING_LENGTH);
-         i++) {
+    for (size_t i = 0; i < characters.count; i++) {
         uint32_t code = 0;
-        memcpy(&code, data + i * width, width);
+        memcpy(&code, characters.data + i * characters.width, characters.width);
         add_code_point(&text, code);
     }
     return text_take(&text);
 }
 
+/* Python reuses the addresses of freed objects at once, so only contents tell strings apart. */
 static uint64_t string_key(uint64_t key, const char *object)
 {
-    return hash_mix(key + (uintptr_t)object, (uint64_t)size_at(object, STRING_HASH) +
-                                                 ((uint64_t)size_at(object, STRING_LENGTH) << 32));
+    int64_t hash = size_at(object, STRING_HASH);
+
+    if (hash != NONE)
+        return hash_mix(key, (uint64_t)hash);
+    struct characters characters = characters_of(object);
+    return hash_bytes(key, characters.data, characters.count * characters.width);
 }
 
-/* A folder of that name counts only if it is the package: users have folders called tables too. */
+/* A notebook compiles each statement of a cell on its own, and those may differ in nothing but
+ * their line tables. */
+static uint64_t lines_key(uint64_t key, const char *code)
+{
+    const char *table = pointer_at(code, python.lines_at);
+    size_t length = (size_t)size_at(table, BYTES_LENGTH);
+
+    return hash_bytes(hash_mix(key, length), table + BYTES_DATA, smaller(length, LONGEST_SAMPLE));
+}
+
+/* A folder of that name counts only if it is the package: users have environments called xarray,
+ * and packages of their own called tables. */
 static bool is_in_package(const char *path, const char *name)
 {
-    struct text marker = {0};
+    struct text folder = {0}, marker = {0};
+    bool found = false;
 
-    text_format(&marker, "/%s/", name);
-    const char *at = strstr(path, text_string(&marker));
-    bool found = at && !string_starts(at + marker.length, "tests/");
-    if (found) {
+    text_format(&folder, "/%s/", name);
+    for (const char *at = path; !found && folder.length && (at = strstr(at, folder.data)); at++) {
         text_clear(&marker);
-        text_format(&marker, "%.*s/%s/__init__.py", (int)(at - path), path, name);
-        found = access(text_string(&marker), F_OK) == 0 &&
-                (strcmp(name, "tables") != 0 || strstr(path, "-packages/tables/"));
+        text_format(&marker, "%.*s/%s/%s.py", (int)(at - path), path, name,
+                    strcmp(name, "tables") == 0 ? "earray" : "__init__");
+        found = !strstr(at, "/tests/") && access(text_string(&marker), F_OK) == 0;
     }
     text_free(&marker);
+    text_free(&folder);
     return found;
 }
 
@@ -194,7 +231,8 @@ static bool is_library_path(const char *path)
 {
     bool found = string_starts(path, "<frozen ") || strcmp(path, "<shim>") == 0 ||
                  string_starts(path, "<__array_function__") ||
-                 (strstr(path, "/lib/python3.") && !strstr(path, "-packages/"));
+                 ((strstr(path, "/lib/python3.") || strstr(path, "/lib64/python3.")) &&
+                  !strstr(path, "-packages/"));
 
     for (size_t i = 0; !found && i < LENGTH(libraries); i++)
         found = is_in_package(path, libraries[i]);
@@ -260,6 +298,7 @@ bool python_find(struct python_place *place)
     place->key =
         hash_mix((uintptr_t)place->code, (uint64_t)place->offset << 32 |
                                              (unsigned)int_at(place->code, python.first_line_at));
+    place->key = lines_key(place->key, place->code);
     place->key = string_key(string_key(place->key, pointer_at(place->code, python.file_at)),
                             pointer_at(place->code, python.name_at));
     return true;

@@ -1,0 +1,70 @@
+"""Other HDF5 builds, imitated with edited copies of the one under test."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from lab import HDF5, PREFIX, PYTHON, TESTS
+
+HOSTS = TESTS / "programs/hosts"
+LIBRARY = (HDF5 / "lib/libhdf5.so").resolve()
+SONAMES = re.compile(rb"(libhdf5(?:_hl)?)\.so\.(\d+)\0")
+
+
+def rename(data, name):
+    """Spoils a symbol's name without moving anything in the file."""
+    assert name + b"\0" in data
+    return data.replace(name + b"\0", name[:-1] + b"X\0")
+
+
+def search_path(folder):
+    return {"LD_LIBRARY_PATH": f"{folder}:{HDF5}/lib"}
+
+
+def privatise(source, target):
+    """Turns libhdf5.so.310 into libhdf5-310.so in a file, as a wheel's builder would."""
+    target.write_bytes(SONAMES.sub(rb"\1-\2.so\0", source.read_bytes()))
+
+
+def private_copy(folder):
+    """Puts HDF5 into `folder` under a private name, and returns that file."""
+    for source in (HDF5 / "lib").glob("libhdf5*.so.*"):
+        if match := SONAMES.fullmatch(source.name.encode() + b"\0"):
+            privatise(source, folder / match.expand(rb"\1-\2.so").decode())
+    return next(folder.glob("libhdf5-*.so"))
+
+
+def h5py_wheel(folder):
+    """Puts an h5py with its own HDF5 into `folder`, and returns that HDF5."""
+    where = "import importlib.util as u; print(u.find_spec('h5py').origin)"
+    package = Path(subprocess.check_output([PYTHON, "-c", where], text=True).strip()).parent
+    shutil.copytree(package, folder / "h5py", ignore=shutil.ignore_patterns("tests", "*.pyc"))
+    for extension in (folder / "h5py").glob("*.so"):
+        privatise(extension, extension)
+    return private_copy(folder)
+
+
+def claim_release(target, major, minor, *flags):
+    command = ["cc", "-shared", "-fPIC", f"-DMAJOR={major}", f"-DMINOR={minor}", "-o", target]
+    subprocess.run([*command, HOSTS / "release.c", "-Wl,--no-as-needed", *flags], check=True)
+
+
+def other_release(folder, major, minor):
+    """The variables under which programs get an HDF5 that claims this release."""
+    data = LIBRARY.read_bytes()
+    copy = folder / SONAMES.search(data)[0][:-1].decode()
+    copy.write_bytes(rename(data, b"H5get_libversion"))
+    claim_release(folder / "release.so", major, minor, copy, f"-Wl,-rpath-link,{HDF5}/lib")
+    return search_path(folder) | {"LD_PRELOAD": folder / "release.so"}
+
+
+def install_that_knows_no_mpi(folder):
+    """A copy of h5san to which every MPI is unknown. Returns its command."""
+    for part in ("bin/h5san", "lib/libh5san.so.0"):
+        (folder / part).parent.mkdir(parents=True)
+        data = rename(rename((PREFIX / part).read_bytes(), b"ompi_mpi_comm_world"), b"MPIR_Dup_fn")
+        (folder / part).write_bytes(data)
+        (folder / part).chmod(0o755)
+    shutil.copytree(PREFIX / "lib/h5san", folder / "lib/h5san", symlinks=True)
+    return folder / "bin/h5san"

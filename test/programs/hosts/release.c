@@ -1,0 +1,8 @@
+/* Makes an HDF5 claim the release MAJOR.MINOR.0. */
+int H5get_libversion(unsigned *major, unsigned *minor, unsigned *release)
+{
+    *major = MAJOR;
+    *minor = MINOR;
+    *release = 0;
+    return 0;
+}

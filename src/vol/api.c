@@ -122,15 +122,25 @@ EXPORTED int h5san_binding_attach(const void *address)
     return native || (address && bind_to_caller(address));
 }
 
+/* Whether the HDF5 function at `address` is the checked library's. The ids of a second copy would
+ * mean other objects there. */
+EXPORTED int h5san_binding_checks(const void *address)
+{
+    return library_contains(address);
+}
+
+/* Asked only once: another thread may be inside an HDF5 that has no lock of its own. */
 static const struct services *binding_services(void)
 {
+    static const struct services *registered;
     struct visit visit;
 
-    if (!native)
-        return &own_services;
-    bool is_complete = visit_begin(&visit, native) && visit.services->size >= sizeof own_services;
-    visit_end(&visit, 0);
-    return is_complete ? visit.services : &own_services;
+    if (native && !registered) {
+        if (visit_begin(&visit, native) && visit.services->size >= sizeof own_services)
+            registered = visit.services;
+        visit_end(&visit, 0);
+    }
+    return registered ? registered : &own_services;
 }
 
 EXPORTED void h5san_binding_queue(int on)

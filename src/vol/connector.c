@@ -19,6 +19,7 @@ static struct connector connector = {.services = &own_services};
 
 static struct {
     const H5VL_class_t *native;
+    bool told;
     union {
         H5VL_class_t class;
         char bytes[sizeof(H5VL_class_t) + CLASS_SLACK];
@@ -131,7 +132,8 @@ static const H5VL_class_t *forwarder_for(const H5VL_class_t *found, bool selecte
         i++;
     if (i == MOST_UNCHECKED)
         return NULL;
-    *is_new = !unchecked[i].native;
+    *is_new = !unchecked[i].told;
+    unchecked[i].told |= selected;
     unchecked[i].native = found;
     H5VL_class_t *class = &unchecked[i].class;
     for (size_t byte = 0; byte < sizeof unchecked[i].bytes; byte++)

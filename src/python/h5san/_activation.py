@@ -10,7 +10,7 @@ import warnings
 from types import ModuleType
 from typing import Any
 
-from ._library import Error, bound, command, loaded_hdf5
+from ._library import Error, bound, command, loaded_hdf5, require_h5py_checked
 
 # Packages that offer no way into their file access lists.
 ENVIRONMENT_ONLY = ("netCDF4", "tables")
@@ -26,9 +26,26 @@ class State:
     wraps_h5py = False
 
 
-def selected_at_start() -> bool:
-    selection = os.environ.get("HDF5_VOL_CONNECTOR", "")
-    return selection.split()[:1] == ["h5san"] or "under_vol=453" in selection
+class LateImports:
+    """An import hook that finds nothing, and warns of a package that will go unchecked."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        if name in ENVIRONMENT_ONLY:
+            warnings.warn(
+                f"it is too late to check {name}: call h5san.enable() before importing h5py, or "
+                "use `h5san run`",
+                TooLateWarning,
+                stacklevel=2,
+            )
+
+
+def is_stacked() -> bool:
+    return "under_vol=453" in os.environ.get("HDF5_VOL_CONNECTOR", "")
+
+
+def is_selected() -> bool:
+    return os.environ.get("HDF5_VOL_CONNECTOR", "").split()[:1] == ["h5san"] or is_stacked()
 
 
 def option_string(options: dict[str, object]) -> str:
@@ -40,12 +57,16 @@ def option_string(options: dict[str, object]) -> str:
 
 
 def select_through_environment(options: str) -> None:
+    if os.environ.get("HDF5_PLUGIN_PRELOAD") == "::":
+        raise Error("HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off, and h5san is one")
     for word in shlex.split(command("env")):
         name, _, value = word.partition("=")
         if name.startswith("HDF5_"):
             os.environ[name] = value
-    if options:
+    if options and is_stacked():
         os.environ["H5SAN_OPTIONS"] = options + ":" + os.environ.get("H5SAN_OPTIONS", "")
+    elif options:
+        os.environ["HDF5_VOL_CONNECTOR"] += " " + options
 
 
 def attach(access_list: Any) -> None:
@@ -56,6 +77,7 @@ def attach(access_list: Any) -> None:
 
 def wrap_h5py(h5py: ModuleType) -> None:
     """HDF5 reads its variables only once, so each new access list is given the connector."""
+    require_h5py_checked()
     attach(h5py.h5p.create(h5py.h5p.FILE_ACCESS))
     if State.wraps_h5py:
         return
@@ -101,14 +123,20 @@ def enable(**options: object) -> None:
     TooLateWarning names what it cannot cover.
     """
     h5py = sys.modules.get("h5py")
-    was_on = State.enabled or selected_at_start()
-    State.options = os.fsencode(option_string(options)) or State.options
+    was_on = State.enabled or is_selected()
+    text = option_string(options)
+    State.options = b":".join(filter(None, [State.options, os.fsencode(text)]))
+    if State.enabled and not options:
+        return
     if not loaded_hdf5():
-        select_through_environment(option_string(options))
-    elif not was_on:
-        warn_of_what_is_missed(h5py)
-    if h5py and (options or not was_on):
-        if "under_vol=453" in os.environ.get("HDF5_VOL_CONNECTOR", ""):
+        select_through_environment(text)
+    elif h5py and (options or not was_on):
+        if is_stacked():
             raise Error("h5san is beneath another connector; give its options in H5SAN_OPTIONS")
         wrap_h5py(h5py)
+    elif options:
+        raise Error("HDF5 has already read its options; give them before importing it")
     State.enabled = True
+    if not was_on and not is_selected():
+        sys.meta_path.insert(0, LateImports)
+        warn_of_what_is_missed(h5py)

@@ -73,7 +73,8 @@ def collect() -> Iterator[list[Finding]]:
     findings: list[Finding] = []
     failure: BaseException | None = None
     enable()
-    with _lock:
+    # h5py's lock comes first, since a callback of h5py's may hold it already.
+    with bound(), _lock:
         deliver()
         _collectors.append(findings)
         set_queueing()
@@ -83,7 +84,7 @@ def collect() -> Iterator[list[Finding]]:
         failure = error
         raise
     finally:
-        with _lock:
+        with bound(), _lock:
             deliver()
             _collectors[:] = [other for other in _collectors if other is not findings]
             set_queueing()

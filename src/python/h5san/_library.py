@@ -35,10 +35,18 @@ def library() -> ctypes.CDLL:
     loaded.h5san_set_fapl.argtypes = [ctypes.c_int64, ctypes.c_char_p]
     loaded.h5san_last_transfer.argtypes = [ctypes.c_int64, ctypes.c_void_p]
     loaded.h5san_binding_attach.argtypes = [ctypes.c_void_p]
+    loaded.h5san_binding_checks.argtypes = [ctypes.c_void_p]
     loaded.h5san_binding_take.restype = ctypes.c_char_p
     loaded.h5san_binding_mark.restype = ctypes.c_uint64
     loaded.h5san_binding_leaks.argtypes = [ctypes.c_uint64, ctypes.c_uint64, ctypes.c_int]
     return loaded
+
+
+def hdf5_copies() -> list[str]:
+    """The paths of the HDF5 libraries in this process."""
+    maps = Path("/proc/self/maps").read_bytes()
+    pattern = rb"/.*/libhdf5(?:_serial|_openmpi|_mpich|_debug|-\w+)?\.so[.\d]*$"
+    return sorted({os.fsdecode(path) for path in re.findall(pattern, maps, re.MULTILINE)})
 
 
 def loaded_hdf5() -> str | None:
@@ -46,9 +54,12 @@ def loaded_hdf5() -> str | None:
     definitions = sys.modules.get("h5py.defs")
     if definitions is not None:
         return definitions.__file__
-    maps = Path("/proc/self/maps").read_bytes()
-    found = re.search(rb"/.*/libhdf5(_serial|_openmpi|_mpich|-\w+)?\.so[.\d]*$", maps, re.MULTILINE)
-    return os.fsdecode(found[0]) if found else None
+    return next(iter(hdf5_copies()), None)
+
+
+@functools.cache
+def hdf5_address(path: str) -> ctypes.c_void_p:
+    return ctypes.cast(ctypes.CDLL(path).H5open, ctypes.c_void_p)
 
 
 @contextlib.contextmanager
@@ -57,5 +68,19 @@ def bound() -> Iterator[ctypes.CDLL]:
     objects = sys.modules.get("h5py._objects")
     with objects.phil if objects else contextlib.nullcontext():
         if not library().h5san_binding_attach(None) and (path := loaded_hdf5()):
-            library().h5san_binding_attach(ctypes.cast(ctypes.CDLL(path).H5open, ctypes.c_void_p))
+            library().h5san_binding_attach(hdf5_address(path))
         yield library()
+
+
+def is_checked(path: str | None) -> bool:
+    """Whether the HDF5 that this loaded file is, or uses, is the one that h5san checks."""
+    with bound() as loaded:
+        return bool(path and loaded.h5san_binding_checks(hdf5_address(path)))
+
+
+def require_h5py_checked() -> None:
+    if not is_checked(loaded_hdf5()):
+        raise Error(
+            "h5py's HDF5 is not being checked: it is of an unknown release, or a second copy in "
+            "this process; `h5san doctor -- python` says which"
+        )

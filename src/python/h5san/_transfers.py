@@ -6,7 +6,7 @@ import ctypes
 import dataclasses
 from typing import Any
 
-from ._library import Error, bound
+from ._library import Error, bound, require_h5py_checked
 
 CAUSE_SIZE = 384
 
@@ -54,6 +54,7 @@ def last_transfer(dataset: Any) -> Transfer | None:
         identifier = identifier.id
     if not isinstance(identifier, int):
         raise TypeError(f"expected an h5py dataset, not {type(dataset).__name__}")
+    require_h5py_checked()
     last = CTransfer()
     with bound() as library:
         status = library.h5san_last_transfer(identifier, ctypes.byref(last))

@@ -13,7 +13,7 @@ from _pytest.runner import runtestprotocol
 
 from ._activation import enable
 from ._findings import Finding, collect
-from ._library import bound
+from ._library import Error, bound, hdf5_copies, is_checked
 
 MARKER = "h5san_allow"
 
@@ -22,10 +22,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--h5san", action="store_true", help="fail tests that h5san finds fault with")
 
 
+def switch_on() -> None:
+    try:
+        enable()
+    except Error as error:
+        raise pytest.UsageError(f"--h5san: {error}") from error
+
+
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Runs before any conftest.py can import h5py or netCDF4."""
     if getattr(early_config.known_args_namespace, "h5san", False):
-        enable()
+        switch_on()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -33,7 +40,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers", f"{MARKER}(*checks): under --h5san, allow these checks' findings (none: all)"
     )
     if config.getoption("h5san"):
-        enable()
+        switch_on()
         config.pluginmanager.register(Judge(), "h5san-judge")
 
 
@@ -52,13 +59,19 @@ def is_allowed(item: pytest.Item, finding: Finding) -> bool:
     return any(fnmatch.fnmatch(finding.check, pattern.lower()) for pattern in patterns)
 
 
-def fail(report: pytest.TestReport, findings: list[Finding]) -> None:
+def faults_among(findings: list[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity in ("error", "warning")]
+
+
+def fail(report: pytest.TestReport | pytest.CollectReport, findings: list[Finding]) -> None:
     text = "\n".join(map(str, findings))
     if report.failed:
         report.sections.append(("h5san", text))
     elif not (report.skipped and hasattr(report, "wasxfail")):
         report.outcome = "failed"
         report.longrepr = text
+        # pytest would not count the failure of a test that passed unexpectedly.
+        vars(report).pop("wasxfail", None)
 
 
 class Judge:
@@ -66,15 +79,27 @@ class Judge:
         # The objects opened between two marks are the running test's own.
         self.spans: list[tuple[int, int]] = []
         self.since = 0
+        self.in_wide_fixture = False
+        self.unchecked: set[str] = set()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self) -> Generator[None, Any, None]:
+        """Importing a test module may use HDF5 too."""
+        with collect() as findings:
+            outcome = yield
+        if faults_among(findings) and not outcome.excinfo:
+            fail(outcome.get_result(), faults_among(findings))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:
         """What a fixture of wider scope opens is meant to outlive the test."""
-        if fixturedef.scope == "function":
+        if fixturedef.scope == "function" or self.in_wide_fixture:
             yield
             return
         self.spans.append((self.since, mark()))
+        self.in_wide_fixture = True
         yield
+        self.in_wide_fixture = False
         self.since = mark()
 
     def look_for_leaks(self, item: pytest.Item) -> None:
@@ -95,13 +120,25 @@ class Judge:
             # A failure's traceback keeps the test's objects alive.
             if all(report.passed for report in reports):
                 self.look_for_leaks(item)
-        faults = [f for f in findings if f.severity in ("error", "warning")]
-        faults = [finding for finding in faults if not is_allowed(item, finding)]
+        faults = [finding for finding in faults_among(findings) if not is_allowed(item, finding)]
         notes = [finding for finding in findings if finding.severity == "note"]
         verdict = next((report for report in reports if report.failed), reports[-2])
         if faults or (verdict.failed and notes):
             fail(verdict, faults + notes[-1:] if verdict.failed else faults)
+        if nextitem is None:
+            # A report's attributes also travel from an xdist worker to the terminal.
+            vars(reports[-1])["h5san_unchecked"] = [p for p in hdf5_copies() if not is_checked(p)]
         for report in reports:
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.unchecked.update(getattr(report, "h5san_unchecked", ()))
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        """The connector says this too, but into output that pytest captures and drops."""
+        for path in sorted(self.unchecked):
+            terminalreporter.write_line(
+                f"h5san: {path} was not checked; `h5san doctor -- python` says why", yellow=True
+            )

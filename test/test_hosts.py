@@ -1,0 +1,160 @@
+"""One install on whichever HDF5 and MPI the process has, known or not."""
+
+import subprocess
+
+import imitations
+import pytest
+from imitations import HOSTS, LIBRARY
+from lab import PLUGINS, PYTHON
+
+OVERRUN = HOSTS / "overrun.c"
+WRITE_LINE = 1 + OVERRUN.read_text().split("H5Dwrite(")[0].count("\n")
+UNCHECKED = "its calls are not being checked"
+BARE = {"PYTHONPATH": HOSTS, "PYTHONDONTWRITEBYTECODE": 1}
+
+
+def test_plugin_needs_no_hdf5_mpi_or_python():
+    dynamic = subprocess.check_output(["readelf", "-d", PLUGINS / "libh5san.so"], text=True)
+    needed = [line for line in dynamic.splitlines() if "(NEEDED)" in line]
+    assert any("libc.so" in line for line in needed)
+    assert not [line for line in needed if any(x in line for x in ("hdf5", "mpi", "python"))]
+
+
+def test_correct_program_is_left_alone(lab):
+    outcome = lab.selected([lab.compile(OVERRUN), 8])
+    assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "wrote 7\n", "")
+
+
+def test_overrun_is_refused_at_its_line(lab):
+    outcome = lab.run([lab.compile(OVERRUN), 16])
+    assert outcome.stdout == "refused 0\n"
+    assert outcome.finding("selection-out-of-extent")["location"]["line"] == WRITE_LINE
+
+
+@pytest.mark.parallel
+def test_ranks_and_modes_come_from_the_hosts_mpi(lab):
+    outcome = lab.run(lab.mpi(2, [lab.compile(OVERRUN, "-DWITH_MPI"), 8]), timeout=60)
+    rows = {(row["direction"], row["io_mode"], *row["ranks"]) for row in outcome.report["io"]}
+    assert rows == {(way, "H5D_MPIO_CONTIGUOUS_COLLECTIVE", 0, 1) for way in ("read", "write")}
+
+
+@pytest.mark.parallel
+@pytest.mark.parametrize(("count", "said", "status"), [(8, "wrote 7", 0), (16, "refused 0", 1)])
+def test_unknown_mpi_is_named_and_transfers_are_still_checked(lab, count, said, status):
+    command = imitations.install_that_knows_no_mpi(lab.folder / "install")
+    job = lab.mpi(2, [lab.compile(OVERRUN, "-DWITH_MPI"), count])
+    outcome = lab.native([command, "run", "--", *job], timeout=60)
+    assert (outcome.status, outcome.stdout) == (status, f"{said}\n" * 2), outcome.stderr
+    assert "ranks are not compared" in outcome.stderr
+    assert "collective-mismatch" not in outcome.stderr
+
+
+@pytest.mark.parametrize("release", [(1, 12), (2, 3), (3, 0)])
+def test_unknown_release_runs_normally_and_is_named_once(lab, release):
+    program = lab.compile(OVERRUN)
+    outcome = lab.selected([program, 8], env=imitations.other_release(lab.folder, *release))
+    assert (outcome.status, outcome.stdout) == (0, "wrote 7\n"), outcome.stderr
+    (line,) = outcome.stderr.splitlines()
+    assert line.startswith("h5san: HDF5 {}.{}.0 ".format(*release))
+    assert line.endswith(UNCHECKED)
+
+
+def test_run_does_not_pass_an_unknown_release_as_clean(lab):
+    variables = [f"{k}={v}" for k, v in imitations.other_release(lab.folder, 3, 0).items()]
+    outcome = lab.h5san("run", "--", "env", *variables, lab.compile(OVERRUN), 8)
+    assert (outcome.status, outcome.stdout) == (2, "wrote 7\n")
+    assert "nothing was checked" in outcome.stderr
+
+
+def test_unknown_release_hears_nothing_unless_h5san_is_selected(lab):
+    env = imitations.other_release(lab.folder, 3, 0) | {"HDF5_PLUGIN_PATH": PLUGINS}
+    outcome = lab.native([lab.compile(OVERRUN), 8], env)
+    assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "wrote 7\n", "")
+
+
+@pytest.mark.parametrize("private_first", [True, False])
+def test_first_of_two_copies_is_checked_and_the_second_is_named(lab, private_first):
+    first, second = [LIBRARY, imitations.private_copy(lab.folder)][:: -1 if private_first else 1]
+    script = lab.script(f"""\
+import threading
+from bare import Hdf5
+copies = Hdf5({str(first)!r}, "first.h5"), Hdf5({str(second)!r}, "second.h5")
+results = []
+def work(copy):
+    results.extend(copy.write() for _ in range(2000))
+threads = [threading.Thread(target=work, args=[copy]) for copy in copies]
+[thread.start() for thread in threads]
+[thread.join() for thread in threads]
+copies[1].close()
+print(results.count(0), copies[0].overrun())
+""")
+    outcome = lab.run(script, env=BARE | imitations.search_path(lab.folder))
+    assert outcome.stdout == "4000 -1\n"
+    assert outcome.finding("selection-out-of-extent")["location"]["line"] == 11
+    assert {row["file"] for row in outcome.report["io"]} == {"first.h5"}
+    assert outcome.stderr.count(f"({second}) is a second copy in this process") == 1
+
+
+@pytest.mark.needs("h5py")
+@pytest.mark.parametrize("start", ["import h5py; h5san.enable()", "h5san.enable(); import h5py"])
+def test_module_checks_a_wheels_private_hdf5(lab, start):
+    private = imitations.h5py_wheel(lab.folder)
+    script = lab.script(f"""\
+import h5san; {start}
+with h5san.collect() as findings, h5py.File("a.h5", "w") as f:
+    f.get("absent")
+print(findings[0].check, findings[0].line, *h5san._library.hdf5_copies())
+""")
+    env = imitations.search_path(lab.folder) | {"PYTHONPATH": PLUGINS.parent / "python"}
+    outcome = lab.native(script, env)
+    assert outcome.stdout == f"name-not-found 3 {private}\n", outcome.stderr
+
+
+@pytest.mark.needs("h5py", "netCDF4")
+@pytest.mark.parametrize(("first", "checked"), [("h5py", "a.h5"), ("netCDF4", "b.nc")])
+def test_h5py_and_netcdf_both_work_with_their_own_copies(lab, first, checked):
+    imitations.h5py_wheel(lab.folder)
+    script = lab.script(f"""\
+import {first}, h5py, netCDF4
+with h5py.File("a.h5", "w") as f, netCDF4.Dataset("b.nc", "w") as nc:
+    f["x"] = [1, 2]
+    nc.createDimension("n", 2)
+    nc.createVariable("x", "i8", "n")[:] = f["x"][:]
+    print(nc["x"][:].sum())
+""")
+    outcome = lab.run(script, env=imitations.search_path(lab.folder))
+    assert (outcome.status, outcome.stdout) == (0, "3\n")
+    assert {row["file"] for row in outcome.report["io"]} == {checked}
+    assert outcome.stderr.count(UNCHECKED) == 1
+
+
+@pytest.mark.needs("h5py")
+def test_module_does_not_take_a_second_copys_ids_for_the_firsts(lab):
+    imitations.h5py_wheel(lab.folder)
+    script = lab.script(f"""\
+from bare import Hdf5
+Hdf5({str(LIBRARY)!r}, "first.h5").write()
+import h5py, h5san
+h5san.last_transfer(h5py.File("a.h5", "w").create_dataset("x", data=[1]))
+""")
+    env = BARE | imitations.search_path(lab.folder)
+    outcome = lab.run(script, env=env)
+    assert "Error: h5py's HDF5 is not being checked" in outcome.stderr
+
+
+@pytest.mark.needs("h5py", "pytest")
+def test_pytest_names_the_copy_that_it_did_not_check(lab):
+    private = imitations.h5py_wheel(lab.folder)
+    source = f"""\
+from bare import Hdf5
+Hdf5({str(LIBRARY)!r}, "first.h5")
+import h5py
+def test_file():
+    h5py.File("a.h5", "w").close()
+"""
+    lab.script(source, "test_it.py")
+    env = imitations.search_path(lab.folder) | BARE
+    env["PYTHONPATH"] = f"{HOSTS}:{PLUGINS.parent}/python"
+    outcome = lab.native([PYTHON, "-m", "pytest", "--h5san"], env)
+    assert outcome.status == 0, outcome.stdout
+    assert f"h5san: {private} was not checked" in outcome.stdout

@@ -53,7 +53,8 @@ static bool prepare_environment(void)
     }
     plugin_path(&plugins);
     setenv("HDF5_PLUGIN_PATH", text_string(&plugins), 1);
-    setenv("H5SAN_OPTIONS", "disable=all", 1);
+    /* Overrides the connector string, so that the trial is refused and leaves nothing behind. */
+    setenv("H5SAN_OPTIONS", "disable=all:enforce=1:record_dir='':log_path=stderr:help=0", 1);
     setenv("HDF5_VOL_CONNECTOR", plugins_on && fits ? text_string(&connector) : "", 1);
     text_free(&plugins);
     text_free(&connector);
@@ -65,6 +66,9 @@ static void explain_absence(const struct patient *patient, const char *word)
     if (!patient->found) {
         doctor_print("problem", "%s: command not found", word);
         doctor_print("fix", "name the program to examine: h5san doctor -- COMMAND");
+    } else if (patient->missing.length) {
+        doctor_print("problem", "it needs %s, which the loader cannot find", patient->missing.data);
+        doctor_print("fix", "load HDF5's module, or add its folder to LD_LIBRARY_PATH");
     } else if (patient->is_static) {
         doctor_print("problem", "it has HDF5 linked in statically, and h5san needs a shared one");
         doctor_print(
@@ -91,8 +95,8 @@ int command_doctor(int argc, char **argv)
     next_flag(argc, argv, (const struct option[]){{0}}, true);
     char **words = optind < argc ? argv + optind : usual;
     /* The program may come after a launcher such as mpirun or env. */
-    for (char **word = words;
-         *word && !patient.count && !patient.is_static && (words == usual || !patient.is_python);
+    for (char **word = words; *word && !patient.count && !patient.is_static &&
+                              !patient.missing.length && (words == usual || !patient.is_python);
          word++)
         patient_examine(&patient, *word);
     install_path(&home, "");
@@ -105,11 +109,13 @@ int command_doctor(int argc, char **argv)
         explain_absence(&patient, words[0]);
     for (size_t i = 0; i < patient.count; i++)
         healthy &= trial_run(text_string(&patient.libraries[i]), attach);
-    if (patient.count > 1)
-        doctor_print(
-            "note",
-            "in a process with several copies of HDF5, only the one that starts first is checked");
-    healthy &= attach && patient.count;
+    if (patient.count > 1) {
+        doctor_print("problem", "of these copies of HDF5, a process has only the first to start "
+                                "checked");
+        doctor_print("fix", "import the package that matters first, or install packages that share "
+                            "one HDF5, as conda-forge's do");
+    }
+    healthy &= attach && patient.count == 1;
     doctor_print("verdict", healthy ? "h5san works here" : "h5san will not check everything here");
     return healthy ? EXIT_SUCCESS : EXIT_FINDINGS;
 }

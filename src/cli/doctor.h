@@ -11,6 +11,7 @@ enum {
 /* The HDF5 libraries that a command would load, in order. */
 struct patient {
     struct text program, libraries[MOST_COPIES];
+    struct text missing; /* an HDF5 that the loader cannot find */
     size_t count;
     bool found, is_python, is_static;
 };

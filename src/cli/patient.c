@@ -1,6 +1,7 @@
 /* Finds out which HDF5 a program or a Python interpreter loads. */
 #include "cli/doctor.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -50,11 +51,19 @@ static bool is_hdf5(const char *path)
     return false;
 }
 
-/* A line is "name => /path (address)". */
+/* A line is "name => /path (address)" or "name => not found". */
 static void add_library(struct patient *patient, char *line)
 {
-    char *path = strchr(line, '/'), *end = strrchr(line, '(');
+    char *path = strchr(line, '/'), *end = strrchr(line, '('),
+         *absence = strstr(line, " => not found");
 
+    if (absence) {
+        *absence = '\0';
+        line += strspn(line, " \t");
+        if (is_hdf5(line) && !patient->missing.length)
+            text_add(&patient->missing, line);
+        return;
+    }
     if (!path || !end || end <= path + 1 || patient->count == MOST_COPIES)
         return;
     end[-1] = '\0';
@@ -120,9 +129,22 @@ static void examine_interpreter(struct patient *patient, const char *bytes, size
             patient_examine(patient, word);
 }
 
-static void examine_file(struct patient *patient, char *path)
+/* Every libhdf5 has this text before its number. A program that prints it has a format there. */
+static bool holds_hdf5(const char *bytes, size_t size)
 {
     static const char mark[] = "HDF5 library version: ";
+    const char *end = bytes + size;
+
+    for (const char *at = bytes; (at = memmem(at, (size_t)(end - at), mark, sizeof mark - 1));) {
+        at += sizeof mark - 1;
+        if (at < end && isdigit((unsigned char)*at))
+            return true;
+    }
+    return false;
+}
+
+static void examine_file(struct patient *patient, char *path)
+{
     struct stat status;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     const char *bytes =
@@ -140,9 +162,7 @@ static void examine_file(struct patient *patient, char *path)
     } else {
         if (has_loader(bytes, &status))
             list_libraries(patient, path);
-        const char *version = patient->count ? NULL : memmem(bytes, size, mark, sizeof mark - 1);
-        patient->is_static =
-            version && version + sizeof mark < bytes + size && version[sizeof mark - 1];
+        patient->is_static = !patient->count && holds_hdf5(bytes, size);
     }
     munmap((void *)bytes, size);
 }

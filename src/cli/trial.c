@@ -67,8 +67,10 @@ static bool describe(void *library, const char *path)
 {
     unsigned major = 0, minor = 0, release = 0;
 
-    if (load(library, "H5get_libversion", &hdf5.version))
-        hdf5.version(&major, &minor, &release);
+    /* This starts HDF5, which fails if it cannot load the connector that is set. */
+    if (load(library, "H5get_libversion", &hdf5.version) &&
+        hdf5.version(&major, &minor, &release) < 0)
+        _exit(EXIT_USAGE);
     doctor_print("HDF5", "%u.%u.%u, %s", major, minor, release, path);
     if (release_is_known(major, minor))
         return true;

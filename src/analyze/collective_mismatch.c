@@ -15,16 +15,15 @@
  *     }
  *     H5Dwrite(x, H5T_NATIVE_INT, memory, space, collective, values);
  */
+#include "analyze/collective_mismatch.h"
+
 #include "analyze/history.h"
 #include "analyze/parties.h"
-#include "analyze/streams.h"
 
 #include <inttypes.h>
 
 enum {
-    FILES_EXPLAINED = 8, /* each costs a second reading of the records that differ */
-    GROUPS_SHOWN = 5,
-    STREAMS_CROSSED = 64
+    FILES_EXPLAINED = 8 /* each costs a second reading of the records that differ */
 };
 
 /* Ranks whose histories are equal; one of them stands for all. */
@@ -49,7 +48,7 @@ static uint64_t class_key(const struct member *member)
     return hash_mix(member->count, member->chain);
 }
 
-static bool is_in_group(const struct shared_stream *stream, const struct process *process)
+bool stream_includes(const struct shared_stream *stream, const struct process *process)
 {
     return process->launch == stream->launch && !process->forked &&
            ranks_contain(stream->group, process->rank);
@@ -63,7 +62,7 @@ static bool has_given_up(const struct process *process)
            !(process->state & STATE_PARTIAL) && !process->problem && !process->cut;
 }
 
-static uint64_t calls_of(const struct shared_stream *stream, const struct process *process)
+uint64_t stream_calls_of(const struct shared_stream *stream, const struct process *process)
 {
     const struct member *member = stream_member(stream, process);
 
@@ -84,8 +83,8 @@ static uint64_t fewest_final_calls(const struct comparison *comparison)
         return fewest;
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count; process++)
-        if (is_in_group(stream, process) && has_given_up(process))
-            fewest = smaller(fewest, calls_of(stream, process));
+        if (stream_includes(stream, process) && has_given_up(process))
+            fewest = smaller(fewest, stream_calls_of(stream, process));
     return fewest;
 }
 
@@ -211,28 +210,6 @@ static const struct past_call *culprit(const struct parting *parting, size_t fir
     return first_count < others_count ? a : b;
 }
 
-static void note_whereabouts(const struct report *report, const struct ranks *ranks,
-                             uint64_t launch, struct finding *finding)
-{
-    struct entry *places = NULL;
-    struct text place = {0};
-    bool all_finished = true;
-
-    for (const struct process *process = report->processes;
-         process < report->processes + report->process_count; process++) {
-        if (process->launch != launch || process->forked || !ranks_contain(ranks, process->rank))
-            continue;
-        text_clear(&place);
-        process_whereabouts(&place, process);
-        parties_add(&places, process->rank, 0, text_string(&place));
-        all_finished &= process_is_complete(process);
-    }
-    if (all_finished)
-        finding_note(finding, "the job did not hang, but the file cannot be trusted");
-    parties_note(&places, finding, all_finished ? 0 : GROUPS_SHOWN);
-    text_free(&place);
-}
-
 /* Ranks that only wrote different values are still in step, so a wait has some other cause. */
 static bool explains_a_hang(const struct comparison *comparison)
 {
@@ -298,7 +275,7 @@ static struct report_finding *explain(const struct comparison *comparison)
 {
     struct report *report = comparison->report;
     struct finding *finding = begin_finding(comparison);
-    struct entry *parties = NULL;
+    struct entry *parties = NULL, *sides = NULL;
     struct ranks ranks = {0};
     struct text statement = {0};
     size_t counts[2] = {0, 0};
@@ -307,7 +284,7 @@ static struct report_finding *explain(const struct comparison *comparison)
          process < report->processes + report->process_count; process++) {
         const struct member *member = stream_member(comparison->stream, process);
         const struct past_call *call = call_of(comparison, member);
-        if (!member && !is_in_group(comparison->stream, process))
+        if (!member && !stream_includes(comparison->stream, process))
             continue;
         text_clear(&statement);
         if (call)
@@ -319,12 +296,17 @@ static struct report_finding *explain(const struct comparison *comparison)
         parties_add(&parties, process->rank,
                     call ? call->signature + (call != &comparison->first.calls[0]) : 0,
                     text_string(&statement));
+        parties_add_side(&sides, process, text_string(&statement));
         ranks_add(&ranks, process->rank);
     }
-    parties_note(&parties, finding, GROUPS_SHOWN);
+    text_clear(&statement);
+    if (comparison->first.shared.text)
+        describe_call(&statement, &comparison->first.shared);
+    parties_draw(&sides, finding, text_string(&statement));
+    parties_note(&parties, finding, PARTIES_SHOWN);
     note_context(finding, &comparison->first);
     suggest(finding, &comparison->first);
-    note_whereabouts(report, &ranks, comparison->stream->launch, finding);
+    parties_note_whereabouts(report, &ranks, comparison->stream->launch, finding);
     const struct past_call *call = culprit(&comparison->first, counts[0], counts[1]);
     const char *owner = call->object && string_starts(call->object, "attribute ")
                             ? strstr(call->object, " of /")
@@ -339,64 +321,6 @@ static struct report_finding *explain(const struct comparison *comparison)
     text_free(&statement);
     ranks_free(&ranks);
     return item;
-}
-
-/* Whether `waiting` is in a call that cannot end before `other` makes it, which it has not. */
-static bool waits_for(const struct process *waiting, const struct process *other)
-{
-    return is_in_group(waiting->stream, other) &&
-           calls_of(waiting->stream, other) < calls_of(waiting->stream, waiting);
-}
-
-static void explain_deadlock(struct report *report, const struct process *a,
-                             const struct process *b)
-{
-    struct findings list = {0};
-    struct ranks ranks = {0};
-    struct finding *finding = must(
-        finding_add(&list, CHECK_COLLECTIVE_MISMATCH,
-                    "ranks wait for each other in collective calls on different files, %s and %s",
-                    a->stream->file, b->stream->file));
-
-    for (const struct process *process = report->processes;
-         process < report->processes + report->process_count; process++)
-        if (process->stream == a->stream || process->stream == b->stream)
-            ranks_add(&ranks, process->rank);
-    finding_note(finding,
-                 "rank %d is in a call on %s that rank %d has not made, and rank %d in one on %s "
-                 "that rank %d has not made",
-                 a->rank, a->stream->file, b->rank, b->rank, b->stream->file, a->rank);
-    note_whereabouts(report, &ranks, a->launch, finding);
-    finding_help(finding, "open, transfer, flush and close in the same order on every rank; an id "
-                          "left open on one rank keeps its H5Fclose from closing the file");
-    finding_about(finding, a->stream->file, a->object);
-    finding_locate(finding, a->location);
-    report->ranks_diverged = true;
-    report_add(report, finding, &ranks);
-    ranks_free(&ranks);
-}
-
-static void look_for_deadlock(struct report *report)
-{
-    const struct process *waiting[STREAMS_CROSSED];
-    size_t count = 0;
-
-    for (const struct process *process = report->processes;
-         process < report->processes + report->process_count && count < STREAMS_CROSSED;
-         process++) {
-        bool is_new =
-            process->stream && process->status[STATUS_BARRIER] && !(process->state & STATE_PARTIAL);
-        for (size_t i = 0; is_new && i < count; i++)
-            is_new = waiting[i]->stream != process->stream;
-        for (size_t i = 0; is_new && i < count; i++) {
-            if (waits_for(process, waiting[i]) && waits_for(waiting[i], process)) {
-                explain_deadlock(report, waiting[i], process);
-                return;
-            }
-        }
-        if (is_new)
-            waiting[count++] = process;
-    }
 }
 
 static bool holds_up_a_rank(const struct shared_stream *stream)
@@ -440,5 +364,5 @@ void check_collective_order(struct report *report)
             "the ranks' calls also differ on %zu more file%s; report --file NAME compares one",
             passed_over, plural(passed_over));
     if (!report->ranks_diverged)
-        look_for_deadlock(report);
+        check_collective_deadlock(report);
 }

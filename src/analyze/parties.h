@@ -1,8 +1,12 @@
-/* Groups ranks of which the same can be said, and turns the groups into a finding's notes. */
+/* Groups ranks of which the same can be said, and turns the groups into notes or a picture. */
 #ifndef H5SAN_ANALYZE_PARTIES_H
 #define H5SAN_ANALYZE_PARTIES_H
 
 #include "analyze/report.h"
+
+enum {
+    PARTIES_SHOWN = 5
+};
 
 /* `parties` is a table that starts as NULL. Ranks with the same statement and `key` go together. */
 void parties_add(struct entry **parties, int rank, uint64_t key, const char *statement);
@@ -10,5 +14,15 @@ void parties_add(struct entry **parties, int rank, uint64_t key, const char *sta
 /* Adds a note "ranks 0-62: statement" for up to `most` groups, the largest and then the smallest
  * first, and frees the table. */
 void parties_note(struct entry **parties, struct finding *finding, size_t most);
+
+/* Adds notes on where those ranks of one launch are now. */
+void parties_note_whereabouts(const struct report *report, const struct ranks *ranks,
+                              uint64_t launch, struct finding *finding);
+
+/* `sides` is a table like `parties`, of ranks that made the same call and are in the same place. */
+void parties_add_side(struct entry **sides, const struct process *process, const char *call);
+
+/* Makes the sides the finding's picture (see docs/formats.md), and frees the table. */
+void parties_draw(struct entry **sides, struct finding *finding, const char *shared_call);
 
 #endif

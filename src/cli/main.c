@@ -24,9 +24,10 @@ static const struct command {
      "2 if the connector never loaded; else 1 for findings; else 0. The report goes to stderr.\n"},
     {"report", command_report, "[DIR] [FLAGS]",
      "print the records in a folder (default: the newest)",
-     "  --format FORMAT         text (default), json, or suppressions for a baseline\n"
+     "  --format FORMAT         text (default), json, html (one page), sarif (findings),\n"
+     "                          csv (the ledger), or suppressions for a baseline\n"
      "  --suppressions FILE     apply these on top of those that the job ran with\n"
-     "  --all                   leave no finding and no ledger line out of the text\n"
+     "  --all                   leave no finding and no ledger line out\n"
      "  --file GLOB             only these HDF5 files\n"
      "  --dataset GLOB          only these datasets and other objects\n"
      "  --check NAMES           only these checks, separated by commas\n"

@@ -1,5 +1,5 @@
 /* Texts that the build takes from other files: each check's manual, which is the leading comment
- * of its source file. */
+ * of its source file, and the files in page/. */
 #ifndef H5SAN_RENDER_EMBEDDED_H
 #define H5SAN_RENDER_EMBEDDED_H
 

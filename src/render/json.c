@@ -16,6 +16,23 @@ static void add_ranks(struct json *json, const char *key, const struct ranks *ra
     json_close(json, ']');
 }
 
+void json_take(struct json *json, const char *key, struct text *value)
+{
+    if (value->failed)
+        must(NULL);
+    json_string(json, key, value->length ? text_string(value) : NULL);
+    text_free(value);
+}
+
+void json_ranks_in_words(struct json *json, const struct ranks *ranks)
+{
+    struct text words = {0};
+
+    if (ranks->run_count)
+        ranks_format(&words, ranks);
+    json_take(json, "ranks", &words);
+}
+
 static void add_number_if(struct json *json, const char *key, bool known, uint64_t value)
 {
     if (known)

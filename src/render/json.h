@@ -11,4 +11,10 @@ void json_location(struct json *json, const struct location *location);
 void json_finding(struct json *json, const struct finding *finding);
 void json_row(struct json *json, const struct report_row *row);
 
+/* The member "ranks" as people read it, "ranks 0-62, 70", or null without MPI. */
+void json_ranks_in_words(struct json *json, const struct ranks *ranks);
+
+/* Writes what `value` holds, null if that is nothing, and frees it. */
+void json_take(struct json *json, const char *key, struct text *value);
+
 #endif

@@ -14,7 +14,17 @@ struct view {
 
 void render_text(const struct report *report, const struct view *view);
 void render_json(const struct report *report, const struct view *view);
+void render_html(const struct report *report, const struct view *view);
+void render_sarif(const struct report *report, const struct view *view);
+void render_csv(const struct report *report, const struct view *view);
 void render_baseline(const struct report *report, const struct view *view);
+
+/* Notes on failures that the program handled are for those who ask for them. */
+static inline bool view_shows(const struct view *view, const struct report *report,
+                              const struct report_finding *item)
+{
+    return view->all || item->is_loud || report->filter.checks;
+}
 
 /* Parts of the text report. */
 void render_finding(struct text *out, const struct report *report,

@@ -1,0 +1,240 @@
+/* The findings as SARIF 2.1.0, which code review tools show beside the source line. */
+#include "render/embedded.h"
+#include "render/json.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#define ROOT_NAME "SRCROOT"
+
+struct sarif {
+    struct json json;
+    char *root;                /* the working directory; NULL if it is gone */
+    struct entry *occurrences; /* of each fingerprint so far */
+};
+
+struct occurrence {
+    struct entry entry;
+    unsigned count;
+};
+
+static const char *const levels[SEVERITY_COUNT] = {"note", "note", "warning", "error"};
+
+/* In a message, braces mark a placeholder and [words](target) a link. */
+static void add_plain(struct text *out, const char *string)
+{
+    struct text visible = {0};
+    bool reads_as_link = strstr(string, "](");
+
+    text_visible(&visible, string);
+    for (const char *at = text_string(&visible); *at; at++) {
+        if (*at == '{' || *at == '}')
+            text_append(out, at, 1);
+        else if (reads_as_link && strchr("[]\\", *at))
+            text_add(out, "\\");
+        text_append(out, at, 1);
+    }
+    text_free(&visible);
+}
+
+static void add_message(struct json *json, const char *key, struct text *message)
+{
+    json_open(json, key, '{');
+    json_take(json, "text", message);
+    json_close(json, '}');
+}
+
+static void add_rule(struct json *json, enum check check)
+{
+    struct text words = {0};
+
+    json_open(json, NULL, '{');
+    json_string(json, "id", check_name(check));
+    manual_summary(&words, check);
+    add_message(json, "shortDescription", &words);
+    manual_summary(&words, check);
+    add_message(json, "fullDescription", &words);
+    manual_text(&words, check);
+    add_message(json, "help", &words);
+    json_open(json, "defaultConfiguration", '{');
+    json_string(json, "level", levels[check_severity(check)]);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void add_tool(struct json *json)
+{
+    json_open(json, "tool", '{');
+    json_open(json, "driver", '{');
+    json_string(json, "name", "h5san");
+    json_string(json, "version", H5SAN_VERSION);
+    json_open(json, "rules", '[');
+    for (enum check check = 0; check < CHECK_COUNT; check++)
+        add_rule(json, check);
+    json_close(json, ']');
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void add_encoded(struct text *uri, const char *path)
+{
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        text_format(uri, (*at < 0x80 && isalnum(*at)) || strchr("/-._~", *at) ? "%c" : "%%%02X",
+                    *at);
+}
+
+/* Relative for a file under the working directory, whatever links or ".." the compiler saw. */
+static void add_uri(struct text *uri, const char *root, const char *path)
+{
+    char *real = realpath(path, NULL);
+    size_t length = root && root[1] ? strlen(root) : 0;
+
+    path = real ? real : path;
+    if (root && strncmp(path, root, length) == 0 && path[length] == '/')
+        path += length + 1;
+    else if (*path == '/')
+        text_add(uri, "file://");
+    add_encoded(uri, path);
+    free(real);
+}
+
+static void add_physical_location(struct sarif *sarif, const char *path, unsigned line)
+{
+    struct json *json = &sarif->json;
+    struct text uri = {0};
+
+    add_uri(&uri, sarif->root, path);
+    json_open(json, "physicalLocation", '{');
+    json_open(json, "artifactLocation", '{');
+    if (!string_starts(text_string(&uri), "file:"))
+        json_string(json, "uriBaseId", ROOT_NAME);
+    json_take(json, "uri", &uri);
+    json_close(json, '}');
+    if (line) {
+        json_open(json, "region", '{');
+        json_number(json, "startLine", line);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+}
+
+/* Some tools drop a result that names no file, so the program or the HDF5 file stands in. */
+static void add_locations(struct sarif *sarif, const struct finding *finding,
+                          const struct location *location)
+{
+    struct json *json = &sarif->json;
+    const char *path = location->file     ? location->file
+                       : location->module ? location->module
+                                          : finding->file;
+
+    if (!path || !*path)
+        return;
+    json_open(json, "locations", '[');
+    json_open(json, NULL, '{');
+    add_physical_location(sarif, path, location->file ? location->line : 0);
+    if (location->function) {
+        json_open(json, "logicalLocations", '[');
+        json_open(json, NULL, '{');
+        json_string(json, "name", location->function);
+        json_string(json, "kind", "function");
+        json_close(json, '}');
+        json_close(json, ']');
+    }
+    json_close(json, '}');
+    json_close(json, ']');
+}
+
+/* Leaves out what changes while the fault stays: the line number, the folder of the checkout, the
+ * numbers in the message and the HDF5 file's name. */
+static void add_fingerprint(struct sarif *sarif, const struct finding *finding,
+                            const struct location *location)
+{
+    struct text print = {0};
+    uint64_t key = hash_string(0, check_name(finding->check));
+
+    key = hash_string(key, location->file ? path_base(location->file) : NULL);
+    key = hash_string(hash_string(key, location->function), finding->object);
+    struct occurrence *seen = must(table_get(&sarif->occurrences, key, sizeof *seen));
+    text_format(&print, "%016" PRIx64 ":%u", key, ++seen->count);
+    json_open(&sarif->json, "partialFingerprints", '{');
+    json_take(&sarif->json, "h5san/v1", &print);
+    json_close(&sarif->json, '}');
+}
+
+static void add_result(struct sarif *sarif, const struct report_finding *item)
+{
+    const struct finding *finding = item->finding;
+    const struct location *location = finding->location ? finding->location : &(struct location){0};
+    struct json *json = &sarif->json;
+    struct text message = {0};
+
+    add_plain(&message, finding->message);
+    for (size_t i = 0; i < finding->note_count; i++) {
+        text_add(&message, "\nnote: ");
+        add_plain(&message, finding->notes[i]);
+    }
+    if (finding->help) {
+        text_add(&message, "\nhelp: ");
+        add_plain(&message, finding->help);
+    }
+    json_open(json, NULL, '{');
+    json_string(json, "ruleId", check_name(finding->check));
+    json_number(json, "ruleIndex", finding->check);
+    json_string(json, "level", levels[finding->severity]);
+    add_message(json, "message", &message);
+    add_locations(sarif, finding, location);
+    add_fingerprint(sarif, finding, location);
+    json_number(json, "occurrenceCount", larger(finding->count, 1));
+    json_open(json, "properties", '{');
+    json_string(json, "severity", severity_name(finding->severity));
+    json_string(json, "file", finding->file);
+    json_string(json, "object", finding->object);
+    json_ranks_in_words(json, &item->ranks);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void add_root(struct json *json, const char *root)
+{
+    struct text uri = {0};
+
+    text_add(&uri, "file://");
+    add_encoded(&uri, root);
+    text_add(&uri, root[1] ? "/" : "");
+    json_open(json, "originalUriBaseIds", '{');
+    json_open(json, ROOT_NAME, '{');
+    json_take(json, "uri", &uri);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+void render_sarif(const struct report *report, const struct view *view)
+{
+    struct text out = {0};
+    struct sarif sarif = {.json = {.out = &out}, .root = getcwd(NULL, 0)};
+    struct json *json = &sarif.json;
+
+    json_open(json, NULL, '{');
+    json_string(json, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+    json_string(json, "version", "2.1.0");
+    json_open(json, "runs", '[');
+    json_open(json, NULL, '{');
+    add_tool(json);
+    if (sarif.root)
+        add_root(json, sarif.root);
+    json_open(json, "results", '[');
+    for (size_t i = 0; i < report->finding_count; i++) {
+        if (view_shows(view, report, report->sorted_findings[i]))
+            add_result(&sarif, report->sorted_findings[i]);
+        render_flush(&out, view);
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+    json_close(json, ']');
+    json_close(json, '}');
+    render_flush(&out, view);
+    table_free(&sarif.occurrences, NULL);
+    free(sarif.root);
+    text_free(&out);
+}

@@ -1,0 +1,210 @@
+"""The SARIF and CSV reports, and names that must stay text in every format."""
+
+import csv
+import io
+import json
+import os
+import re
+import urllib.parse
+
+import pytest
+from lab import H5SAN, TESTS
+
+# Takes pairs of a file and a dataset. Writes each dataset once well and once past its end.
+WRITER = r"""
+#include <hdf5.h>
+int main(int argc, char **argv)
+{
+    hid_t parents = H5Pcreate(H5P_LINK_CREATE);
+    H5Pset_create_intermediate_group(parents, 1);
+    for (int i = 1; i + 1 < argc; i += 2) {
+        int values[4] = {0};
+        hid_t file = H5Fcreate(argv[i], H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+        hid_t all = H5Screate_simple(1, (hsize_t[]){4}, NULL), past = H5Scopy(all);
+        hid_t x = H5Dcreate2(file, argv[i + 1], H5T_NATIVE_INT, all, parents, 0, 0);
+        H5Sselect_hyperslab(past, H5S_SELECT_SET, (hsize_t[]){2}, NULL, (hsize_t[]){4}, NULL);
+        H5Dwrite(x, H5T_NATIVE_INT, all, all, H5P_DEFAULT, values);
+        H5Dwrite(x, H5T_NATIVE_INT, all, past, H5P_DEFAULT, values); // </script><b>"fault"
+        H5Dclose(x), H5Sclose(all), H5Sclose(past), H5Fclose(file);
+    }
+    H5Pclose(parents);
+}
+"""
+FAULT_LINE = 1 + WRITER[: WRITER.index('"fault"')].count("\n")
+
+# Each name, and how people are shown it.
+NAMES = {
+    b"</script><img src=x onerror=alert(1)><!--": "</script><img src=x onerror=alert(1)><!--",
+    b"a\"b',c&amp;": "a\"b',c&amp;",
+    b"one\r\ntwo": r"one\x0d\x0atwo",
+    b"\x1b[2J\x1b]0;title\x07\xc2\x9b": r"\x1b[2J\x1b]0;title\x07\xc2\x9b",
+    b"bad\xff\xc3(": r"bad\xff\xc3(",
+    b"left\xe2\x80\xaeright": r"left\xe2\x80\xaeright",
+    b"=1+1": "=1+1",
+    b"{{data}}[a](b)": "{{data}}[a](b)",
+    "température".encode(): "température",
+}
+CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def write(lab, pairs, source="writer.c", prelude="", flags=()):
+    path = lab.folder / source
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(prelude + WRITER)
+    return lab.run([lab.compile(path, *flags), *(os.fsdecode(n) for pair in pairs for n in pair)])
+
+
+def write_awkward_names(lab):
+    return write(lab, [(name.replace(b"/", b"_"), name) for name in NAMES])
+
+
+def render(lab, form, *flags, cwd=None):
+    """The exact output, which must be valid UTF-8."""
+    with lab.start([H5SAN, "report", lab.records, "--format", form, *flags], cwd=cwd) as process:
+        output = process.stdout.buffer.read()
+    assert process.returncode == 0
+    return output.decode()
+
+
+def csv_rows(lab, *flags):
+    return list(csv.DictReader(io.StringIO(render(lab, "csv", *flags), newline=""), strict=True))
+
+
+def sarif_run(lab, *flags, cwd=None):
+    log = json.loads(render(lab, "sarif", *flags, cwd=cwd))
+    assert log["version"] == "2.1.0"
+    (run,) = log["runs"]
+    return run
+
+
+def physical_location(run):
+    (result,) = run["results"]
+    return result["locations"][0]["physicalLocation"]
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html", "sarif", "csv", "suppressions"])
+def test_no_format_passes_on_control_characters_or_invalid_utf8(lab, form):
+    write_awkward_names(lab)
+    output = render(lab, form, "--all")
+    assert "température" in output
+    assert CONTROL.findall(output.replace("\r\n", "\n") if form == "csv" else output) == []
+    assert not re.search("^two", output, re.M)
+
+
+def test_text_shows_awkward_names_as_they_are_spelled(lab):
+    write_awkward_names(lab)
+    words = "".join(render(lab, "text", "--all").split())
+    assert [shown for shown in NAMES.values() if "/" + "".join(shown.split()) not in words] == []
+
+
+def test_json_gives_awkward_names_back(lab):
+    found = [finding["object"] for finding in write_awkward_names(lab).findings()]
+    assert found == ["/" + name.decode(errors="backslashreplace") for name in NAMES]
+
+
+def test_html_holds_no_markup_from_names_or_source_lines(lab):
+    write_awkward_names(lab)
+    page = render(lab, "html")
+    assert (page.count("</script>"), page.count("<img"), page.count("<!--")) == (2, 0, 0)
+
+
+def test_baseline_of_awkward_names_silences_each_with_one_line(lab):
+    write_awkward_names(lab)
+    (lab.folder / "known.supp").write_text(render(lab, "suppressions"), encoding="utf-8")
+    report = lab.report(lab.records, "--suppressions", "known.supp")
+    assert report["findings"] == []
+    assert [rule["hits"] for rule in report["suppressions"]] == [1] * len(NAMES)
+
+
+def test_csv_keeps_each_awkward_name_in_its_cell(lab):
+    write_awkward_names(lab)
+    found = [row["object"] for row in csv_rows(lab) if row["failed"] == "0"]
+    assert found == ["/" + shown for shown in NAMES.values()]
+
+
+def test_csv_cell_never_begins_like_a_formula(lab):
+    write(lab, [(name, "x") for name in ["=1+1", "+1", "-1", "@A1", " =1", "\t=1", "a=1"]])
+    found = [row["file"] for row in csv_rows(lab) if row["failed"] == "0"]
+    assert found == ["'=1+1", "'+1", "'-1", "'@A1", "' =1", r"\x09=1", "a=1"]
+
+
+@pytest.mark.parallel
+def test_csv_has_the_rows_of_the_json_ledger(lab):
+    program = lab.compile("cases/mpi-conversion-breaks-collective.c")
+    ledger = lab.run(lab.mpi(2, [program])).report["io"]
+    rows = csv_rows(lab)
+    assert len(rows) == len(ledger) > 0
+    for row, expected in zip(rows, ledger, strict=True):
+        for key in ["file", "object", "direction", "path", "io_mode", "calls", "failed", "bytes"]:
+            assert row[key] == str(expected[key])
+        assert row["global_cause"] == ", ".join(expected["global_cause"])
+        assert float(row["seconds"]) == expected["seconds"]
+        assert (row["ranks"], int(row["line"])) == ("0-1", expected["location"]["line"])
+
+
+def test_csv_of_no_rows_is_its_heading(lab):
+    write(lab, [("a.h5", "x")])
+    assert re.fullmatch(r"file,object,[\w,]+,seconds\r\n", render(lab, "csv", "--dataset", "y"))
+
+
+def test_sarif_result_names_its_rule_level_and_line(lab):
+    finding = write(lab, [("a.h5", "x")], "my src/é#1.c").finding("selection-out-of-extent")
+    run = sarif_run(lab)
+    assert physical_location(run) == {
+        "artifactLocation": {"uri": "my%20src/%C3%A9%231.c", "uriBaseId": "SRCROOT"},
+        "region": {"startLine": FAULT_LINE},
+    }
+    assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == lab.folder.resolve().as_uri() + "/"
+    (result,) = run["results"]
+    rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]
+    assert (result["ruleId"], rule["id"], result["level"]) == (*[finding["check"]] * 2, "error")
+    assert result["message"]["text"].startswith(finding["message"] + "\nnote: dimension 0")
+    assert result["message"]["text"].endswith("help: " + finding["help"])
+
+
+def test_sarif_rules_carry_the_manuals(lab):
+    write(lab, [("a.h5", "x")])
+    rules = {rule["id"]: rule for rule in sarif_run(lab)["tool"]["driver"]["rules"]}
+    assert [name for name, rule in rules.items() if not rule["shortDescription"]["text"]] == []
+    assert "Wrong:" in rules["collective-mismatch"]["help"]["text"]
+    names = ["collective-mismatch", "small-transfers"]
+    assert [rules[name]["defaultConfiguration"]["level"] for name in names] == ["error", "note"]
+
+
+def test_sarif_source_outside_the_working_directory_has_a_file_uri(lab):
+    write(lab, [("a.h5", "x")], "code-2/writer.c")
+    (lab.folder / "code").mkdir()
+    artifact = physical_location(sarif_run(lab, cwd=lab.folder / "code"))["artifactLocation"]
+    assert artifact == {"uri": (lab.folder.resolve() / "code-2/writer.c").as_uri()}
+
+
+def test_sarif_finding_without_a_line_points_at_the_program(lab):
+    write(lab, [("a.h5", "x")], flags=["-g0"])
+    location = physical_location(sarif_run(lab))
+    assert list(location) == ["artifactLocation"]
+    assert urllib.parse.unquote(location["artifactLocation"]["uri"]).endswith("/writer")
+
+
+def test_sarif_fingerprints_differ_between_findings_and_survive_moved_lines(lab):
+    def fingerprints(**how):
+        write(lab, [("a.h5", "x"), ("b.h5", "x"), ("c.h5", "y")], **how)
+        return [result["partialFingerprints"]["h5san/v1"] for result in sarif_run(lab)["results"]]
+
+    before = fingerprints()
+    assert len(set(before)) == 3
+    assert fingerprints(source="moved/writer.c", prelude="\n" * 7) == before
+
+
+def test_sarif_message_makes_no_link_or_placeholder_of_a_name(lab):
+    write_awkward_names(lab)
+    headlines = [result["message"]["text"].split("\n")[0] for result in sarif_run(lab)["results"]]
+    escaped = {"{{data}}[a](b)": r"{{{{data}}}}\[a\](b)"}
+    for headline, shown in zip(headlines, NAMES.values(), strict=True):
+        assert f" /{escaped.get(shown, shown)} in " in headline
+
+
+def test_sarif_has_handled_failures_only_with_all(lab):
+    notes = lab.run([lab.compile(TESTS / "cases/ok-probe-then-create.c")]).findings()
+    assert notes
+    assert sarif_run(lab)["results"] == []
+    assert [r["level"] for r in sarif_run(lab, "--all")["results"]] == ["note"] * len(notes)

@@ -93,7 +93,4 @@ void context_forget(void)
     list = H5I_INVALID_HID;
 }
 
-hid_t context_list(void)
-{
-    return list;
-}
+

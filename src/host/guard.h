@@ -31,7 +31,6 @@ bool context_run(void (*function)(void *), void *argument);
 /* HDF5 is shutting down, and takes the list behind context_run with it. */
 void context_forget(void);
 
-/* That list, which is not the program's. */
-hid_t context_list(void);
+
 
 #endif

@@ -19,7 +19,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_locked;
-static _Thread_local bool inside __attribute__((tls_model("initial-exec")));
+static _Thread_local bool inside;
 
 static const struct file_options combinations[2][2] = {{{false, false}, {false, true}},
                                                        {{true, false}, {true, true}}};

@@ -13,6 +13,8 @@ cmake         cmake          cmake
 clang-format  clang-format   clang-format=14
 clang-tidy    clang-tidy     clang-tools=14,clang=14
 shellcheck    shellcheck     shellcheck
+valgrind      valgrind       valgrind
+strace        strace         strace
 git           git            git
 patchelf      patchelf       patchelf
 pkg-config    pkg-config     pkg-config

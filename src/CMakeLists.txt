@@ -44,7 +44,10 @@ set(plugin_folder "${PROJECT_BINARY_DIR}/lib/h5san/plugin")
 add_library(h5san SHARED)
 target_link_libraries(h5san PRIVATE
   h5san_vol h5san_checks h5san_state h5san_record h5san_host h5san_symbol h5san_model h5san_base)
-target_link_options(h5san PRIVATE LINKER:-z,nodelete $<$<NOT:$<BOOL:${H5SAN_SANITIZE}>>:LINKER:--no-undefined>)
+target_link_options(h5san PRIVATE LINKER:-z,nodelete)
+if(NOT H5SAN_SANITIZE)
+  target_link_options(h5san PRIVATE LINKER:--no-undefined)
+endif()
 target_include_directories(h5san INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
 target_link_libraries(h5san INTERFACE h5san::hdf5)

@@ -31,6 +31,8 @@ SMALL_MACHINE = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_pml": "ob1",
     "UCX_MEM_EVENTS": "no",
+    # Its shared-memory store needs an address range that the sanitizers have taken.
+    "PMIX_MCA_gds": "hash",
     "OMPI_MCA_btl": "self,sm",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",

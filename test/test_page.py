@@ -214,3 +214,14 @@ def test_many_ranks_are_binned_and_the_one_that_diverged_stands_out(lab):
     assert [call.split()[0] for call in seen["odd"]] == ["H5Fclose"]
     assert len(render(lab, "html")) < 64 * 1024
     assert page_data(lab, "--rank", "7-9")["rank_axis"] == {"first": 7, "count": 3, "width": 1}
+
+
+@pytest.mark.parallel
+def test_ranks_that_wait_on_different_files_stand_side_by_side(lab):
+    script = "* create a.h5\n* create b.h5\n0 close a.h5\n* close b.h5\n1 close a.h5"
+    (lab.folder / "script.txt").write_text(script)
+    program = lab.compile("programs/parallel/play.c")
+    lab.run(lab.mpi(2, [program, "script.txt"]), "--hang-timeout", "1", timeout=60)
+    cells = ask(lab, 'return texts(".sides td");')
+    assert cells[:2] == ["a collective call on a.h5", "a collective call on b.h5"]
+    assert ["in H5Fclose" in cell for cell in cells[2:]] == [True, True]

@@ -39,7 +39,7 @@ function selectionPicture(picture) {
                    "aria-label": "The selection's bounds over the extent" },
       box("selected", "outside"), box("extent", "extent"), box("inside", "inside")),
     element("figcaption", {}, legend({ read: "selected", error: "outside" }), caption,
-      remark("The selection's bounds; thin parts are drawn thicker.")));
+      remark("Bounding box; thin parts are widened.")));
 }
 
 function sidesPicture(picture) {

@@ -4,6 +4,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    HEADLINE_INDENT = sizeof "h5san: " - 1,
+    PLACE_INDENT = sizeof "  at " - 1
+};
+
 static const char *const severity_colors[] = {"\033[1;36m", "\033[1;32m", "\033[1;33m",
                                               "\033[1;31m"};
 
@@ -12,40 +17,82 @@ static const char *paint(const struct message_style *style, const char *code)
     return style->color ? code : "";
 }
 
-/* Breaks at spaces only, so that a name or number is never cut. */
-static void add_wrapped(struct text *out, const char *string, size_t indent, unsigned width)
+static size_t columns_of(const char *string, size_t length)
 {
-    size_t column = indent;
+    size_t count = 0;
 
-    for (const char *word = string; *word;) {
-        size_t gap = strspn(word, " "), length = strcspn(word + gap, " ");
-        if (width && column > indent && column + gap + length > width) {
+    for (size_t i = 0; i < length; i++)
+        count += (string[i] & 0xc0) != 0x80;
+    return count;
+}
+
+/* How a finding's lines break: at spaces, but not at those inside one of its names. */
+struct wrapping {
+    const struct message_style *style;
+    struct text names[3]; /* as they are shown */
+};
+
+/* The space in "1.5 MiB". */
+static bool leads_to_unit(const char *space)
+{
+    return space[1] && strchr("KMGTPE", space[1]) && strncmp(space + 2, "iB", 2) == 0;
+}
+
+static size_t word_length(const char *word, const struct wrapping *wrapping)
+{
+    size_t length = 0;
+
+    while (word[length] && (word[length] != ' ' || leads_to_unit(word + length))) {
+        size_t step = 1;
+        for (size_t i = 0; i < LENGTH(wrapping->names); i++) {
+            const struct text *name = &wrapping->names[i];
+            if (name->length > step && strncmp(word + length, name->data, name->length) == 0)
+                step = name->length;
+        }
+        length += step;
+    }
+    return length;
+}
+
+/* The line so far ends at `column`; further lines start at `indent`. */
+static void add_wrapped(struct text *out, const char *string, size_t column, size_t indent,
+                        const struct wrapping *wrapping)
+{
+    struct text visible = {0};
+    unsigned width = wrapping->style->width;
+
+    text_visible(&visible, string);
+    for (const char *word = text_string(&visible); *word;) {
+        size_t gap = strspn(word, " "), length = word_length(word + gap, wrapping);
+        if (width && column > indent && column + gap + columns_of(word + gap, length) > width) {
+            while (out->length && out->data[out->length - 1] == ' ')
+                out->length--;
             text_format(out, "\n%*s", (int)indent, "");
             column = indent;
             word += gap;
             gap = 0;
         }
         text_append(out, word, gap + length);
-        column += gap + length;
+        column += columns_of(word, gap + length);
         word += gap + length;
     }
-}
-
-static void add_labelled(struct text *out, const char *label, const char *string,
-                         const struct message_style *style)
-{
-    struct text visible = {0};
-
-    text_format(out, "  %s%s:%s ", paint(style, "\033[1m"), label, paint(style, "\033[0m"));
-    text_visible(&visible, string);
-    add_wrapped(out, text_string(&visible), strlen(label) + 4, style->width);
-    text_add(out, "\n");
     text_free(&visible);
 }
 
-static void add_place(struct text *out, const struct finding *finding,
-                      const struct message_style *style)
+static void add_labelled(struct text *out, const char *label, const char *string,
+                         const struct wrapping *wrapping)
 {
+    const struct message_style *style = wrapping->style;
+
+    text_format(out, "  %s%s:%s ", paint(style, "\033[1m"), label, paint(style, "\033[0m"));
+    add_wrapped(out, string, strlen(label) + 4, strlen(label) + 4, wrapping);
+    text_add(out, "\n");
+}
+
+static void add_place(struct text *out, const struct finding *finding,
+                      const struct wrapping *wrapping)
+{
+    const struct message_style *style = wrapping->style;
     struct text place = {0}, who = {0};
 
     if (style->ranks)
@@ -54,15 +101,13 @@ static void add_place(struct text *out, const struct finding *finding,
         text_separate(&who, ", ");
         text_format(&who, "%" PRIu64 " times", finding->count);
     }
-    if (finding->location) {
-        text_add(&place, "at ");
+    if (finding->location)
         location_format(&place, finding->location);
-    }
     if (who.length)
         text_format(&place, "%s(%s)", place.length ? " " : "", who.data);
     if (place.length) {
-        text_add(out, "  ");
-        text_visible(out, place.data);
+        text_add(out, finding->location ? "  at " : "  ");
+        add_wrapped(out, place.data, PLACE_INDENT, PLACE_INDENT, wrapping);
         text_add(out, "\n");
     }
     if (style->source && finding->location) {
@@ -78,14 +123,24 @@ static void add_place(struct text *out, const struct finding *finding,
 void finding_format(struct text *out, const struct finding *finding,
                     const struct message_style *style)
 {
+    const char *severity = severity_name(finding->severity), *check = check_name(finding->check);
+    const char *names[] = {finding->file, finding->object,
+                           finding->location ? finding->location->file : NULL};
+    struct wrapping wrapping = {.style = style};
+
+    for (size_t i = 0; style->width && i < LENGTH(names); i++)
+        text_visible(&wrapping.names[i], names[i] ? names[i] : "");
     text_format(out, "h5san: %s%s[%s]%s: %s", paint(style, severity_colors[finding->severity]),
-                severity_name(finding->severity), check_name(finding->check),
-                paint(style, "\033[0m"), paint(style, "\033[1m"));
-    text_visible(out, finding->message);
+                severity, check, paint(style, "\033[0m"), paint(style, "\033[1m"));
+    add_wrapped(out, finding->message,
+                HEADLINE_INDENT + strlen(severity) + strlen(check) + strlen("[]: "),
+                HEADLINE_INDENT, &wrapping);
     text_format(out, "%s\n", paint(style, "\033[0m"));
-    add_place(out, finding, style);
+    add_place(out, finding, &wrapping);
     for (size_t i = 0; i < finding->note_count; i++)
-        add_labelled(out, "note", finding->notes[i], style);
+        add_labelled(out, "note", finding->notes[i], &wrapping);
     if (finding->help)
-        add_labelled(out, "help", finding->help, style);
+        add_labelled(out, "help", finding->help, &wrapping);
+    for (size_t i = 0; i < LENGTH(names); i++)
+        text_free(&wrapping.names[i]);
 }

@@ -34,7 +34,7 @@ struct line {
 
 struct layout {
     size_t widths[COLUMNS], columns;
-    bool names_files;
+    bool names_files, names_folders;
 };
 
 static const char *const titles[COLUMNS] = {"dataset", "line", "",     "calls", "bytes",
@@ -74,16 +74,26 @@ static void add_place(struct text *cell, const struct location *location)
         text_format(cell, "%s+0x%" PRIx64, path_base(location->module), location->offset);
 }
 
+/* 0% and 100% mean none and all, so rounding never gives them. */
+static unsigned share_collective(const struct line *line)
+{
+    uint64_t share = (uint64_t)(100.0 * (double)line->collective_calls / (double)line->calls + 0.5);
+
+    return (unsigned)smaller(larger(share, line->collective_calls > 0),
+                             line->collective_calls < line->calls ? 99 : 100);
+}
+
 static void fill_cell(struct text *cell, const struct line *line, int column,
                       const struct layout *layout)
 {
     static const char *const paths[] = {"sync", "inline", "async"};
     const struct report_row *row = line->row;
+    const char *file = layout->names_folders ? row->dataset->file : path_base(row->dataset->file);
     double rate = line->nanoseconds ? (double)line->bytes / seconds_of(line->nanoseconds) : 0;
 
     if (column == DATASET)
-        text_format(cell, "%s%s%s", layout->names_files ? path_base(row->dataset->file) : "",
-                    layout->names_files ? ":" : "", row->dataset->name);
+        text_format(cell, "%s%s%s", layout->names_files ? file : "", layout->names_files ? ":" : "",
+                    row->dataset->name);
     else if (column == LINE)
         add_place(cell, row->location);
     else if (column == DIRECTION)
@@ -99,7 +109,7 @@ static void fill_cell(struct text *cell, const struct line *line, int column,
     else if (column == PATH)
         text_add(cell, paths[row->path]);
     else if (line->uses_mpi)
-        text_format(cell, "%.0f%%", 100.0 * (double)line->collective_calls / (double)line->calls);
+        text_format(cell, "%u%%", share_collective(line));
 }
 
 /* A NULL line is the heading. */
@@ -140,6 +150,28 @@ static void add_cell(struct text *out, const char *cell, size_t width, bool to_t
                 to_the_right ? 0 : (int)(width - length), "");
 }
 
+static void add_causes(struct text *out, uint32_t causes)
+{
+    static const char label[] = "  not collective because of:";
+    struct text list = {0};
+    size_t column = strlen(label);
+
+    causes_format(&list, collective_causes, causes, true);
+    text_add(out, label);
+    for (const char *word = text_string(&list); *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        if (column + 1 + length > WIDTH) {
+            text_format(out, "\n%*s", (int)strlen(label), "");
+            column = strlen(label);
+        }
+        text_format(out, " %.*s", (int)length, word);
+        column += 1 + length;
+        word += length;
+    }
+    text_add(out, "\n");
+    text_free(&list);
+}
+
 static void add_line(struct text *out, const struct line *line, const struct layout *layout)
 {
     struct text cell = {0};
@@ -155,17 +187,35 @@ static void add_line(struct text *out, const struct line *line, const struct lay
     text_add(out, "\n");
     if (line && line->failed)
         text_format(out, "  %" PRIu64 " of these failed\n", line->failed);
-    if (line && line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT) {
-        text_add(out, "  not collective because of: ");
-        causes_format(out, collective_causes, line->causes, true);
-        text_add(out, "\n");
-    }
+    if (line && line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT)
+        add_causes(out, line->causes);
     text_free(&cell);
+}
+
+static bool base_names_collide(const struct line *const *lines, size_t count)
+{
+    struct named {
+        struct entry entry;
+        const char *file;
+    };
+    struct entry *table = NULL;
+    bool collide = false;
+
+    for (size_t i = 0; i < count; i++) {
+        const char *file = lines[i]->row->dataset->file;
+        struct named *named =
+            must(table_get(&table, hash_string(0, path_base(file)), sizeof *named));
+        collide |= named->file && named->file != file;
+        named->file = file;
+    }
+    table_free(&table, NULL);
+    return collide;
 }
 
 static struct layout lay_out(const struct line *const *lines, size_t count)
 {
-    struct layout layout = {.columns = COLUMNS - 1};
+    struct layout layout = {.columns = COLUMNS - 1,
+                            .names_folders = base_names_collide(lines, count)};
     struct text cell = {0};
 
     for (size_t i = 0; i < count; i++) {

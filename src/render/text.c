@@ -145,6 +145,25 @@ static void render_findings(struct text *out, const struct report *report, const
     table_free(&tallies, NULL);
 }
 
+/* Without this, "no problems found" would seem to speak of the whole job. */
+static void render_filters(struct text *out, const struct filter *filter)
+{
+    const char *const flags[] = {
+        filter->file ? "--file" : NULL, filter->dataset ? "--dataset" : NULL,
+        filter->checks ? "--check" : NULL, filter->ranks.run_count ? "--rank" : NULL};
+    struct text given = {0};
+
+    for (size_t i = 0; i < LENGTH(flags); i++) {
+        if (flags[i]) {
+            text_separate(&given, " and ");
+            text_add(&given, flags[i]);
+        }
+    }
+    if (given.length)
+        text_format(out, "  counting only what matches %s\n", given.data);
+    text_free(&given);
+}
+
 void render_text(const struct report *report, const struct view *view)
 {
     struct text out = {0};
@@ -152,6 +171,7 @@ void render_text(const struct report *report, const struct view *view)
     text_format(&out, "%sh5san: ", view->color ? "\033[1m" : "");
     render_verdict(&out, report);
     text_format(&out, "%s\n", view->color ? "\033[0m" : "");
+    render_filters(&out, &report->filter);
     render_findings(&out, report, view);
     render_suppression_use(&out, report);
     render_processes(&out, report);

@@ -81,6 +81,24 @@ bool time_matters(const struct report *report, uint64_t nanoseconds, size_t proc
            (report->ended - report->started) / NOTICEABLE_SHARE;
 }
 
+bool pattern_time_matters(const struct report *report, const struct report_pattern *pattern)
+{
+    const uint64_t *counters = pattern->counters;
+
+    return time_matters(report, counters[PATTERN_NANOSECONDS],
+                        counters[PATTERN_CALLS] / larger(pattern->most_calls, 1));
+}
+
+uint64_t chunks_covering(const struct report_pattern *pattern, const extent_t *shape,
+                         const extent_t *chunk)
+{
+    uint64_t chunks = 1;
+
+    for (unsigned i = 0; i < pattern->rank; i++)
+        chunks = saturating_product(chunks, shape[i] / chunk[i] + (shape[i] % chunk[i] != 0));
+    return chunks;
+}
+
 void pattern_advise(struct report *report, const struct report_pattern *pattern,
                     struct finding *finding)
 {
@@ -102,8 +120,10 @@ void give_advice(struct report *report)
         if (by_kind[pattern->kind] && pattern->chunk_bytes)
             by_kind[pattern->kind](report, pattern);
     advise_on_opens(report);
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row))
-        advise_on_small_transfers(report, row);
+    advise_on_small_transfers(report);
+    /* Some of the ranks say nothing about the balance of all. */
+    if (report->filter.ranks.run_count)
+        return;
     for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
          dataset = table_next(dataset))
         advise_on_balance(report, dataset);

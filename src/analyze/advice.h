@@ -37,11 +37,18 @@ void advise_on_tiny_chunks(struct report *report, const struct report_pattern *p
 void advise_on_sparse_chunks(struct report *report, const struct report_pattern *pattern);
 void advise_on_mapping(struct report *report, const struct report_pattern *pattern);
 void advise_on_opens(struct report *report);
-void advise_on_small_transfers(struct report *report, const struct report_row *row);
+void advise_on_small_transfers(struct report *report);
 void advise_on_balance(struct report *report, const struct report_dataset *dataset);
 
 /* Whether that much time, summed over `processes`, is a noticeable part of the job. */
 bool time_matters(const struct report *report, uint64_t nanoseconds, size_t processes);
+
+/* The same for the time that a pattern's calls took. */
+bool pattern_time_matters(const struct report *report, const struct report_pattern *pattern);
+
+/* How many chunks of the pattern's rank it takes to cover `shape`. */
+uint64_t chunks_covering(const struct report_pattern *pattern, const extent_t *shape,
+                         const extent_t *chunk);
 
 /* Adds the finding to the report, about the pattern's dataset and line. */
 void pattern_advise(struct report *report, const struct report_pattern *pattern,

@@ -2,7 +2,7 @@
  *
  * HDF5 handles a filtered chunk only as a whole. If the chunks that one access touches do not fit
  * the chunk cache, the next access loads them again. It is raised when at least 16 MiB were loaded
- * again, and at least four times as much was loaded as used.
+ * again, at least four times as much was loaded as used, and that took 1% of the run.
  *
  * Wrong:
  *     x = h5py.File("in.h5", rdcc_nbytes=2**20)["x"]    # one compressed chunk of 2 MiB
@@ -18,6 +18,7 @@ enum {
     FEWEST_RELOADS = 8,
     AMPLIFICATION = 4,
     SLOTS_PER_CHUNK = 100,
+    MOST_CHUNKS = 1 << 20,
     DEFAULT_SLOTS = 521
 };
 
@@ -37,14 +38,16 @@ void advise_on_chunk_cache(struct report *report, const struct report_pattern *p
     const uint64_t *counters = pattern->counters;
     uint64_t reloads = counters[PATTERN_REPEATS],
              loaded = saturating_product(counters[PATTERN_ITEMS], pattern->chunk_bytes);
-    uint64_t chunks = smaller(counters[PATTERN_CHUNKS_NEEDED], 1 << 20),
-             needed = saturating_product(chunks, pattern->chunk_bytes);
+    uint64_t chunks = smaller(smaller(counters[PATTERN_CHUNKS_NEEDED], MOST_CHUNKS),
+                              chunks_covering(pattern, pattern->dimensions, pattern->chunk));
+    uint64_t needed = saturating_product(chunks, pattern->chunk_bytes);
     uint64_t slots = prime_from(larger(chunks * SLOTS_PER_CHUNK, DEFAULT_SLOTS));
     struct findings list = {0};
 
     if (reloads < FEWEST_RELOADS ||
         saturating_product(reloads, pattern->chunk_bytes) < WASTE_THAT_MATTERS ||
-        loaded / AMPLIFICATION < counters[PATTERN_BYTES] || 2 * reloads < counters[PATTERN_ITEMS])
+        loaded / AMPLIFICATION < counters[PATTERN_BYTES] || 2 * reloads < counters[PATTERN_ITEMS] ||
+        needed <= counters[PATTERN_CACHE_BYTES] || !pattern_time_matters(report, pattern))
         return;
     const char *verb = !pattern->dataset->filters             ? "read"
                        : pattern->direction == DIRECTION_READ ? "decompressed"

@@ -2,7 +2,8 @@
  *
  * Each open reads the metadata again, and each close discards the caches. It is raised when one
  * process opens a file 100 times, or a dataset 500 times, moves under 64 KiB each time, and spends
- * at least 1% of the run on it.
+ * at least 1% of the run on it. Fewer opens of a dataset are enough if they make HDF5 decompress
+ * 16 MiB of the same chunks again.
  *
  * Wrong:
  *     for row in range(500):
@@ -19,12 +20,13 @@
 enum {
     MANY_FILE_OPENS = 100,
     MANY_DATASET_OPENS = 500,
-    SMALL_ACCESS = 64 << 10
+    SMALL_ACCESS = 64 << 10,
+    WASTE_THAT_MATTERS = 16 << 20
 };
 
 struct traffic {
     struct entry entry;
-    uint64_t calls, bytes;
+    uint64_t small_calls, small_bytes, large_calls;
     bool is_reported;
 };
 
@@ -39,16 +41,37 @@ static void add_traffic(struct entry *table, const void *file_or_dataset,
 {
     struct traffic *traffic = table_find(table, (uintptr_t)file_or_dataset);
 
-    if (traffic) {
-        traffic->calls += row->calls;
-        traffic->bytes += row->bytes;
+    if (traffic && row->bytes / row->calls < SMALL_ACCESS) {
+        traffic->small_calls += row->calls;
+        traffic->small_bytes += row->bytes;
+    } else if (traffic) {
+        traffic->large_calls += row->calls;
     }
+}
+
+static uint64_t decoded_again(const struct report_pattern *pattern)
+{
+    return saturating_product(pattern->counters[PATTERN_ITEMS], pattern->chunk_bytes);
+}
+
+static bool loses_its_cache(const struct report_pattern *pattern)
+{
+    return pattern->kind == PATTERN_DATASET_OPENS && decoded_again(pattern) >= WASTE_THAT_MATTERS &&
+           pattern->counters[PATTERN_REPEATS] >= pattern->counters[PATTERN_CALLS] / 2;
 }
 
 static bool is_frequent(const struct report_pattern *pattern)
 {
     return (pattern->kind == PATTERN_FILE_OPENS && pattern->most_calls >= MANY_FILE_OPENS) ||
-           (pattern->kind == PATTERN_DATASET_OPENS && pattern->most_calls >= MANY_DATASET_OPENS);
+           (pattern->kind == PATTERN_DATASET_OPENS && pattern->most_calls >= MANY_DATASET_OPENS) ||
+           loses_its_cache(pattern);
+}
+
+/* A few large transfers, such as those that made the file, are not part of the loop. */
+static bool moves_little(const struct traffic *traffic, uint64_t opens)
+{
+    return traffic->small_calls >= opens / 2 && traffic->large_calls < opens / 4 &&
+           traffic->small_bytes / opens < SMALL_ACCESS;
 }
 
 static bool advise(struct report *report, const struct report_pattern *pattern,
@@ -59,16 +82,25 @@ static bool advise(struct report *report, const struct report_pattern *pattern,
     const char *dataset = pattern->kind == PATTERN_DATASET_OPENS ? pattern->dataset->name : NULL;
     struct findings list = {0};
 
-    if (traffic->calls < opens / 2 || traffic->bytes / opens >= SMALL_ACCESS ||
-        !time_matters(report, time, opens / pattern->most_calls))
+    if (!(loses_its_cache(pattern) || moves_little(traffic, opens)) ||
+        !pattern_time_matters(report, pattern))
         return false;
     struct finding *finding =
-        finding_add(&list, CHECK_REPEATED_OPEN, "%s%s%s is opened anew for each small access",
-                    dataset ? dataset : "", dataset ? " in " : "", pattern->file);
-    finding_note(finding, "it was opened %" PRIu64 " times, and at most %s moved for each", opens,
-                 words_bytes(traffic->bytes / opens).text);
-    finding_note(finding, "opening %stook %s, and each close discards what HDF5 had cached",
-                 dataset ? "" : "and closing ", words_duration(time).text);
+        finding_add(&list, CHECK_REPEATED_OPEN, "%s%s%s is opened anew for each %saccess",
+                    dataset ? dataset : "", dataset ? " in " : "", pattern->file,
+                    loses_its_cache(pattern) ? "" : "small ");
+    if (loses_its_cache(pattern)) {
+        finding_note(finding,
+                     "it was opened %" PRIu64 " times, and each close discards its chunk cache",
+                     opens);
+        finding_note(finding, "opening it and decompressing %s of the same chunks again took %s",
+                     words_bytes(decoded_again(pattern)).text, words_duration(time).text);
+    } else {
+        finding_note(finding, "it was opened %" PRIu64 " times, to move about %s each time", opens,
+                     words_bytes(traffic->small_bytes / opens).text);
+        finding_note(finding, "opening %stook %s, and each close discards what HDF5 had cached",
+                     dataset ? "" : "and closing ", words_duration(time).text);
+    }
     finding_help(finding, "open it once, before the loop%s",
                  dataset ? " (in h5py, keep the result of f[name])"
                          : "; H5Fflush makes what is written so far safe");

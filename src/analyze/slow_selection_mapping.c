@@ -2,7 +2,7 @@
  *
  * HDF5 maps whole blocks only when the selections in memory and in the file have the same shape. A
  * flat memory dataspace, or H5S_BLOCK, gives the same result many times more slowly. It is raised
- * from 200,000 such elements.
+ * from 200,000 such elements, if they take 1% of the run.
  *
  * Wrong:
  *     hid_t memory = H5Screate_simple(1, (hsize_t[]){1000 * 1000}, NULL);
@@ -20,7 +20,7 @@ void advise_on_mapping(struct report *report, const struct report_pattern *patte
     const uint64_t *counters = pattern->counters;
     struct findings list = {0};
 
-    if (counters[PATTERN_ITEMS] < MANY_ELEMENTS)
+    if (counters[PATTERN_ITEMS] < MANY_ELEMENTS || !pattern_time_matters(report, pattern))
         return;
     struct finding *finding =
         finding_add(&list, CHECK_SLOW_SELECTION_MAPPING,

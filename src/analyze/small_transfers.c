@@ -19,24 +19,68 @@ enum {
     GOOD_TRANSFER = 1 << 20
 };
 
-void advise_on_small_transfers(struct report *report, const struct report_row *row)
+/* The rows of one source line. They differ in what HDF5 said of each call, often only the first. */
+struct loop {
+    struct entry entry;
+    const struct report_row *row;
+    struct small_calls small;
+    struct ranks ranks;
+    uint64_t rows;
+};
+
+static bool is_independent(const struct report_row *row)
 {
-    const struct small_calls *small = &row->small;
-    size_t ranks = ranks_count(&row->ranks), processes = larger(ranks, 1);
+    return (row->mode.local_cause & CAUSE_SET_INDEPENDENT) != 0;
+}
+
+static void add_row(struct entry **loops, const struct report_row *row)
+{
+    uint64_t key = hash_mix(hash_mix(row->dataset->entry.key, location_hash(row->location)),
+                            row->direction * UINT64_C(2) + is_independent(row));
+    struct loop *loop = must(table_get(loops, key, sizeof *loop));
+
+    loop->row = row;
+    loop->small.calls += row->small.calls;
+    loop->small.bytes += row->small.bytes;
+    loop->small.nanoseconds += row->small.nanoseconds;
+    loop->small.adjacent += row->small.adjacent;
+    loop->rows++;
+    for (size_t i = 0; i < row->ranks.run_count; i++)
+        for (int rank = row->ranks.runs[i].first; rank <= row->ranks.runs[i].last; rank++)
+            ranks_add(&loop->ranks, rank);
+}
+
+static void free_loop(void *loop)
+{
+    ranks_free(&((struct loop *)loop)->ranks);
+}
+
+static void advise(struct report *report, const struct loop *loop)
+{
+    const struct report_row *row = loop->row;
+    const struct small_calls *small = &loop->small;
+    size_t ranks = ranks_count(&loop->ranks), processes = larger(ranks, 1);
     bool are_adjacent = small->calls / processes >= MANY_CALLS &&
                         small->adjacent >= small->calls / 4 * 3 &&
                         time_matters(report, small->nanoseconds, processes);
-    bool are_uncoordinated =
-        small->calls >= MANY_SHARED_WRITES && small->calls / processes >= MANY_SHARED_WRITES / 10 &&
-        ranks > 1 && row->direction == DIRECTION_WRITE &&
-        row->mode.local_cause & CAUSE_SET_INDEPENDENT && row->dataset->is_shared;
+    bool are_uncoordinated = small->calls >= MANY_SHARED_WRITES &&
+                             small->calls / processes >= MANY_SHARED_WRITES / 10 && ranks > 1 &&
+                             row->direction == DIRECTION_WRITE && is_independent(row) &&
+                             row->dataset->is_shared;
     struct findings list = {0};
 
     if (!are_adjacent && !are_uncoordinated)
         return;
     const char *verb = direction_names[row->direction];
-    uint64_t each = larger(small->bytes / small->calls, 1),
-             batch = smaller(GOOD_TRANSFER / each, small->calls / processes);
+    uint64_t each = larger(small->bytes / small->calls, 1);
+    /* One buffer can replace only calls that follow on from each other. The first call of a further
+     * row has none before it to compare with, so it does not begin a run. */
+    uint64_t breaks = larger(small->calls - small->adjacent, loop->rows) - (loop->rows - 1);
+    uint64_t runs = are_uncoordinated ? processes : breaks;
+    uint64_t batch =
+        smaller(smaller(GOOD_TRANSFER, dataset_size(row->dataset)) / each, small->calls / runs);
+    if (batch < 2)
+        return;
     struct finding *finding = finding_add(
         &list, CHECK_SMALL_TRANSFERS, "%s in %s gets many tiny %s %ss", row->dataset->name,
         row->dataset->file, are_uncoordinated ? "independent" : "adjacent", verb);
@@ -53,5 +97,17 @@ void advise_on_small_transfers(struct report *report, const struct report_row *r
             : ", through a buffer");
     finding_about(finding, row->dataset->file, row->dataset->name);
     finding_locate(finding, row->location);
-    report_add(report, finding, &row->ranks);
+    report_add(report, finding, &loop->ranks);
+}
+
+void advise_on_small_transfers(struct report *report)
+{
+    struct entry *loops = NULL;
+
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row))
+        if (row->small.calls)
+            add_row(&loops, row);
+    for (const struct loop *loop = (void *)loops; loop; loop = table_next(loop))
+        advise(report, loop);
+    table_free(&loops, free_loop);
 }

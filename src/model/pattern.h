@@ -25,7 +25,7 @@ enum {
     PATTERN_NANOSECONDS,
     PATTERN_BYTES,
     PATTERN_ITEMS,   /* chunks or elements */
-    PATTERN_REPEATS, /* chunks loaded again */
+    PATTERN_REPEATS, /* chunks loaded again; for opens, the opens that led to that */
     PATTERN_CACHE_BYTES,
     PATTERN_CHUNKS_NEEDED,
     PATTERN_COUNTERS,

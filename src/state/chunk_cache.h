@@ -22,7 +22,7 @@ void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk,
 
 struct chunk_loads {
     uint64_t loads, reloads, cache_bytes;
-    uint64_t chunks_needed; /* in the cache, for those reloads not to happen */
+    uint64_t chunks_needed; /* in the cache, for reloads to stop mattering */
 };
 
 /* True if this handle has had to load some chunk again, in this transfer or an earlier one. */

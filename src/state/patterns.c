@@ -6,10 +6,15 @@
 /* Below these, nothing is counted, so that a dataset used once costs no memory here. */
 enum {
     OPENS_BEFORE_COUNTING = 8,
-    MAPPED_ELEMENTS = 1024,
+    MAPPED_ELEMENTS = 256,
     LARGE_CHUNK = 64 << 10,
-    MANY_TINY_CHUNKS = 1000,
-    CHUNK_MARKS = 1024
+    MANY_TINY_CHUNKS = 1000
+};
+
+enum {
+    FEW_MARKS = 1 << 10,
+    MANY_MARKS = 1 << 18,
+    FASTEST_FILTER = 4 /* bytes in a nanosecond */
 };
 
 struct pattern {
@@ -17,7 +22,9 @@ struct pattern {
     uint64_t counters[PATTERN_COUNTERS];
     position recorded;
     uint32_t generation;
-    unsigned char marks[]; /* a bit for each hash of a chunk, in PATTERN_SPARSE_CHUNKS */
+    uint64_t last_chunk; /* in PATTERN_DATASET_OPENS: where the last handle began */
+    /* In PATTERN_SPARSE_CHUNKS: a bit for each hash of a chunk, the first few and the rest. */
+    unsigned char *later_marks, marks[];
 };
 
 /* A pattern of a dataset belongs to one description of it, since a name may be used again. */
@@ -56,7 +63,7 @@ static struct pattern *pattern_for(const struct subject *subject)
 {
     bool is_of_layout =
         subject->kind == PATTERN_TINY_CHUNKS || subject->kind == PATTERN_SPARSE_CHUNKS;
-    size_t marks = subject->kind == PATTERN_SPARSE_CHUNKS ? CHUNK_MARKS / 8 : 0;
+    size_t marks = subject->kind == PATTERN_SPARSE_CHUNKS ? FEW_MARKS / 8 : 0;
     uint64_t key = hash_mix(subject->kind, is_of_layout ? 0 : (uintptr_t)subject->site);
 
     key = hash_mix(key, subject->transfer ? subject->transfer->dataset->description
@@ -89,17 +96,59 @@ static struct pattern *pattern_of(enum pattern_kind kind, const struct transfer 
         &(struct subject){kind, transfer->call->site, transfer->dataset->file, transfer, box});
 }
 
-static void note_reopening(const struct transfer *transfer)
+/* Points at where the chunks were chosen, if this handle made the dataset. */
+static struct pattern *layout_pattern(enum pattern_kind kind, const struct transfer *transfer,
+                                      const extent_t *box)
+{
+    const struct handle *handle = transfer->handle;
+    struct site *site =
+        handle->created && handle->opened_at ? handle->opened_at : transfer->call->site;
+
+    return pattern_for(&(struct subject){kind, site, transfer->dataset->file, transfer, box});
+}
+
+/* How many chunks a new handle decoded that the last one had decoded too. Another handle may have
+ * kept the cache alive, which only the time that the transfer took gives away. */
+static uint64_t chunks_decoded_again(struct pattern *pattern, const struct transfer *transfer,
+                                     const struct outcome *outcome)
+{
+    struct chunk_range range;
+    uint64_t before = pattern->last_chunk;
+
+    chunks_touched(&range, transfer);
+    uint64_t decoded = saturating_product(range.count, range.chunk_bytes);
+    pattern->last_chunk = hash_bytes(1, range.first, range.rank * sizeof *range.first);
+    return pattern->last_chunk == before && outcome->bytes <= decoded / 4 &&
+                   outcome->nanoseconds >= decoded / FASTEST_FILTER
+               ? range.count
+               : 0;
+}
+
+static bool has_chunks(const struct transfer *transfer)
+{
+    return transfer->dataset->chunk && transfer->dataset->element_size &&
+           transfer->file.rank == transfer->stored.rank;
+}
+
+static void note_reopening(const struct transfer *transfer, const struct outcome *outcome)
 {
     struct handle *handle = transfer->handle;
     uint32_t opens = ++transfer->dataset->opens;
 
     handle->was_used = true;
-    if (opens >= OPENS_BEFORE_COUNTING && handle->opened_at && !handle->created)
-        add(pattern_for(&(struct subject){PATTERN_DATASET_OPENS, handle->opened_at,
-                                          transfer->dataset->file, transfer}),
-            (uint64_t[PATTERN_COUNTERS]){opens == OPENS_BEFORE_COUNTING ? opens : 1,
-                                         handle->open_nanoseconds});
+    if (opens < OPENS_BEFORE_COUNTING || !handle->opened_at || handle->created)
+        return;
+    struct pattern *pattern = pattern_for(&(struct subject){
+        PATTERN_DATASET_OPENS, handle->opened_at, transfer->dataset->file, transfer});
+    uint64_t chunks = pattern && has_chunks(transfer) && transfer->dataset->filtered
+                          ? chunks_decoded_again(pattern, transfer, outcome)
+                          : 0;
+    add(pattern,
+        (uint64_t[PATTERN_COUNTERS]){[PATTERN_CALLS] = opens == OPENS_BEFORE_COUNTING ? opens : 1,
+                                     [PATTERN_NANOSECONDS] = handle->open_nanoseconds +
+                                                             (chunks ? outcome->nanoseconds : 0),
+                                     [PATTERN_ITEMS] = chunks,
+                                     [PATTERN_REPEATS] = chunks > 0});
 }
 
 /* HDF5 maps whole blocks only between selections of one shape, or in one dimension. */
@@ -114,15 +163,25 @@ static bool maps_one_by_one(const struct transfer *transfer, const extent_t *box
     return memory->native ? !space_same_shape(memory, file) : box[file->rank - 1] != file->count;
 }
 
+static bool is_marked(const unsigned char *marks, uint64_t bit)
+{
+    return marks[bit / 8] >> bit % 8 & 1;
+}
+
+/* Two chunks with one hash count once, so the count is never too high. */
 static void mark_chunk(uint64_t chunk, void *context)
 {
     struct pattern *pattern = context;
-    unsigned char *byte = &pattern->marks[chunk % CHUNK_MARKS / 8],
-                  bit = (unsigned char)(1U << chunk % 8);
 
-    if (!(*byte & bit))
+    if (is_marked(pattern->marks, chunk % FEW_MARKS))
+        return;
+    if (!pattern->later_marks && pattern->counters[PATTERN_ITEMS] == FEW_MARKS / 8)
+        pattern->later_marks = calloc(MANY_MARKS / 8, 1);
+    unsigned char *marks = pattern->later_marks ? pattern->later_marks : pattern->marks;
+    uint64_t bit = chunk % (pattern->later_marks ? MANY_MARKS : FEW_MARKS);
+    if (!is_marked(marks, bit))
         add(pattern, (uint64_t[PATTERN_COUNTERS]){[PATTERN_ITEMS] = 1});
-    *byte |= bit;
+    marks[bit / 8] |= (unsigned char)(1U << bit % 8);
 }
 
 static void note_layout(const struct transfer *transfer, const struct outcome *outcome,
@@ -135,19 +194,20 @@ static void note_layout(const struct transfer *transfer, const struct outcome *o
         space_elements(&transfer->stored) * dataset->element_size / MANY_TINY_CHUNKS >=
             range->chunk_bytes) {
         sums[PATTERN_ITEMS] = range->count;
-        add(pattern_of(PATTERN_TINY_CHUNKS, transfer, NULL), sums);
+        add(layout_pattern(PATTERN_TINY_CHUNKS, transfer, box), sums);
     } else if (range->chunk_bytes >= LARGE_CHUNK && !dataset->filtered &&
                transfer->direction == DIRECTION_WRITE && transfer->handle->created &&
                !transfer->handle->file->uses_mpi &&
                outcome->bytes / range->count < range->chunk_bytes / 2) {
-        struct pattern *pattern = pattern_of(PATTERN_SPARSE_CHUNKS, transfer, box);
+        struct pattern *pattern = layout_pattern(PATTERN_SPARSE_CHUNKS, transfer, box);
         if (pattern)
             chunks_visit(range, mark_chunk, pattern);
         add(pattern, sums);
     }
 }
 
-/* Only a selection that fills its bounding box surely touches every chunk in it. */
+/* A selection surely touches every chunk in its bounding box only if it fills the box, or if that
+ * is one chunk. */
 static void note_chunks(const struct transfer *transfer, const struct outcome *outcome)
 {
     const struct space *file = &transfer->file;
@@ -157,11 +217,12 @@ static void note_chunks(const struct transfer *transfer, const struct outcome *o
 
     for (unsigned i = 0; i < file->rank; i++)
         box[i] = file->high[i] - file->low[i] + 1;
-    if (shape_elements(file->rank, box) != file->count)
-        return;
+    bool is_block = shape_elements(file->rank, box) == file->count;
     chunks_touched(&range, transfer);
+    if (!is_block && range.count > 1)
+        return;
     note_layout(transfer, outcome, &range, box);
-    if (maps_one_by_one(transfer, box))
+    if (is_block && maps_one_by_one(transfer, box))
         add(pattern_of(PATTERN_MAPPING, transfer, box),
             (uint64_t[PATTERN_COUNTERS]){1, outcome->nanoseconds, outcome->bytes, file->count});
     if (chunk_cache_follow(transfer, &range, &loads))
@@ -175,9 +236,8 @@ void patterns_note_transfer(const struct transfer *transfer, const struct outcom
     if (!record_is_open() || dataset_is_spare(transfer->dataset))
         return;
     if (!transfer->handle->was_used)
-        note_reopening(transfer);
-    if (transfer->dataset->chunk && transfer->dataset->element_size &&
-        transfer->file.rank == transfer->stored.rank)
+        note_reopening(transfer, outcome);
+    if (has_chunks(transfer))
         note_chunks(transfer, outcome);
 }
 

@@ -82,6 +82,14 @@ haddr_t peek_dataset_address(const void *dataset)
     return ((const struct native_dataset *)dataset)->location.address;
 }
 
+hid_t peek_creation_list(const void *dataset)
+{
+    /* From 2.0 on, the layout is put into the list only when someone asks for it. */
+    if (h5.major >= 2 && (!h5.D_flush_layout_to_dcpl || h5.D_flush_layout_to_dcpl(dataset) < 0))
+        return H5I_INVALID_HID;
+    return peek_stored(dataset)->creation_list;
+}
+
 bool peek_layout_fits(void *dataset)
 {
     const struct native_dataset *expected = dataset;
@@ -90,7 +98,8 @@ bool peek_layout_fits(void *dataset)
     return h5.G_loc_real(dataset, H5I_DATASET, &found) >= 0 &&
            found.location == &expected->location && found.names == &expected->names &&
            expected->stored && expected->stored->type &&
-           peek_id(expected->stored->type_id, H5I_DATATYPE) == expected->stored->type;
+           peek_id(expected->stored->type_id, H5I_DATATYPE) == expected->stored->type &&
+           peek_id(expected->stored->creation_list, H5I_GENPROP_LST);
 }
 
 void *peek_id(hid_t id, H5I_type_t type)

@@ -38,12 +38,17 @@ struct stored {
     bool closing;
     hid_t type_id;
     void *type, *space;
+    hid_t creation_list;
 };
 
 /* Whether a dataset is laid out as `struct stored` says; ask before trusting peek_stored. */
 bool peek_layout_fits(void *dataset);
 const struct stored *peek_stored(const void *dataset);
 haddr_t peek_dataset_address(const void *dataset);
+
+/* HDF5's own creation list, which is many times cheaper than a copy. For reading the layout and the
+ * filters only, and never to be closed. Negative if it cannot be had. Needs a guard. */
+hid_t peek_creation_list(const void *dataset);
 
 /* The object behind an id of that type, or NULL. */
 void *peek_id(hid_t id, H5I_type_t type);

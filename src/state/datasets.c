@@ -86,7 +86,7 @@ static void describe(struct dataset *dataset, const struct handle *handle)
 
     space_read(&extent, peek_stored(object)->space);
     guard_enter(&guard);
-    hid_t dcpl = dataset_creation_list(object);
+    hid_t own = peek_creation_list(object), dcpl = own >= 0 ? own : dataset_creation_list(object);
     dataset->layout = h5.Pget_layout(dcpl);
     dataset->element_size = h5.Tget_size(dataset_type(object));
     read_chunk_shape(dataset, dcpl, extent.rank);
@@ -99,7 +99,9 @@ static void describe(struct dataset *dataset, const struct handle *handle)
                            handle->file->rank_count > 1);
         record_dimensions(dataset, &extent);
     }
-    h5.Pclose(dcpl);
+
+    if (own < 0)
+        h5.Pclose(dcpl);
     guard_leave(&guard);
     text_free(&filters);
     text_free(&type);

@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include "base/text.h"
+
 void *table_find(struct entry *table, uint64_t key)
 {
     struct entry *found;
@@ -12,12 +14,12 @@ static bool insert(struct entry **table, struct entry *entry, uint64_t key)
 {
     entry->key = key;
     HASH_ADD(hh, *table, key, sizeof key, entry);
-    return entry->hh.tbl != NULL;
+    return allocation_noted(entry->hh.tbl) != NULL;
 }
 
 void *table_add(struct entry **table, uint64_t key, size_t size)
 {
-    struct entry *entry = calloc(1, size);
+    struct entry *entry = allocation_noted(calloc(1, size));
 
     if (entry && insert(table, entry, key))
         return entry;
@@ -80,7 +82,7 @@ void *array_add(void *array, size_t *count, size_t item_size)
     memcpy(&items, array, sizeof items);
     /* The capacity is always the next power of two, so it need not be stored. */
     if ((*count & (*count - 1)) == 0) {
-        items = realloc(items, (*count ? 2 * *count : 1) * item_size);
+        items = allocation_noted(realloc(items, (*count ? 2 * *count : 1) * item_size));
         if (!items)
             return NULL;
         memcpy(array, &items, sizeof items);

@@ -4,6 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+atomic_bool memory_ran_out;
+
+void *allocation_noted(void *allocated)
+{
+    if (!allocated)
+        memory_ran_out = true;
+    return allocated;
+}
+
 static bool reserve(struct text *text, size_t extra)
 {
     if (text->failed)
@@ -11,7 +20,7 @@ static bool reserve(struct text *text, size_t extra)
     if (text->data && extra < text->capacity - text->length)
         return true;
     size_t capacity = 2 * text->capacity + extra + 64;
-    char *data = realloc(text->data, capacity);
+    char *data = allocation_noted(realloc(text->data, capacity));
     if (!data) {
         text->failed = true;
         return false;
@@ -124,7 +133,7 @@ const char *text_string(const struct text *text)
 
 char *text_take(struct text *text)
 {
-    char *string = text->failed ? NULL : strdup(text_string(text));
+    char *string = text->failed ? NULL : string_copy(text_string(text));
 
     text_free(text);
     return string;
@@ -144,7 +153,7 @@ void text_free(struct text *text)
 
 char *string_copy(const char *string)
 {
-    return string ? strdup(string) : NULL;
+    return string ? allocation_noted(strdup(string)) : NULL;
 }
 
 int string_compare(const char *a, const char *b)

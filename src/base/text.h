@@ -4,6 +4,7 @@
 #define H5SAN_BASE_TEXT_H
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -50,5 +51,10 @@ const char *path_base(const char *path);
 
 /* "" for 1 and "s" for any other count. */
 const char *plural(uint64_t count);
+
+/* Set when a text, table or array could not grow, so that no loss goes unnoticed even where the
+ * caller can do without. allocation_noted sets it for NULL, and returns its argument. */
+extern atomic_bool memory_ran_out;
+void *allocation_noted(void *allocated);
 
 #endif

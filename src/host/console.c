@@ -35,30 +35,32 @@ static bool is_data_file(int descriptor)
 
 static void write_standard(const struct text *message)
 {
-    if (!is_data_file(standard_descriptor()))
-        write_quietly(standard_descriptor(), text_string(message), message->length, -1);
+    if (is_data_file(standard_descriptor()))
+        return;
+    write_quietly(standard_descriptor(), text_string(message), message->length, -1);
+    if (message->failed && message->length && !string_ends(message->data, "\n"))
+        write_quietly(standard_descriptor(), "\n", 1, -1);
 }
 
 static bool write_log(const struct text *message)
 {
     static bool complained;
-    struct text path = {0}, complaint = {0};
+    char path[OPTION_TEXT_SIZE + 16];
+    struct text complaint = {0};
 
-    text_format(&path, "%s.%d", settings.log_path, (int)getpid());
-    int log =
-        open(text_string(&path), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666);
+    snprintf(path, sizeof path, "%s.%d", settings.log_path, (int)getpid());
+    int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666);
     int error = log < 0 ? errno : write_quietly(log, text_string(message), message->length, -1);
     if (log >= 0)
         close(log);
     if (error && !complained) {
         complained = true;
         text_add(&complaint, "h5san: cannot write to log_path ");
-        text_visible(&complaint, text_string(&path));
+        text_visible(&complaint, path);
         text_format(&complaint, ": %s; using stderr\n", strerror(error));
         write_standard(&complaint);
     }
     text_free(&complaint);
-    text_free(&path);
     return !error;
 }
 
@@ -70,8 +72,9 @@ void console_write(const struct text *message)
 
 void console_say(const char *format, ...)
 {
-    char plain[2048];
-    struct text message = {0};
+    /* This also says that memory ran out, so it has room for an escape of every byte. */
+    char plain[2048], room[4 * sizeof plain + 16];
+    struct text message = {.data = room, .capacity = sizeof room};
     va_list arguments;
 
     va_start(arguments, format);
@@ -81,7 +84,6 @@ void console_say(const char *format, ...)
     text_visible(&message, plain);
     text_add(&message, "\n");
     console_write(&message);
-    text_free(&message);
 }
 
 void console_say_lines(const char *lines)

@@ -44,6 +44,9 @@ static int move_out_of_the_way(int descriptor)
     int high = (int)smaller(HIGH_DESCRIPTOR, larger(soft_limit(RLIMIT_NOFILE), 4) - 1);
     int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, high);
 
+    /* Under the number of a closed stderr, the record would receive the program's messages. */
+    if (moved < 0 && descriptor <= STDERR_FILENO)
+        moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (moved < 0)
         return descriptor;
     close(descriptor);
@@ -51,12 +54,22 @@ static int move_out_of_the_way(int descriptor)
 }
 
 /* A program may close every descriptor, and then open a file of its own under our number. */
+static bool look_at(const struct image *image, struct stat *status)
+{
+    return fstat(image->descriptor, status) == 0 && status->st_dev == image->device &&
+           status->st_ino == image->inode;
+}
+
 static bool is_still_ours(const struct image *image)
+{
+    return look_at(image, &(struct stat){0});
+}
+
+bool image_is_removed(const struct image *image)
 {
     struct stat status;
 
-    return fstat(image->descriptor, &status) == 0 && status.st_dev == image->device &&
-           status.st_ino == image->inode;
+    return look_at(image, &status) && status.st_nlink == 0;
 }
 
 static int map(struct image *image, size_t size)

@@ -51,4 +51,7 @@ static inline void image_touch(struct image *image, size_t position, size_t leng
                (position + length - 1) / IMAGE_PAGE - position / IMAGE_PAGE + 1);
 }
 
+/* Whether the file no longer has a name. */
+bool image_is_removed(const struct image *image);
+
 #endif

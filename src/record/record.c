@@ -22,8 +22,10 @@ bool record_shows_call;
 static struct {
     struct text line;
     unsigned state;
-    uint64_t synced;
+    uint64_t synced, lines;
+    position final_lines; /* tells a record that was cut between two lines from a whole one */
     bool complained, full;
+    bool lost; /* what is added will not reach a reader */
     void (*complain)(const char *format, ...);
 } record;
 
@@ -66,11 +68,18 @@ static void write_header(const struct options *options, const struct record_orig
     line_number(line, "started", now);
     line_string(line, "command", program_invocation_short_name);
     line_string(line, "hdf5", origin->hdf5);
+    size_t lines = line_counters(line, "lines", NULL, 1);
     record_header = record_commit_urgent(counters);
+    record.final_lines = record_header ? (position)(record_header - counters + lines) : 0;
+    /* Lines without a header are no record. */
+    record.lost |= !record_header;
 }
 
 void record_open(const struct options *options, const struct record_origin *origin)
 {
+    /* The parsers of options and suppressions have said themselves what they lost. */
+    if (!record.complain)
+        memory_ran_out = false;
     record.complain = origin->complain;
     if (record_is_open() || !options->record_dir[0])
         return;
@@ -85,7 +94,6 @@ void record_open(const struct options *options, const struct record_origin *orig
         return;
     record_generation++;
     write_header(options, origin);
-    record_sync();
 }
 
 struct text *record_line(const char *kind)
@@ -103,6 +111,7 @@ static position commit(size_t offset, size_t spare)
     int error = record.line.failed
                     ? ENOMEM
                     : image_append(&record_image, record.line.data, record.line.length, spare);
+    record.lines += !error;
     if (!error)
         return (position)(start + offset);
     record.full |= !record.line.failed;
@@ -115,9 +124,24 @@ position record_commit(size_t offset)
     return commit(offset, KEPT_FOR_FINDINGS);
 }
 
+static void look_for_removal(void)
+{
+    if (record.lost || !image_is_removed(&record_image))
+        return;
+    record.lost = record.full = true;
+    record_shortfall("the record has been removed", 0);
+}
+
+/* A finding without a position is printed, so it only gets one if a reader is going to see it. */
 position record_commit_urgent(size_t offset)
 {
-    return commit(offset, 0);
+    position at = commit(offset, 0);
+
+    if (at && offset) {
+        record_sync();
+        look_for_removal();
+    }
+    return record.lost ? 0 : at;
 }
 
 void record_mark(unsigned set, unsigned clear)
@@ -147,7 +171,7 @@ void record_note_written(int error)
 {
     if (!error)
         return;
-    record.full = true;
+    record.lost = record.full = true;
     record_shortfall("cannot write the record", error);
     /* The header's page is already on the disk, so the mark may still get there. */
     image_sync(&record_image);
@@ -155,6 +179,8 @@ void record_note_written(int error)
 
 void record_sync(void)
 {
+    if (memory_ran_out && !(record.state & STATE_PARTIAL))
+        record_shortfall("cannot keep track of everything", ENOMEM);
     if (!record_is_open() || record_image.shared)
         return;
     /* A collective call is synced when it ends anyway. */
@@ -184,10 +210,13 @@ void record_heartbeat(void)
 
 void record_finish(int exit_status)
 {
+    record_count(record.final_lines, 0, record.lines);
     record_mark(STATE_FINISHED | (exit_status ? STATE_FAILED : 0), 0);
     record_note_alive();
-    if (record_is_open())
-        image_trim(&record_image);
+    if (!record_is_open())
+        return;
+    look_for_removal();
+    image_trim(&record_image);
 }
 
 void record_disown(void)
@@ -195,7 +224,8 @@ void record_disown(void)
     if (record_is_open())
         image_abandon(&record_image);
     record_generation++;
-    record_header = 0;
+    record_header = record.final_lines = 0;
     record.state = 0;
-    record.full = record_shows_call = false;
+    record.lines = 0;
+    record.full = record.lost = record_shows_call = false;
 }

@@ -30,7 +30,8 @@ static void read_chunk_shape(struct dataset *dataset, hid_t dcpl, unsigned rank)
 {
     free(dataset->chunk);
     dataset->chunk = NULL;
-    if (dataset->layout != H5D_CHUNKED || !(dataset->chunk = calloc(rank + 1, sizeof(extent_t))))
+    if (dataset->layout != H5D_CHUNKED ||
+        !(dataset->chunk = allocation_noted(calloc(rank + 1, sizeof(extent_t)))))
         return;
     if (h5.Pget_chunk(dcpl, (int)rank, dataset->chunk) != (int)rank) {
         free(dataset->chunk);

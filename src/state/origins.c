@@ -25,7 +25,8 @@ void origin_note_id(hid_t id, H5I_type_t type, struct site *site)
     if (issued_count == prune_at) {
         size_t open;
         origins_of_open_ids(&open);
-        struct issued_id *larger_list = realloc(issued, (2 * open + 64) * sizeof *issued);
+        struct issued_id *larger_list =
+            allocation_noted(realloc(issued, (2 * open + 64) * sizeof *issued));
         if (!larger_list)
             return;
         issued = larger_list;

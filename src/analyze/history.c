@@ -5,6 +5,11 @@
 /* Trying every index of a block is quick, but a record may claim any width. */
 #define WIDEST_SOLVED (UINT64_C(1) << 28)
 
+/* Several times what a journal writes. Some searches among steps take quadratic time. */
+enum {
+    MOST_STEPS = 1 << 14
+};
+
 static const char *named(struct reader *reader, const char *file, const char *string)
 {
     char *copy = reader_with_names(reader, file, string);
@@ -73,7 +78,7 @@ void history_load(struct history *history, struct report *report, struct process
         bool is_ours = field_number(&fields, "stream") == stream_id;
         if (strcmp(fields.kind, "stream") == 0 && field_number(&fields, "id") == stream_id)
             field_numbers(&fields, "calls", history->counters, STREAM_COUNTERS);
-        else if (is_ours && strcmp(fields.kind, "step") == 0)
+        else if (is_ours && strcmp(fields.kind, "step") == 0 && history->step_count < MOST_STEPS)
             load_step(history, &reader, &fields, file);
         else if (is_ours && strcmp(fields.kind, "blocks") == 0)
             history->block_count =
@@ -236,7 +241,8 @@ static bool solve_block(const struct history *const sides[2], const uint64_t *di
 {
     uint64_t index = parting->index;
 
-    if (!difference[SUM_PLAIN] || parting->last_index - index > WIDEST_SOLVED)
+    if (!difference[SUM_PLAIN] || parting->last_index - index > WIDEST_SOLVED ||
+        parting->last_index == UINT64_MAX)
         return false;
     while (index <= parting->last_index &&
            index_weight(index) * difference[SUM_PLAIN] != difference[SUM_BY_INDEX])

@@ -83,7 +83,7 @@ static char *next_line(struct lines *lines)
             return line;
         }
         if (lines->at_end) {
-            lines->cut = length > 0;
+            lines->cut = length > 0 || lines->number < lines->promised;
             break;
         }
         if (length > LONGEST_LINE) {

@@ -8,6 +8,7 @@ struct lines {
     int descriptor;
     char *buffer;
     size_t start, end, number, size, consumed;
+    uint64_t promised; /* how many lines the header says there are */
     bool at_end, cut;
     char problem[96]; /* empty unless reading stopped early */
 };

@@ -195,6 +195,9 @@ static bool merge_header(struct reader *reader, const struct fields *fields)
 {
     struct process *process = reader->process;
 
+    if (reader->lines.number > 1)
+        return false;
+    reader->lines.promised = field_number(fields, "lines");
     field_numbers(fields, "status", process->status, STATUS_COUNT);
     process->state = (unsigned)process->status[STATUS_STATE];
     process->running &= !(process->state & STATE_FINISHED);

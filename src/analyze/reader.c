@@ -41,8 +41,10 @@ char *reader_with_names(const struct reader *reader, const char *file, const cha
 
     if (!string)
         return NULL;
+    /* Without a limit, many labels of one long name would multiply a record's size. */
     for (const char *label, *end;
-         reader->names && (label = strstr(string, LABEL_START)) && (end = strchr(label, ')'));
+         reader->names && out.length < LONGEST_VALUE && (label = strstr(string, LABEL_START)) &&
+         (end = strchr(label, ')'));
          string = end + 1) {
         const struct name *name =
             table_find(reader->names, label_key(file, label, (size_t)(end + 1 - label)));

@@ -7,6 +7,11 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+/* A record may claim a job of any size, and the JSON report spells out every missing rank. */
+enum {
+    MOST_MISSING_RANKS = 1 << 20
+};
+
 struct string {
     struct entry entry;
     char text[];
@@ -26,10 +31,12 @@ const char *report_string(struct report *report, const char *string)
     if (!string)
         return NULL;
     size_t size = strlen(string) + 1;
-    struct string *kept =
-        must(table_get(&report->strings, hash_string(0, string), sizeof *kept + size));
-    if (!kept->text[0])
+    uint64_t key = hash_string(0, string);
+    struct string *kept = table_find(report->strings, key);
+    if (!kept) {
+        kept = must(table_add(&report->strings, key, sizeof *kept + size));
         memcpy(kept->text, string, size);
+    }
     return kept->text;
 }
 
@@ -107,8 +114,7 @@ struct report_finding *report_add(struct report *report, struct finding *finding
                       finding->object);
     struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));
     for (size_t i = 0; i < ranks->run_count; i++)
-        for (int rank = ranks->runs[i].first; rank <= ranks->runs[i].last; rank++)
-            ranks_add(&merged->ranks, rank);
+        ranks_add_run(&merged->ranks, ranks->runs[i]);
     if (merged->finding) {
         merged->notes_differ |= !same_notes(merged->finding, finding);
         merged->finding->count += finding->count;
@@ -150,16 +156,34 @@ static void sort_findings(struct report *report)
     }
 }
 
+static void doubt_size(struct report *report, const struct process *process)
+{
+    struct text doubt = {0};
+
+    text_format(&doubt, "%s claims a job of %d ranks, too many to list those without a record",
+                process->path, process->size);
+    *(const char **)must(array_add(&report->refusals, &report->refusal_count, sizeof(char *))) =
+        report_string(report, text_string(&doubt));
+    text_free(&doubt);
+}
+
 /* Ranks of the newest launch are enough: a job seldom has more than one. */
 static void find_missing_ranks(struct report *report)
 {
     struct ranks present = {0};
+    const struct process *doubted = NULL;
     int size = 0;
 
     for (size_t i = 0; i < report->process_count; i++) {
-        ranks_add(&present, report->processes[i].rank);
-        size = report->processes[i].size > size ? report->processes[i].size : size;
+        const struct process *process = &report->processes[i];
+        ranks_add(&present, process->rank);
+        if ((size_t)process->size > report->process_count + MOST_MISSING_RANKS)
+            doubted = process;
+        else if (process->size > size)
+            size = process->size;
     }
+    if (doubted)
+        doubt_size(report, doubted);
     for (int rank = 0; rank < size; rank++)
         if (!ranks_contain(&present, rank))
             ranks_add(&report->missing_ranks, rank);

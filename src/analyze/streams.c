@@ -19,7 +19,7 @@ bool merge_group(struct reader *reader, const struct fields *fields)
     if (group->parsed || !list)
         return true;
     group->parsed = true;
-    return ranks_parse(&group->ranks, list);
+    return strlen(list) <= LONGEST_VALUE && ranks_parse(&group->ranks, list);
 }
 
 bool merge_stream(struct reader *reader, const struct fields *fields)
@@ -33,6 +33,8 @@ bool merge_stream(struct reader *reader, const struct fields *fields)
     if (!field_string(fields, "file"))
         return false;
     struct shared_stream *stream = must(table_get(&report->streams, key, sizeof *stream));
+    if (stream_member(stream, process))
+        return false;
     if (!stream->file) {
         stream->file = report_string(report, field_string(fields, "file"));
         stream->group = &group_for(report, group)->ranks;

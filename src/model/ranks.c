@@ -10,35 +10,8 @@ enum {
     RUNS_SHOWN = 6
 };
 
-bool ranks_add(struct ranks *ranks, int rank)
-{
-    size_t after = ranks->run_count;
-
-    while (after && ranks->runs[after - 1].first > rank)
-        after--;
-    if (rank < 0 || (after && ranks->runs[after - 1].last >= rank))
-        return true;
-    bool joins_before = after && ranks->runs[after - 1].last == rank - 1;
-    bool joins_after = after < ranks->run_count && ranks->runs[after].first == rank + 1;
-    size_t tail = (ranks->run_count - after) * sizeof *ranks->runs;
-    if (joins_before && joins_after) {
-        ranks->runs[after - 1].last = ranks->runs[after].last;
-        memmove(&ranks->runs[after], &ranks->runs[after + 1], tail - sizeof *ranks->runs);
-        ranks->run_count--;
-    } else if (joins_before) {
-        ranks->runs[after - 1].last = rank;
-    } else if (joins_after) {
-        ranks->runs[after].first = rank;
-    } else {
-        if (!array_add(&ranks->runs, &ranks->run_count, sizeof *ranks->runs))
-            return false;
-        memmove(&ranks->runs[after + 1], &ranks->runs[after], tail);
-        ranks->runs[after] = (struct rank_run){rank, rank};
-    }
-    return true;
-}
-
-bool ranks_contain(const struct ranks *ranks, int rank)
+/* The first run that does not end before `rank`. */
+static size_t run_reaching(const struct ranks *ranks, int rank)
 {
     size_t low = 0, high = ranks->run_count;
 
@@ -49,7 +22,36 @@ bool ranks_contain(const struct ranks *ranks, int rank)
         else
             high = middle;
     }
-    return low < ranks->run_count && ranks->runs[low].first <= rank;
+    return low;
+}
+
+bool ranks_add_run(struct ranks *ranks, struct rank_run run)
+{
+    size_t count = ranks->run_count, at = run_reaching(ranks, run.first - 1), after = at;
+
+    for (; after < count && ranks->runs[after].first - 1 <= run.last; after++) {
+        run.first = ranks->runs[after].first < run.first ? ranks->runs[after].first : run.first;
+        run.last = ranks->runs[after].last > run.last ? ranks->runs[after].last : run.last;
+    }
+    if (after == at && !array_add(&ranks->runs, &ranks->run_count, sizeof run))
+        return false;
+    if (after != at + 1)
+        memmove(&ranks->runs[at + 1], &ranks->runs[after], (count - after) * sizeof run);
+    ranks->runs[at] = run;
+    ranks->run_count = at + 1 + count - after;
+    return true;
+}
+
+bool ranks_add(struct ranks *ranks, int rank)
+{
+    return rank < 0 || ranks_add_run(ranks, (struct rank_run){rank, rank});
+}
+
+bool ranks_contain(const struct ranks *ranks, int rank)
+{
+    size_t at = run_reaching(ranks, rank);
+
+    return at < ranks->run_count && ranks->runs[at].first <= rank;
 }
 
 size_t ranks_count(const struct ranks *ranks)
@@ -92,12 +94,8 @@ bool ranks_parse(struct ranks *ranks, const char *string)
             return false;
         if ((added += (size_t)(last - first) + 1) > MAX_RANKS)
             return false;
-        if (first < last && !ranks_contain(ranks, (int)first) && ranks_add(ranks, (int)first) &&
-            ranks->runs[ranks->run_count - 1].last == first)
-            ranks->runs[ranks->run_count - 1].last = (int)(first = last);
-        for (long rank = first; rank <= last; rank++)
-            if (!ranks_add(ranks, (int)rank))
-                return false;
+        if (!ranks_add_run(ranks, (struct rank_run){(int)first, (int)last}))
+            return false;
         if (*string != ',')
             return *string == '\0';
     }

@@ -18,6 +18,7 @@ struct ranks {
 
 /* Ignores NO_RANK. False if memory ran out. Adding in rising order is fastest. */
 bool ranks_add(struct ranks *ranks, int rank);
+bool ranks_add_run(struct ranks *ranks, struct rank_run run);
 bool ranks_contain(const struct ranks *ranks, int rank);
 size_t ranks_count(const struct ranks *ranks);
 

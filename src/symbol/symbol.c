@@ -16,6 +16,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define CRC32_POLYNOMIAL 0xedb88320U
+
 #define LIBDW_FUNCTIONS(F)                                                                         \
     F(dwfl_begin)                                                                                  \
     F(dwfl_end)                                                                                    \
@@ -30,6 +32,7 @@
     F(dwarf_linesrc)                                                                               \
     F(dwarf_lineno)                                                                                \
     F(dwarf_getscopes)                                                                             \
+    F(dwarf_getfuncs)                                                                              \
     F(dwarf_tag)                                                                                   \
     F(dwarf_diename)                                                                               \
     F(dwarf_attr)                                                                                  \
@@ -48,6 +51,9 @@ struct module {
 };
 
 static struct entry *modules;
+
+static void open_module(struct module *module, const char *path);
+static void close_module(void *entry);
 
 static bool load_libdw(void)
 {
@@ -107,6 +113,47 @@ static size_t build_id(Dwfl_Module *module, const unsigned char **id)
     return length > 0 ? (size_t)length : 0;
 }
 
+static bool has_checksum(int descriptor, uint32_t expected)
+{
+    unsigned char block[4096];
+    uint32_t sum = UINT32_MAX;
+    off_t offset = 0;
+
+    for (ssize_t got; (got = pread(descriptor, block, sizeof block, offset)) > 0; offset += got) {
+        for (ssize_t i = 0; i < got; i++) {
+            sum ^= block[i];
+            for (int bit = 0; bit < 8; bit++)
+                sum = sum >> 1 ^ (sum & 1 ? CRC32_POLYNOMIAL : 0);
+        }
+    }
+    return ~sum == expected;
+}
+
+static bool has_build_id(const char *path, const unsigned char *id, size_t length)
+{
+    struct module debug = {0};
+    struct text expected = {0};
+
+    open_module(&debug, path);
+    add_hex(&expected, id, length);
+    bool equal = string_compare(debug.build, text_string(&expected)) == 0;
+    text_free(&expected);
+    close_module(&debug);
+    return equal;
+}
+
+/* libdw takes whatever file it is given, and one from another build would give wrong lines. */
+static int open_linked(const char *path, const unsigned char *id, size_t length, uint32_t checksum)
+{
+    int descriptor = open_regular(path);
+
+    if (descriptor < 0 ||
+        (length ? has_build_id(path, id, length) : has_checksum(descriptor, checksum)))
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
 /* libdw's own search would also ask debuginfod servers. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *file, const char *link, GElf_Word checksum, char **found)
@@ -128,7 +175,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     if (descriptor < 0 && link) {
         text_clear(&path);
         text_format(&path, "%.*s%s", (int)(path_base(name) - name), name, link);
-        descriptor = open_regular(text_string(&path));
+        descriptor = open_linked(text_string(&path), id, length, checksum);
     }
     text_free(&path);
     return descriptor;
@@ -187,6 +234,21 @@ static void find_line(struct location *location, Dwarf_Die *unit, Dwarf_Addr add
     location->line = (unsigned)number;
 }
 
+struct function_search {
+    struct location *location;
+    Dwarf_Addr address;
+};
+
+static int take_if_it_holds_address(Dwarf_Die *function, void *context)
+{
+    struct function_search *search = context;
+
+    if (dw.dwarf_haspc(function, search->address) <= 0)
+        return DWARF_CB_OK;
+    search->location->function = string_copy(dw.dwarf_diename(function));
+    return DWARF_CB_ABORT;
+}
+
 static void find_function(struct location *location, Dwarf_Die *unit, Dwarf_Addr address)
 {
     Dwarf_Die *scopes = NULL;
@@ -198,6 +260,10 @@ static void find_function(struct location *location, Dwarf_Die *unit, Dwarf_Addr
             location->function = string_copy(dw.dwarf_diename(&scopes[i]));
     }
     free(scopes);
+    /* Scopes miss a function whose parent does not cover its code, as after Fortran's CONTAINS. */
+    if (!location->function)
+        dw.dwarf_getfuncs(unit, take_if_it_holds_address,
+                          &(struct function_search){location, address}, 0);
 }
 
 void symbol_resolve(struct location *location)

@@ -1,0 +1,325 @@
+"""`report` on records that are old, cut, corrupt or hostile, and what the fuzzers have found."""
+
+import itertools
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+from lab import H5SAN, TESTS
+
+FORMAT_1 = TESTS / "records/format-1"
+FUZZED = TESTS / "fuzz/inputs"
+FORMATS = ["text", "json", "html", "sarif", "csv", "suppressions"]
+OVERRUN = TESTS / "cases/selection-past-extent.c"
+RECORDS = [path.read_bytes() for path in sorted(FORMAT_1.glob("*.h5san"))]
+HEADER = RECORDS[0].partition(b"\n")[0] + b"\n"
+
+
+def capped(lab, *arguments, env=None):
+    """Runs h5san with 10 s of CPU and, unless a sanitizer needs its shadow, 200 MB of memory."""
+    memory = "" if b"__asan_init" in H5SAN.read_bytes() else "ulimit -v 200000;"
+    command = ["sh", "-c", f'ulimit -t 10; {memory} exec "$@"', "sh", H5SAN, *arguments]
+    return lab.native(command, env)
+
+
+def capped_report(lab, folder, env=None):
+    outcome = capped(lab, "report", folder, "--format", "json", env=env)
+    assert outcome.status == 0, outcome.stderr
+    outcome.report = json.loads(outcome.stdout)
+    return outcome
+
+
+def with_rank_0(lab, content):
+    """The format 1 job with another record for rank 0, whose path is returned."""
+    folder = lab.folder / "records"
+    folder.mkdir(exist_ok=True)
+    for rank, record in enumerate([content, *RECORDS[1:]]):
+        (folder / f"{rank}.h5san").write_bytes(record)
+    return folder / "0.h5san"
+
+
+def assert_other_ranks_are_reported(outcome):
+    assert outcome.finding("selection-out-of-extent")["ranks"] == [1]
+    assert {1, 2} <= {rank for row in outcome.report["io"] for rank in row["ranks"]}
+
+
+def test_format_1_is_read(lab):
+    outcome = capped_report(lab, FORMAT_1)
+    report = outcome.report
+    assert [(p["rank"], p["host"], p["complete"]) for p in report["processes"]] == [
+        (0, "node1", True),
+        (1, "node1", True),
+        (2, "node1", False),
+    ]
+    assert (report["missing_ranks"], report["unreadable"]) == ([], [])
+    assert [(f["check"], f["severity"], f["object"], f["ranks"]) for f in outcome.findings()] == [
+        ("selection-out-of-extent", "error", "/density", [1]),
+        ("collective-mismatch", "error", "/density", [0, 1, 2]),
+        ("overlapping-writes", "warning", "/density", [0, 1, 2]),
+        ("chunk-shape", "advice", "/crumbs", [0]),
+    ]
+    assert "selects 10..13" in outcome.text("selection-out-of-extent")
+    assert "attribute step of /density (value 1)" in outcome.text("collective-mismatch")
+    assert "ranks 1 and 2 both write element 6" in outcome.text("overlapping-writes")
+    assert "65536 chunks" in outcome.text("chunk-shape")
+    assert {(r["object"], r["io_mode"], r["calls"], r["bytes"]) for r in report["io"]} == {
+        ("/crumbs", None, 1, 1 << 20),
+        ("/narrow", None, 1, 4),
+        ("/density", "H5D_MPIO_CONTIGUOUS_COLLECTIVE", 18, 288),
+        ("/density", None, 1, 0),
+    }
+    assert {(d["object"], d["type"], d["size"]) for d in report["datasets"]} == {
+        ("/crumbs", "int32", 1 << 20),
+        ("/narrow", "int8", 4),
+        ("/density", "int32", 48),
+    }
+    text = lab.h5san("report", FORMAT_1).stdout
+    assert "lossy-conversion:/narrow" in text
+    assert "rank 2: died in or after MPI_Finalize" in text
+
+
+def test_record_cut_at_any_byte_is_read_up_to_the_cut(lab):
+    """All cuts of rank 1's record lie in one folder, each as a process of its own."""
+    record, folder = RECORDS[1], lab.folder / "cuts"
+    folder.mkdir()
+    for length in range(len(record) + 1):
+        (folder / f"{length}.h5san").write_bytes(record[:length])
+    report = lab.report(folder, "--job", "all")
+
+    def cuts_after(marker):
+        return len(record) - record.index(b"\n", record.index(marker))
+
+    assert len(report["unreadable"]) == record.index(b"\n") + 1
+    assert len(report["processes"]) == cuts_after(b"h5san-record")
+    assert sum(process["complete"] for process in report["processes"]) == 1
+    assert not any(process["problem"] for process in report["processes"])
+    assert [(f["check"], f["count"]) for f in report["findings"]] == [
+        ("selection-out-of-extent", cuts_after(b"finding\t"))
+    ]
+    assert sum(row["bytes"] for row in report["io"]) == 96 * cuts_after(b"io\tdataset=")
+
+
+DAMAGE = {
+    "empty": (lambda: b"", "cut off"),
+    "zeros": (lambda: bytes(5000), "cut off"),
+    "binary": (lambda: bytes(range(1, 256)) * 20, "not an h5san record"),
+    "newer": (lambda: RECORDS[0].replace(b"format=1", b"format=2"), "format 2, newer"),
+    "nested": (lambda: b"[" * 500_000 + b"]" * 500_000 + b"\n", "not an h5san record"),
+    "nested later": (lambda: HEADER + b'{"a":' * 100_000 + b"\n", "line 2 is corrupt"),
+    "endless line": (lambda: HEADER + b"x" * 30_000_000, "line 2 is longer"),
+    "many fields": (lambda: HEADER + b"io" + b"\ta=1" * 100_000 + b"\n", "line 2 is corrupt"),
+    "bad escape": (lambda: HEADER + b"file\tid=1\tname=%\n", "line 2 is corrupt"),
+    "two headers": (lambda: HEADER * 2, "line 2 is corrupt"),
+    "unknown check": (
+        lambda: HEADER + b"finding\tcheck=new\tseverity=error\tmessage=m\n",
+        "newer h5san",
+    ),
+    "16 million ranks": (
+        lambda: RECORDS[0].replace(b",x0000000000000003,", b",x0000000000ffffff,", 1),
+        "claims a job of 16777215 ranks",
+    ),
+    "long group": (
+        lambda: (
+            HEADER
+            + b"group\tkey=1\tranks="
+            + b",".join(b"%d" % rank for rank in range(500_000, 0, -2))
+            + b"\n"
+        ),
+        "line 2 is corrupt",
+    ),
+    "repeated stream": (
+        lambda: HEADER + b"".join(b"stream\tid=1\tfile=a\tcalls=%d\n" % i for i in range(50_000)),
+        "line 3 is corrupt",
+    ),
+    "endless box": (lambda: HEADER + b"wrote\tbox=1,%d,9,1\n" % 2**63, "line 2 is corrupt"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_bad_record_is_refused_and_the_other_ranks_are_reported(lab, damage):
+    content, reason = DAMAGE[damage]
+    outcome = capped_report(lab, with_rank_0(lab, content()).parent)
+    assert "0.h5san" in outcome.stderr
+    assert reason in outcome.stderr
+    assert_other_ranks_are_reported(outcome)
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (os.mkfifo, "not a regular file"),
+        (os.mkdir, "not a regular file"),
+        (lambda path: path.symlink_to("/dev/zero"), "not a regular file"),
+        (lambda path: path.symlink_to(path), "symbolic links"),
+        (lambda path: (path.write_bytes(HEADER), os.truncate(path, 5 << 30)), "larger than"),
+    ],
+    ids=["pipe", "folder", "device", "loop", "5 GiB"],
+)
+def test_what_cannot_be_a_record_is_not_read(lab, make, reason):
+    path = with_rank_0(lab, b"")
+    path.unlink()
+    make(path)
+    outcome = capped_report(lab, path.parent)
+    assert [reason in why for why in outcome.report["unreadable"]] == [True]
+    assert_other_ranks_are_reported(outcome)
+
+
+HUGE = b",".join([b"%d" % (2**64 - 2)] * 40)
+CLAIMS = {
+    "dimensions": b"file\tid=1\tname=a\ndataset\tid=2\tfile=1\tname=/d\telement=%s\tchunk=%s"
+    b"\tdimensions=%s\nio\tdataset=2\tdirection=read\tpath=sync\tselection=all\tsums=%s\n"
+    % (HUGE, HUGE, HUGE, HUGE),
+    "groups": b"".join(b"group\tkey=%d\tranks=16000001,0-15999999\n" % i for i in range(2000)),
+    "names": b"named\tlabel=(unnamed )\tname=%s\nfinding\tcheck=name-exists\tseverity=note"
+    b"\tmessage=%s\n" % (b"n" * 16_000, b"(unnamed )" * 100_000),
+}
+
+
+@pytest.mark.parametrize("claim", CLAIMS)
+def test_claimed_sizes_cost_nothing(lab, claim):
+    folder = with_rank_0(lab, HEADER + CLAIMS[claim]).parent
+    assert_other_ranks_are_reported(capped_report(lab, folder))
+    assert [capped(lab, "report", folder, "--format", f).status for f in FORMATS] == [0] * 6
+
+
+def test_report_opens_no_pipe_or_device_and_runs_nothing_that_a_record_names(lab):
+    os.mkfifo(lab.folder / "pipe")
+    (lab.folder / "program").write_text("#!/bin/sh\ntouch ran\n")
+    (lab.folder / "program").chmod(0o755)
+    names = [lab.folder / "pipe", "/dev/zero", lab.folder / "program", "$(touch ran)", "|touch ran"]
+    # Far in the future, so that no file counts as changed since.
+    record = HEADER.decode().replace("started=1", "started=9")
+    for number, (key, name) in enumerate(itertools.product(["module", "file"], names), 1):
+        record += f"site\tid={number}\t{key}={name}\toffset=9\tline=9\n"
+        record += f"finding\tcheck=name-exists\tseverity=error\tsite={number}\tmessage=m\tseen=1\n"
+    folder = with_rank_0(lab, record.encode()).parent
+    assert len(capped_report(lab, folder).findings("name-exists")) == 2 * len(names)
+    for form in FORMATS:
+        assert capped(lab, "report", folder, "--all", "--format", form).status == 0
+    assert not (lab.folder / "ran").exists()
+
+
+class Build:
+    """A program with an overrun, in the test's own folder so that it can be rebuilt."""
+
+    def __init__(self, lab, *flags):
+        self.lab, self.flags = lab, flags
+        self.source, self.program = lab.folder / "solver.c", lab.folder / "solver"
+        lines = OVERRUN.read_text().splitlines()
+        self.line = next(n for n, line in enumerate(lines, 1) if "H5Dwrite(" in line)
+        shutil.copyfile(OVERRUN, self.source)
+        self.compile()
+
+    def compile(self):
+        shutil.copy(self.lab.compile(self.source, *self.flags), self.program)
+
+    def edit(self):
+        # File times advance in steps of up to 10 ms.
+        time.sleep(0.05)
+        self.source.write_text("/* another line */\n" + self.source.read_text())
+
+    def split(self):
+        for flags in (
+            ["--only-keep-debug", "solver", "solver.debug"],
+            ["--strip-debug", "--add-gnu-debuglink=solver.debug", "solver"],
+        ):
+            subprocess.run(["objcopy", *flags], cwd=self.lab.folder, check=True)
+
+    def run(self, options="print=0"):
+        self.lab.selected([self.program], f"record_dir=records {options}")
+
+    def location(self, env=None):
+        outcome = capped_report(self.lab, "records", env)
+        return outcome.finding("selection-out-of-extent")["location"]
+
+    def quotes(self):
+        text = self.lab.h5san("report", "records").stdout
+        return [line.split(" | ")[1] for line in text.splitlines() if " | " in line]
+
+
+BUILD_IDS = pytest.mark.parametrize("build_id", ["-Wl,--build-id=sha1", "-Wl,--build-id=none"])
+
+
+@BUILD_IDS
+def test_rebuilt_program_gives_no_line(lab, build_id):
+    build = Build(lab, build_id)
+    build.run()
+    assert build.location()["line"] == build.line
+    assert ["H5Dwrite(" in quote for quote in build.quotes()] == [True]
+    build.edit()
+    build.compile()
+    assert (build.location()["line"], build.location()["rebuilt"]) == (None, True)
+    assert build.quotes() == []
+
+
+@BUILD_IDS
+def test_debug_file_of_another_build_gives_no_line(lab, build_id):
+    build = Build(lab, build_id)
+    build.split()
+    build.run()
+    assert build.location()["line"] == build.line
+    build.edit()
+    shutil.copy(lab.compile(build.source, build_id), lab.folder / "solver.debug")
+    assert build.location()["line"] is None
+
+
+@pytest.mark.parametrize("options", ["print=0", "print=1"])
+def test_source_edited_after_the_run_is_not_quoted(lab, options):
+    build = Build(lab)
+    build.run(options)
+    build.edit()
+    assert (build.location()["line"], build.quotes()) == (build.line, [])
+
+
+def test_missing_debug_information_is_not_fetched(lab):
+    build = Build(lab, "-Wl,--build-id=sha1")
+    build.split()
+    (lab.folder / "solver.debug").unlink()
+    os.mkfifo(lab.folder / "solver.debug")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        env = {
+            "DEBUGINFOD_URLS": f"http://127.0.0.1:{server.getsockname()[1]}",
+            "DEBUGINFOD_CACHE_PATH": lab.folder / "cache",
+            "DEBUGINFOD_TIMEOUT": 1,
+        }
+        lab.selected([build.program], "record_dir=records", env)
+        assert (build.location(env)["function"], build.location(env)["line"]) == ("main", None)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def fuzzed(parser):
+    return pytest.mark.parametrize(
+        "path", sorted((FUZZED / parser).iterdir()), ids=os.path.basename
+    )
+
+
+@fuzzed("records")
+def test_fuzzed_records_give_a_report_in_every_format(lab, path):
+    for number, record in enumerate(path.read_bytes().split(b"\f")):
+        (lab.folder / f"{number}.h5san").write_bytes(record)
+    assert capped_report(lab, ".").report["processes"]
+    for form in FORMATS:
+        outcome = capped(lab, "report", ".", "--job", "all", "--all", "--format", form)
+        assert outcome.status == 0, outcome.stderr
+
+
+@fuzzed("options")
+def test_fuzzed_options_leave_the_overrun_refused(lab, path):
+    outcome = lab.selected([lab.compile(OVERRUN)], os.fsdecode(path.read_bytes()))
+    assert outcome.status == 1
+    assert "error[selection-out-of-extent]" in outcome.stderr
+    assert "\x1b" not in outcome.stderr
+
+
+@fuzzed("suppressions")
+def test_fuzzed_suppressions_leave_other_findings_alone(lab, path):
+    outcome = capped(lab, "report", FORMAT_1, "--suppressions", path)
+    assert outcome.status == 0, outcome.stderr
+    assert "error[selection-out-of-extent]" in outcome.stdout
+    assert "\x1b" not in outcome.stderr

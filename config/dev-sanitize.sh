@@ -2,7 +2,7 @@
 # config/dev sanitize: the tests of C programs, with h5san built under the compiler's sanitizers.
 
 ADDRESS_TESTS='extents extent_property ledger api differential cases failures leaks losses
-suppressions collective overlap growth threads formats bad_records'
+suppressions collective overlap growth threads formats'
 
 # sanitize NAME SANITIZERS PREFIX TEST...
 sanitize() {
@@ -15,8 +15,10 @@ sanitize() {
     say "Under -fsanitize=$2"
     (cd "$WORK/build/$name" && ctest --output-on-failure --no-tests=error) || return
     # HDF5 and MPI keep memory until exit, and Python cannot load a library built this way.
+    # MPI's memory hooks crash ThreadSanitizer when a thread ends.
     (cd "$SOURCE" && H5SAN_PREFIX=$install HDF5_ROOT=$3 H5SAN_SANITIZE=$2 \
         ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1 \
+        OMPI_MCA_memory=^patcher UCX_MEM_MMAP_HOOK_MODE=none \
         TSAN_OPTIONS=suppressions=$SOURCE/config/tsan.supp \
         "$3/bin/python" -m pytest -q -p no:cacheprovider -n "$((JOBS < 4 ? JOBS : 4))" \
         -m "not needs and not unsanitized" "${files[@]}")

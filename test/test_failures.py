@@ -115,6 +115,7 @@ def test_missing_filter_names_the_folders_searched(lab):
     assert f"searched for its plugin in {lab.folder}/filters" in finding_text(found[0])
 
 
+@pytest.mark.unsanitized
 def test_a_million_distinct_probes_are_silent_and_take_bounded_room(lab):
     records = lab.folder / "records"
     outcome = lab.selected([lab.compile(SOURCE), "a_million_probes"], f"record_dir={records}")

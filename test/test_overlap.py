@@ -13,6 +13,12 @@ OVERLAP = "overlapping-writes"
 SIDE = 24
 
 
+@pytest.fixture(autouse=True)
+def plain_collective_io(monkeypatch):
+    """Open MPI's usual way of joining the ranks' pieces overruns its own heap when they overlap."""
+    monkeypatch.setenv("OMPI_MCA_fcoll", "individual")
+
+
 def overlaps(lab, ranks, datasets):
     """Writes each dataset, given as a shape and a selection for each rank, in one call."""
     lines = ["* create a.h5"]

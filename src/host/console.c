@@ -86,15 +86,6 @@ void console_say(const char *format, ...)
     console_write(&message);
 }
 
-void console_say_lines(const char *lines)
-{
-    while (*(lines += strspn(lines, "\n"))) {
-        size_t length = strcspn(lines, "\n");
-        console_say("%.*s", (int)length, lines);
-        lines += length;
-    }
-}
-
 bool console_has_color(void)
 {
     return options_use_color(settings.color, console_is_file() ? -1 : standard_descriptor());

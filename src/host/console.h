@@ -12,8 +12,6 @@ void console_write(const struct text *message);
 /* Prints "h5san: ...". Users' bytes in it are made visible. */
 void console_say(const char *format, ...) PRINTF_LIKE(1);
 
-/* Says each line of `lines`. */
-void console_say_lines(const char *lines);
 bool console_has_color(void);
 
 /* Whether log_path names a file. */

@@ -120,7 +120,7 @@ static void render_findings(struct text *out, const struct report *report, const
         const struct report_finding *item = report->sorted_findings[i];
         uint64_t key = hash_mix(item->finding->check, location_hash(item->finding->location));
         struct tally *tally = must(table_get(&tallies, key, sizeof *tally));
-        if (!view->all && !item->is_loud && !report->filter.checks) {
+        if (!view_shows(view, report, item)) {
             quiet++;
         } else if (!view->all &&
                    (tally->count++ >= per_line || shown >= larger(per_line, SHOWN_IN_ALL))) {

@@ -166,7 +166,7 @@ void collective_begin(struct call *call)
 {
     struct stream *stream = stream_of(call);
 
-    if (!call->at.object && call->at.path && h5.F_mpi_get_comm)
+    if (!call->at.object && call_is(call, DOES_CREATE | DOES_OPEN) && h5.F_mpi_get_comm)
         begin_open(call);
     else if (stream && call_is(call, DOES_CLOSE))
         begin_close(call, stream);

@@ -103,6 +103,7 @@ def definitions(ranks):
         facts |= {"limits": f"{shape[0]},{shape[1]}", "dimensions": counters(*shape)}
         text += line("dataset", id=FIRST_DATASET + i, file=FILE, name=f"/field{i}", **facts)
         how = {"direction": "write", "path": "sync", "selection": "hyperslab", "mode": "4,0,0"}
+        how["class"] = 7
         text += line("io", dataset=FIRST_DATASET + i, site=SITES["H5Dwrite"], **how, sums=sums)
     return text
 

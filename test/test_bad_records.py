@@ -103,6 +103,13 @@ def test_record_cut_at_any_byte_is_read_up_to_the_cut(lab):
     assert sum(row["bytes"] for row in report["io"]) == 96 * cuts_after(b"io\tdataset=")
 
 
+def test_cut_record_does_not_hide_where_other_ranks_part(lab):
+    for length in itertools.accumulate(map(len, RECORDS[0].splitlines(keepends=True))):
+        outcome = capped_report(lab, with_rank_0(lab, RECORDS[0][:length]).parent)
+        assert_other_ranks_are_reported(outcome)
+        assert "part ways at collective call 10" in outcome.text("collective-mismatch"), length
+
+
 DAMAGE = {
     "empty": (lambda: b"", "cut off"),
     "zeros": (lambda: bytes(5000), "cut off"),
@@ -273,6 +280,21 @@ def test_source_edited_after_the_run_is_not_quoted(lab, options):
     build.run(options)
     build.edit()
     assert (build.location()["line"], build.quotes()) == (build.line, [])
+
+
+def test_source_edited_between_build_and_run_is_not_quoted(lab):
+    build = Build(lab)
+    build.edit()
+    build.run()
+    assert (build.location()["line"], build.quotes()) == (build.line, [])
+
+
+def test_source_replaced_by_an_older_file_is_not_quoted(lab):
+    build = Build(lab)
+    build.run()
+    build.edit()
+    os.utime(build.source, (0, 0))
+    assert build.quotes() == []
 
 
 def test_missing_debug_information_is_not_fetched(lab):

@@ -54,12 +54,17 @@ bool stream_includes(const struct shared_stream *stream, const struct process *p
            ranks_contain(stream->group, process->rank);
 }
 
+static bool is_whole(const struct process *process)
+{
+    return !process->problem && !process->cut;
+}
+
 /* A rank that has left MPI will make no further call, unlike one that is only slow or was killed.
  */
 static bool has_given_up(const struct process *process)
 {
     return process->state & STATE_LEFT_MPI && !process_is_in_call(process) &&
-           !(process->state & STATE_PARTIAL) && !process->problem && !process->cut;
+           !(process->state & STATE_PARTIAL) && is_whole(process);
 }
 
 uint64_t stream_calls_of(const struct shared_stream *stream, const struct process *process)
@@ -88,6 +93,14 @@ static uint64_t fewest_final_calls(const struct comparison *comparison)
     return fewest;
 }
 
+/* A damaged record would hide where the others differ, so it stands in only for lack of better. */
+static const struct member *fuller(const struct member *a, const struct member *b)
+{
+    if (a && is_whole(a->process) != is_whole(b->process))
+        return is_whole(a->process) ? a : b;
+    return a && a->count >= b->count ? a : b;
+}
+
 static const struct member *sort_into_classes(struct comparison *comparison)
 {
     const struct shared_stream *stream = comparison->stream;
@@ -99,8 +112,8 @@ static const struct member *sort_into_classes(struct comparison *comparison)
             continue;
         struct class *class =
             must(table_get(&comparison->classes, class_key(member), sizeof *class));
-        class->member = class->member ? class->member : member;
-        longest = !longest || member->count > longest->count ? member : longest;
+        class->member = fuller(class->member, member);
+        longest = fuller(longest, member);
     }
     return longest;
 }

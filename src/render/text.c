@@ -26,20 +26,26 @@ void render_flush(struct text *out, const struct view *view)
     text_clear(out);
 }
 
-static bool is_unchanged(const struct report *report, const char *path)
+/* The line number holds for the source as it was when the program was built. Unlike the time of
+ * modification, the time of change cannot be set back by putting an older file in its place. */
+static bool is_unchanged(const struct report *report, const struct location *location)
 {
-    struct stat status;
+    struct stat source, module;
     uint64_t latest = 0;
 
     for (size_t i = 0; i < report->process_count; i++)
         latest = larger(latest, report->processes[i].started);
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
-           status.st_size < LARGEST_SOURCE && nanoseconds_of(status.st_mtim) <= latest;
+    if (stat(location->file, &source) != 0 || !S_ISREG(source.st_mode) || source.st_size <= 0 ||
+        source.st_size >= LARGEST_SOURCE || nanoseconds_of(source.st_ctim) > latest)
+        return false;
+    return !location->module ||
+           (stat(location->module, &module) == 0 && nanoseconds_of(module.st_mtim) <= latest &&
+            nanoseconds_of(source.st_mtim) <= nanoseconds_of(module.st_mtim));
 }
 
 bool source_line(struct text *out, const struct report *report, const struct location *location)
 {
-    FILE *file = location && location->file && is_unchanged(report, location->file)
+    FILE *file = location && location->file && is_unchanged(report, location)
                      ? fopen(location->file, "re")
                      : NULL;
     char *line = NULL;

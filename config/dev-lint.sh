@@ -86,7 +86,7 @@ command_lint() {
     find_hdf5 "$MAIN_ENVIRONMENT" mpi py:ruff py:mypy cmocka ||
         fail_without_hdf5 "a parallel HDF5 1.14 or later, cmocka, and a Python with ruff and mypy"
     prefix=$FOUND
-    includes=(-Iinclude -isystem "$prefix/include")
+    includes=(-Iinclude -Isrc -isystem "$prefix/include")
     cd "$SOURCE" || exit
 
     [[ $* != --fix ]] || format_sources

@@ -1,4 +1,4 @@
-"""What grows with the size of a run, and what must not. test/bench/growth.py has the large sizes."""
+"""What grows with the size of a run, and what must not. bench/growth.py has the large sizes."""
 
 import pytest
 

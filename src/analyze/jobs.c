@@ -99,7 +99,7 @@ static int list_folder(struct report *report)
     struct text path = {0};
 
     if (!folder)
-        return errno;
+        return errno ? errno : EIO;
     for (const struct dirent *item; (item = readdir(folder));) {
         if (!string_ends(item->d_name, RECORD_SUFFIX))
             continue;

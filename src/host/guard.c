@@ -92,5 +92,3 @@ void context_forget(void)
 {
     list = H5I_INVALID_HID;
 }
-
-

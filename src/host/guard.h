@@ -31,6 +31,4 @@ bool context_run(void (*function)(void *), void *argument);
 /* HDF5 is shutting down, and takes the list behind context_run with it. */
 void context_forget(void);
 
-
-
 #endif

@@ -21,9 +21,8 @@ struct group {
 static void describe(struct text *what, const struct process *process)
 {
     /* Forked workers leave through _exit as a matter of course. */
-    if (process_died(process) && (!process->forked || process_is_in_call(process)))
-        process_whereabouts(what, process);
-    else if (process->running)
+    if (process->running ||
+        (process_died(process) && (!process->forked || process_is_in_call(process))))
         process_whereabouts(what, process);
     else if (process->state & STATE_HALTED)
         text_add(what, "stopped at the first error, as halt_on_error asks");

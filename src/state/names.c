@@ -43,8 +43,8 @@ static void read_value(const struct target *target, struct link_facts *facts)
 void link_look_up(const struct target *target, struct link_facts *facts)
 {
     H5VL_loc_params_t location = location_of(target);
-    H5L_info2_t link;
-    H5O_info2_t object;
+    H5L_info2_t link = {0};
+    H5O_info2_t object = {0};
     H5VL_link_get_args_t get_link = {H5VL_LINK_GET_INFO, .args.get_info = {&link}};
     H5VL_object_get_args_t get_object = {H5VL_OBJECT_GET_INFO,
                                          .args.get_info = {H5O_INFO_BASIC, &object}};

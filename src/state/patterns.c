@@ -156,7 +156,7 @@ static bool maps_one_by_one(const struct transfer *transfer, const extent_t *box
 {
     const struct space *file = &transfer->file, *memory = &transfer->memory;
 
-    if (file->count < MAPPED_ELEMENTS || transfer->memory_is_file ||
+    if (!file->rank || file->count < MAPPED_ELEMENTS || transfer->memory_is_file ||
         file->kind == SELECTION_POINTS || memory->kind == SELECTION_POINTS ||
         (file->rank == 1 && memory->rank == 1))
         return false;

@@ -70,7 +70,7 @@ static size_t replace_number(uint8_t *data, size_t size, size_t room, size_t fro
     if (from == size || size - (to - from) + length > room)
         return size;
     memmove(data + from + length, data + to, size - to);
-    memcpy(data + from, number, length);
+    memcpy(data + from, number, length); // NOLINT(bugprone-not-null-terminated-result)
     return size - (to - from) + length;
 }
 

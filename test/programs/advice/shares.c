@@ -15,7 +15,8 @@ int main(int argc, char **argv)
         first = i == rank ? total : first;
         total += shares[i] << 10;
     }
-    hsize_t calls = (hsize_t)atoi(setting("calls", "1")), count = (shares[rank] << 10) / calls;
+    hsize_t calls = (hsize_t)strtol(setting("calls", "1"), NULL, 10),
+            count = (shares[rank] << 10) / calls;
     char *data = calloc(count + 1, 1);
     hid_t fapl = H5Pcreate(H5P_FILE_ACCESS), dcpl = H5Pcreate(H5P_DATASET_CREATE);
     hid_t dxpl = H5Pcreate(H5P_DATASET_XFER);

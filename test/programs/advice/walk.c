@@ -107,7 +107,8 @@ int main(int argc, char **argv)
         CLOSE(dataset);
         dataset = H5Dopen2(file, "x", dapl);
     }
-    for (int passes = atoi(setting("passes", "1")); passes > 0; passes -= !advance(at)) {
+    for (int passes = (int)strtol(setting("passes", "1"), NULL, 10); passes > 0;
+         passes -= !advance(at)) {
         if (turn++ % ranks != rank)
             continue;
         if (setting("reopen", NULL)) {

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct request {
     void *dataset, *buffer;
@@ -22,12 +23,13 @@ static hid_t under = H5I_INVALID_HID;
 
 static herr_t parse_info(const char *string, void **info)
 {
-    int value;
+    const char *value = strstr(string, "under_vol=");
 
     *info = NULL;
-    if (sscanf(string, " under_vol=%d", &value) != 1)
+    if (!value)
         return -1;
-    under = H5VLregister_connector_by_value(value, H5P_DEFAULT);
+    under =
+        H5VLregister_connector_by_value((int)strtol(strchr(value, '=') + 1, NULL, 10), H5P_DEFAULT);
     return under < 0 ? -1 : 0;
 }
 

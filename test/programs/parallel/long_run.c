@@ -37,7 +37,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     const char *fault = rank == size - 1 ? argv[3] : "none";
-    long writes = atol(argv[1]), at = atol(argv[4]);
+    long writes = strtol(argv[1], NULL, 10), at = strtol(argv[4], NULL, 10);
     hid_t access = H5Pcreate(H5P_FILE_ACCESS), scalar = H5Screate(H5S_SCALAR);
     H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
     hid_t file = H5Fcreate("long.h5", H5F_ACC_TRUNC, H5P_DEFAULT, access);

@@ -51,7 +51,7 @@ static int numbers(const char *name, hsize_t *values)
 
 static int number(const char *name)
 {
-    return option(name) ? atoi(option(name)) : 0;
+    return option(name) ? (int)strtol(option(name), NULL, 10) : 0;
 }
 
 static hid_t *file_named(const char *name)
@@ -244,7 +244,7 @@ static void play_one_call(const char *command)
     else if (is(command, "look"))
         H5Oclose(H5Oopen(*file, words[3], H5P_DEFAULT));
     else if (is(command, "sleep"))
-        nanosleep(&(struct timespec){atoi(words[2]), 0}, NULL);
+        nanosleep(&(struct timespec){(int)strtol(words[2], NULL, 10), 0}, NULL);
     else if (is(command, "barrier"))
         MPI_Barrier(MPI_COMM_WORLD);
     else if (is(command, "finalize"))
@@ -266,7 +266,7 @@ static void play(void)
                     {"set", set_attribute},  {"write", transfer},
                     {"read", transfer},      {"commit", commit_type}};
 
-    file = words[2] ? file_named(words[2]) : NULL;
+    file = file_named(words[2] ? words[2] : "");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         if (is(words[1], commands[i].name)) {
             commands[i].play();
@@ -278,7 +278,8 @@ static void play(void)
 
 static bool is_addressed(const char *who)
 {
-    return *who == '*' || (*who == '!' ? atoi(who + 1) != rank : atoi(who) == rank);
+    return *who == '*' || (*who == '!' ? (int)strtol(who + 1, NULL, 10) != rank
+                                       : (int)strtol(who, NULL, 10) == rank);
 }
 
 int main(int argc, char **argv)

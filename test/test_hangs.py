@@ -110,6 +110,16 @@ def test_slow_job_is_never_stopped(lab, job, where):
     assert lab.report("records")["findings"] == []
 
 
+@pytest.mark.parametrize(("stuck_after", "messages"), [(1, 1), (0, 0)])
+def test_launcher_tells_once_of_a_long_wait(lab, job, stuck_after, messages):
+    flags = ["--hang-timeout", "0.5", "--options", f"stuck_after={stuck_after}"]
+    outcome = lab.native(launch(lab, "outside", 2, [job, "open", "1:sleep=3500", "close"], *flags))
+    assert outcome.status == 0, outcome.stderr
+    assert outcome.stderr.count("may only be slow") == messages
+    assert outcome.stderr.count(f"now in H5Fclose at job.c:{line_of('close')}") == messages
+    assert lab.report("records")["findings"] == []
+
+
 def test_report_explains_a_job_that_is_still_running(lab, job):
     process = lab.start(launch(lab, "outside", 2, [job, *HANG]))
     try:

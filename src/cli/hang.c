@@ -43,6 +43,18 @@ static void explain(const struct run *run, const struct report *report, uint64_t
     text_free(&out);
 }
 
+/* A rank outside HDF5 may be slow, or may wait in a call of MPI's own. Only the user can tell. */
+static void tell_of_wait(const struct report *report, uint64_t still)
+{
+    struct text places = {0};
+
+    render_processes(&places, report);
+    say("some ranks have waited in a collective call for %s, for others that may only be slow:",
+        words_duration(still / SECOND * SECOND).text);
+    fputs(text_string(&places) + (places.length > 0), stderr);
+    text_free(&places);
+}
+
 static void end_job(struct run *run)
 {
     run->hung = true;
@@ -54,8 +66,10 @@ static void judge(struct run *run, struct report *report, uint64_t still)
 {
     struct hang_watch *watch = &run->watch;
     bool must_stop = run->hang_timeout && still >= run->hang_timeout;
+    bool must_tell = !run->told_of_wait && run->options.stuck_after &&
+                     still >= run->options.stuck_after * SECOND;
 
-    if (!watch->examined || (watch->diverged && (must_stop || !watch->explained))) {
+    if (!watch->examined || must_tell || (watch->diverged && (must_stop || !watch->explained))) {
         report_read(report);
         watch->diverged = report->ranks_diverged;
         watch->examined = true;
@@ -69,7 +83,10 @@ static void judge(struct run *run, struct report *report, uint64_t still)
     } else if (watch->diverged && !watch->explained) {
         watch->explained = true;
         explain(run, report, still);
+    } else if (!watch->diverged && must_tell) {
+        tell_of_wait(report, still);
     }
+    run->told_of_wait |= must_tell;
 }
 
 uint64_t run_watch(struct run *run)

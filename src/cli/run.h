@@ -19,7 +19,7 @@ struct run {
     struct text folder, job; /* the job is empty if the launcher does not name it */
     uint64_t started, hang_timeout;
     struct hang_watch watch;
-    bool hung, reported;
+    bool hung, reported, told_of_wait;
     int verdict; /* the exit status that the report calls for */
     bool folder_is_new;
     bool inside_launcher; /* there is one `h5san run` for each rank */

@@ -62,7 +62,7 @@ def test_help_lists_the_commands(machine):
 @pytest.mark.parametrize(
     ("arguments", "env", "complaint"),
     [
-        (["tset"], {}, "unknown command 'tset'; the commands are: demo test lint build"),
+        (["tset"], {}, "unknown command 'tset'; the commands are: demo test sanitize lint"),
         (["lint", "--fox"], {}, "lint takes only --fix, not '--fox'"),
         (["test"], {"H5SAN_DEV_ONLY": "p"}, "is 'p'; the environments are: parallel-1.14"),
     ],

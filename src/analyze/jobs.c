@@ -204,7 +204,7 @@ static void keep_job(struct report *report, const char *name)
     const struct job_summary *job = name ? NULL : report->jobs;
     size_t kept = 0;
 
-    for (size_t i = 0; !job && i < report->job_count; i++)
+    for (size_t i = 0; name && !job && i < report->job_count; i++)
         job = strcmp(report->jobs[i].name, name) == 0 ? &report->jobs[i] : NULL;
     for (size_t i = 0; job && i < report->process_count; i++)
         if (report->processes[i].job_key == job->key &&

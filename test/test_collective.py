@@ -137,9 +137,9 @@ def test_hang_is_found_after_many_files_with_harmless_divergences(lab):
 @pytest.mark.parametrize(
     ("odd", "facts"),
     [
-        ("create a.h5 path=b.h5", ["/a.h5 (truncating)", "/b.h5 (truncating)"]),
-        ("create a.h5 alignment=4096", ["/a.h5 (truncating)", "alignment 4096"]),
-        ("open a.h5", ["/a.h5 (truncating)", "(read-only)"]),
+        ("create a.h5 path=b.h5", ["/a.h5 (truncating", "/b.h5 (truncating"]),
+        ("create a.h5 alignment=4096", ["/a.h5 (truncating", "alignment 4096"]),
+        ("open a.h5", ["/a.h5 (truncating", "(read-only)"]),
     ],
 )
 def test_ranks_that_open_differently_diverge_at_the_first_call(lab, odd, facts):

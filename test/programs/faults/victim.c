@@ -80,7 +80,11 @@ static void start_hdf5(void)
 static void open_file(void)
 {
     start_hdf5();
-    file = H5Fcreate("out.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t fcpl = H5Pcreate(H5P_FILE_CREATE);
+
+    H5Pset_obj_track_times(fcpl, false);
+    file = H5Fcreate("out.h5", H5F_ACC_TRUNC, fcpl, H5P_DEFAULT);
+    H5Pclose(fcpl);
     grid = create("grid", H5T_NATIVE_INT, false);
     show("write", write_at(grid, 0));
 }

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest import SkipTest
 
 TESTS = Path(__file__).resolve().parent
 SOURCE = TESTS.parent
@@ -47,6 +48,12 @@ def python_has(module):
         return False
     probe = f"import importlib.util as u, sys; sys.exit(not u.find_spec({module!r}))"
     return subprocess.run([PYTHON, "-c", probe], check=False).returncode == 0
+
+
+def marked_line(source, mark):
+    """The number of the line that ends in the comment `mark`."""
+    lines = (TESTS / source).read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"/* {mark} */"))
 
 
 def finding_text(finding):
@@ -99,8 +106,17 @@ class Lab:
             command = [*COMPILERS[source.suffix], "-g", "-pthread", source, "-o", program]
             command += [f"-I{HDF5}/include", f"-L{HDF5}/lib", f"-Wl,-rpath,{HDF5}/lib", *flags]
             command += ["-lhdf5", "-lm", *(["-lmpi"] if PARALLEL else [])]
-            subprocess.run(command, check=True, cwd=program.parent)
+            env = self.fortran_environment(source) if source.suffix == ".f90" else None
+            subprocess.run(command, check=True, cwd=program.parent, env=env)
         return program
+
+    def fortran_environment(self, source):
+        """A module file can be read only by the compiler release that made it, or a later one,
+        so a gfortran beside this HDF5 comes first."""
+        trial = ["gfortran", "-fsyntax-only", f"-I{HDF5}/include", source]
+        if "different version of GNU Fortran" in self.native(trial, {"LC_ALL": "C"}).stderr:
+            raise SkipTest("this gfortran cannot read this HDF5's modules")
+        return self.environment()
 
     def script(self, text, name="script.py"):
         """The command that runs `text` as a Python script."""

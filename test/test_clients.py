@@ -1,6 +1,5 @@
 """HDF5's Fortran and C++ interfaces, netCDF-C, and HDF5's own tools under h5san."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -25,13 +24,7 @@ def place(row):
 
 
 @pytest.fixture
-def program(lab, monkeypatch, source, library):
-    if source.endswith(".f90"):
-        # A module file can be read only by the compiler release that made it, or a later one.
-        monkeypatch.setenv("PATH", f"{HDF5}/bin:{os.environ['PATH']}")
-        trial = lab.native(["gfortran", "-fsyntax-only", f"-I{HDF5}/include", CLIENTS / source])
-        if "different version of GNU Fortran" in trial.stderr:
-            pytest.skip("this gfortran cannot read this HDF5's modules")
+def program(lab, source, library):
     return lab.compile(CLIENTS / source, library)
 
 

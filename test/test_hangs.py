@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from lab import H5SAN, PLUGINS, TESTS
+from lab import H5SAN, PLUGINS, marked_line
 
 pytestmark = pytest.mark.parallel
 
@@ -15,8 +15,7 @@ ENDING = "the ranks have diverged and stood still"
 
 
 def line_of(mark):
-    lines = (TESTS / JOB).read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"/* {mark} */"))
+    return marked_line(JOB, mark)
 
 
 def launch(lab, where, ranks, command, *flags):

@@ -5,14 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import COMPILERS, HDF5, TESTS, finding_text
+from lab import COMPILERS, HDF5, TESTS, finding_text, marked_line
 
 SOURCE = TESTS / "programs/causes/leaks.c"
 
 
 def line_of(mark):
-    lines = SOURCE.read_text().splitlines()
-    return next(n for n, line in enumerate(lines, 1) if line.endswith(f"/* {mark} */"))
+    return marked_line(SOURCE, mark)
 
 
 def place(mark):
@@ -122,17 +121,11 @@ def test_one_unclosed_object_of_each_kind_is_reported_at_its_line(lab):
 
 
 @pytest.mark.parametrize(("source", "binding"), [("leak.cpp", "cpp"), ("leak.f90", "fortran")])
-def test_one_unclosed_object_is_reported_in_cpp_and_fortran(lab, monkeypatch, source, binding):
+def test_one_unclosed_object_is_reported_in_cpp_and_fortran(lab, source, binding):
     if not any((HDF5 / "lib").glob(f"libhdf5_{binding}.so")):
         pytest.skip(f"this HDF5 has no {binding} library")
     if not shutil.which(COMPILERS[Path(source).suffix][0]):
         pytest.skip(f"no {binding} compiler")
-    if binding == "fortran":
-        # The gfortran beside this HDF5, if there is one, can read its modules.
-        monkeypatch.setenv("PATH", lab.environment()["PATH"])
-        syntax = ["gfortran", "-fsyntax-only", f"-I{HDF5}/include", SOURCE.parent / source]
-        if "different version" in lab.native(syntax, env={"LC_ALL": "C"}).stderr:
-            pytest.skip("this HDF5's Fortran modules are another compiler's")
     outcome = lab.run([lab.compile(SOURCE.parent / source, f"-lhdf5_{binding}")])
     assert severities(outcome) == [("object-leak", "warning")]
     finding = outcome.finding("object-leak")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from lab import HDF5, PLUGINS, TESTS
+from lab import HDF5, PLUGINS, marked_line
 
 EVENTS = "programs/jobs/events.c"
 CONFIGURATION = (HDF5 / "include/H5pubconf.h").read_text()
@@ -14,8 +14,7 @@ PASS_THROUGH = {"HDF5_VOL_CONNECTOR": "pass_through under_vol=0;under_info={}"}
 
 
 def line_of(mark):
-    lines = (TESTS / EVENTS).read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"/* {mark} */"))
+    return marked_line(EVENTS, mark)
 
 
 def rows(report):

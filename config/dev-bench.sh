@@ -2,10 +2,12 @@
 # config/dev bench: the benchmarks in test/bench, against an optimised build.
 
 command_bench() {
-    local names=("${1:-overhead}") name
-    (($#)) || names=(overhead growth ranks advice)
-    [[ -f $SOURCE/test/bench/${names[0]}.py && ${names[0]} != measuring ]] ||
-        usage_error "unknown benchmark '$1'; there are overhead, growth, ranks and advice"
+    local names=(overhead growth ranks advice) name
+    case ${1:-} in
+    "") ;;
+    overhead | growth | ranks | advice) names=("$1") ;;
+    *) usage_error "unknown benchmark '$1'; there are overhead, growth, ranks and advice" ;;
+    esac
     need_tools cc make cmake valgrind strace
     find_hdf5 "$MAIN_ENVIRONMENT" mpi py:h5py ||
         fail_without_hdf5 "a parallel HDF5 and a bin/python that has h5py"

@@ -18,11 +18,10 @@
 #define FILE_NAME "iobench.h5"
 
 enum {
-    COLS = 8,              /* doubles in one row */
-    ROWS = 1024,           /* rows of a fixed-size dataset, reused cyclically */
-    CHUNK_ROWS = 128,      /* rows in one chunk of the appended dataset */
-    POINTS = 64,           /* points in one point selection */
-    BULK_DOUBLES = 1 << 21 /* 16 MiB */
+    COLS = 8,         /* doubles in one row */
+    ROWS = 1024,      /* rows of a fixed-size dataset, reused cyclically */
+    CHUNK_ROWS = 128, /* rows in one chunk of the appended dataset */
+    POINTS = 64       /* points in one point selection */
 };
 
 #define MUST(call) must((call), #call, __LINE__)
@@ -197,28 +196,6 @@ static double reopen(hsize_t n)
     return now() - start;
 }
 
-/* N writes of 16 MiB, cycling over four rows so that the file stays small. */
-static double bulk(hsize_t n)
-{
-    enum {
-        BULK_ROWS = 4
-    };
-    static double values[BULK_DOUBLES];
-    struct table t = create_table(H5P_DEFAULT, BULK_ROWS, BULK_DOUBLES, BULK_DOUBLES);
-    for (size_t i = 0; i < BULK_DOUBLES; i++)
-        values[i] = (double)i;
-
-    double start = now();
-    for (hsize_t i = 0; i < n; i++) {
-        select_row(t.file_space, i % BULK_ROWS, BULK_DOUBLES);
-        write_table(&t, H5P_DEFAULT, values);
-    }
-    double seconds = now() - start;
-
-    close_table(&t);
-    return seconds;
-}
-
 #ifdef H5_HAVE_PARALLEL
 /* N collective writes in which each rank writes one row of its own. */
 static double collective(hsize_t n)
@@ -259,7 +236,6 @@ static const struct workload {
     {"points", points, false},
     {"meta", meta, false},
     {"reopen", reopen, false},
-    {"bulk", bulk, false},
 #ifdef H5_HAVE_PARALLEL
     {"collective", collective, true},
 #endif

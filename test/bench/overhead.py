@@ -2,15 +2,18 @@
 
 usage: overhead.py [WORKLOAD | wall]...
 
-Counts are the slope between two run lengths, which leaves start-up out. Wall times come from pairs
-of runs, native and checked in turn, and are the median of the pairs' ratios.
+Counts are the slope between two run lengths, which leaves start-up out. For wall times, a checked
+process and two native ones take turns on one core, in bursts so short that all three meet the same
+load. The second native one is the control: its ratio shows what the method makes of no difference.
 """
 
+import collections
 import os
 import re
 import statistics
 import sys
 
+import bursts
 from measuring import PYTHON, measure, recording, workbench
 
 # The two run lengths, and the goal as a ratio to native.
@@ -22,20 +25,8 @@ WORKLOADS = {
     "reopen": (130, 250, 1.01),
     "collective": (200, 712, 1.15),
 }
-PAIRS = 21
-SLICING = """
-import time, h5py, numpy
-with h5py.File("slices.h5", "w") as f:
-    x = f.create_dataset("x", data=numpy.zeros((1000, 8)))
-    row = numpy.ones(8)
-    start = time.perf_counter()
-    for i in range(3000):
-        x[i % 1000] = row
-    middle = time.perf_counter()
-    for i in range(30000):
-        x[i % 1000]
-    print(middle - start, time.perf_counter() - middle)
-"""
+ROUNDS = 21
+BURSTS, WARM_UP = 20, 2
 
 
 def instructions(lab, command, env):
@@ -70,31 +61,59 @@ def count_operations(lab, program, workloads):
         )
 
 
-def pairs(run):
-    """Alternates which goes first, so that neither always finds the caches warm."""
-    for number in range(PAIRS):
-        order = [None, recording()][:: 1 if number % 2 else -1]
-        results = {env is not None: run(env) for env in order}
-        yield results[False], results[True]
+def in_turn(items, number):
+    """Changes who goes first, so that nobody always finds the caches warm."""
+    first = number % len(items)
+    return items[first:] + items[:first]
 
 
-def print_ratio(name, results, goal):
-    low, median, high = statistics.quantiles([ours / native for native, ours in results], n=4)
-    print(f"{name:28}{median:7.3f} (quartiles {low:.3f} and {high:.3f}; goal {goal})", flush=True)
+def burst(process, workload):
+    print(workload, file=process.stdin, flush=True)
+    return float(process.stdout.readline())
 
 
-def time_runs(lab, program):
-    def printed(command):
-        return list(pairs(lambda env: [*map(float, lab.native(command, env).stdout.split())]))
+def race(lab, number):
+    """The seconds that each contender spends on each workload."""
+    contenders = in_turn([("native", None), ("control", None), ("h5san", recording())], number)
+    processes = [
+        (name, lab.start([PYTHON, bursts.__file__, f"{name}.h5"], env)) for name, env in contenders
+    ]
+    seconds = collections.Counter()
+    # By its first answer a process has started its threads, as it would on all cores.
+    for _, process in processes:
+        burst(process, next(iter(bursts.WORKLOADS)))
+        os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
+    for workload in bursts.WORKLOADS:
+        for turn in range(WARM_UP + BURSTS):
+            for name, process in in_turn(processes, turn):
+                seconds[workload, name] += burst(process, workload) * (turn >= WARM_UP)
+    for _, process in processes:
+        lab.finish(process)
+    return seconds
 
-    print_ratio("16 MiB writes", [(a[0], b[0]) for a, b in printed([program, "bulk", 40])], 1.02)
-    slicing = printed([PYTHON, "-c", SLICING])
-    print_ratio("h5py, writing rows", [(a[0], b[0]) for a, b in slicing], 1.10)
-    print_ratio("h5py, reading rows", [(a[1], b[1]) for a, b in slicing], 1.10)
+
+def time_bursts(lab):
+    races = [race(lab, number) for number in range(ROUNDS)]
+    print(f"{'h5py':26}{'ratio':>7}{'quartiles':>15}{'control':>9}{'goal':>7}")
+    for workload in bursts.WORKLOADS:
+        (low, median, high), (_, control, _) = (
+            statistics.quantiles([r[workload, name] / r[workload, "native"] for r in races], n=4)
+            for name in ("h5san", "control")
+        )
+        goal = 1.02 if "MiB" in workload else 1.10
+        print(f"{workload:26}{median:7.3f}{low:9.3f}{high:6.3f}{control:9.3f}{goal:7.2f}")
+
+
+def time_start(lab, program):
     os.chdir(lab.folder)
-    starts = pairs(lambda env: measure(lab, [program, "tiny", 1], env)[0])
-    added = statistics.median(ours - native for native, ours in starts)
-    print(f"{'start-up plus exit':28}{1000 * added:+7.1f} ms (goal under 10)")
+    added = []
+    for number in range(ROUNDS):
+        seconds = {
+            env is not None: measure(lab, [program, "tiny", 1], env)[0]
+            for env in in_turn([None, recording()], number)
+        }
+        added.append(seconds[True] - seconds[False])
+    print(f"{'start-up plus exit':26}{1000 * statistics.median(added):+7.1f} ms (goal under 10)")
 
 
 def main():
@@ -106,7 +125,8 @@ def main():
         if workloads := [name for name in wanted if name != "wall"]:
             count_operations(lab, program, workloads)
         if "wall" in wanted:
-            time_runs(lab, program)
+            time_bursts(lab)
+            time_start(lab, program)
 
 
 if __name__ == "__main__":

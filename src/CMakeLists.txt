@@ -7,7 +7,7 @@ target_include_directories(h5san_settings SYSTEM INTERFACE
 target_compile_definitions(h5san_settings INTERFACE _GNU_SOURCE _FILE_OFFSET_BITS=64
   H5SAN_VERSION="${PROJECT_VERSION}" H5SAN_LIBDW_AT_BUILD="${H5SAN_LIBDW}")
 # Designated initialisers leave members zero on purpose throughout.
-target_compile_options(h5san_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+target_compile_options(h5san_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers -fno-plt
   $<$<BOOL:${H5SAN_WERROR}>:-Werror>)
 target_link_libraries(h5san_settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
 if(H5SAN_SANITIZE)
@@ -20,6 +20,12 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# A transfer passes through a dozen small modules. Optimised as one, they touch far less code.
+if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT H5SAN_SANITIZE)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
+endif()
 
 foreach(layer base model symbol host record state checks vol analyze render cli)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)

@@ -189,6 +189,30 @@ def test_change_of_sign_and_byte_order_gives_the_value_that_was_stored(lab):
 
 
 @with_h5py
+def test_memory_types_of_one_size_that_take_turns_are_each_judged_as_themselves(lab):
+    outcome = in_file(
+        lab,
+        "x = f.create_dataset('x', (1,), 'i4')",
+        "for kind in ['<i8', '<u8', '<f8', '>i8', '>f8', '<i4', '<u4', '<f4'] * 3:",
+        "    x[:] = np.array([1000], kind)",
+        "x[:] = np.array([2**31], '<u4')",
+    )
+    assert summary(outcome) == {"/x": (1, "the first is at index 0: 2147483648 became 2147483647")}
+
+
+@with_h5py
+def test_memory_type_that_changes_behind_its_id_is_judged_as_it_now_is(lab):
+    outcome = in_file(
+        lab,
+        "x, kind = f.create_dataset('x', (1,), '<i4').id, h5py.h5t.STD_I32LE.copy()",
+        "x.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([-1], '<i4'), kind)",
+        "kind.set_sign(h5py.h5t.SGN_NONE)",
+        "x.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([2**31], '<u4'), kind)",
+    )
+    assert summary(outcome) == {"/x": (1, "the first is at index 0: 2147483648 became 2147483647")}
+
+
+@with_h5py
 def test_nan_stored_as_an_integer_is_lost(lab):
     outcome = in_file(lab, "f.create_dataset('x', (2,), 'i4')[:] = np.array([1, np.nan])")
     loss = (1, "the first is at index 1: nan became an arbitrary integer")

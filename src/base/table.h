@@ -2,6 +2,8 @@
 #ifndef H5SAN_BASE_TABLE_H
 #define H5SAN_BASE_TABLE_H
 
+#include "base/hints.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -38,6 +40,34 @@ static inline uint64_t hash_string(uint64_t hash, const char *string)
     return hash_bytes(hash_mix(hash, string ? length + 1 : 0), string, length);
 }
 
+/* Several times cheaper than the above, for keys that never leave the process. */
+static inline uint64_t hash_fold(uint64_t a, uint64_t b)
+{
+#ifdef __SIZEOF_INT128__
+    __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15U) * (b ^ 0xd6e8feb86659fd93U);
+
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+#else
+    return hash_mix(a, b);
+#endif
+}
+
+/* The last step overlaps the one before, so that no bytes are left over. */
+static inline uint64_t hash_quickly(uint64_t hash, const void *data, size_t length)
+{
+    const char *bytes = data;
+    uint64_t words[2];
+
+    if (length < sizeof words)
+        return hash_bytes(hash, data, length);
+    for (size_t i = 0; i < length - sizeof words; i += sizeof words) {
+        memcpy(words, bytes + i, sizeof words);
+        hash = hash_fold(hash ^ words[0], words[1]);
+    }
+    memcpy(words, bytes + length - sizeof words, sizeof words);
+    return hash_fold(hash ^ words[0], words[1]) + length;
+}
+
 /* Without this, uthash calls exit when memory runs out. */
 #define HASH_NONFATAL_OOM 1
 #define HASH_FUNCTION(key, length, result) ((result) = (unsigned)hash_bytes(0, key, length))
@@ -53,7 +83,7 @@ struct entry {
 void *table_find(struct entry *table, uint64_t key);
 
 /* A zeroed entry of `size` bytes that the table now holds; NULL if memory ran out. */
-void *table_add(struct entry **table, uint64_t key, size_t size);
+ASIDE void *table_add(struct entry **table, uint64_t key, size_t size);
 
 /* The entry under `key`, added if there is none. */
 void *table_get(struct entry **table, uint64_t key, size_t size);

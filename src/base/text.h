@@ -3,6 +3,8 @@
 #ifndef H5SAN_BASE_TEXT_H
 #define H5SAN_BASE_TEXT_H
 
+#include "base/hints.h"
+
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -31,7 +31,7 @@ void check_object_leaks(struct findings *out);
 void check_id_leaks(struct findings *out);
 
 /* Before a change to a file that a fork handed down. */
-void check_fork(const struct call *call, struct findings *out);
+COLD void check_fork(const struct call *call, struct findings *out);
 
 /* Shared by these checks. */
 

@@ -43,8 +43,8 @@ void check_objects_left_open(uint64_t first_mark, uint64_t last_mark, struct fin
 
 /* Adds a finding about the transfer's dataset: the API call, then `what` with "<dataset> in <file>"
  * for its @. */
-struct finding *transfer_finding(struct findings *out, enum check check,
-                                 const struct transfer *transfer, const char *what);
+ASIDE struct finding *transfer_finding(struct findings *out, enum check check,
+                                       const struct transfer *transfer, const char *what);
 
 /* Adds the note that HDF5 fails the call itself, and what its message does not mean. */
 void note_hdf5_fails(struct finding *finding, const struct transfer *transfer);

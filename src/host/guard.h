@@ -13,8 +13,8 @@ struct guard {
     void *handler_data;
 };
 
-void guard_enter(struct guard *guard);
-void guard_leave(const struct guard *guard);
+ASIDE void guard_enter(struct guard *guard);
+ASIDE void guard_leave(const struct guard *guard);
 
 /* Whether HDF5 prints this thread's failures itself. Not for use inside another guard. */
 bool guard_hdf5_prints(const struct guard *guard);
@@ -26,7 +26,7 @@ void error_push_refusal(const char *reason);
  * mode and causes in the transfer list only when a context ends, so this is how a hook can see
  * them. Clears the error stack first, and keeps what `function` leaves there. False, without
  * running it, if that cannot be set up. */
-bool context_run(void (*function)(void *), void *argument);
+ASIDE bool context_run(void (*function)(void *), void *argument);
 
 /* HDF5 is shutting down, and takes the list behind context_run with it. */
 void context_forget(void);

@@ -26,7 +26,7 @@ static struct {
     void (*at_finalize)(void);
 } mpi;
 
-static bool load(void)
+COLD static bool load(void)
 {
     mpi.world = (handle)library_variable("ompi_mpi_comm_world");
     mpi.self = (handle)library_variable("ompi_mpi_comm_self");

@@ -180,3 +180,46 @@ bool peek_types_may_differ(hid_t memory, const void *stored)
     return class != H5T_OPAQUE && class != H5T_VLEN && class != H5T_REFERENCE &&
            class != H5T_ENUM && h5.T_cmp(object, stored, false) != 0;
 }
+
+bool peek_is_same_number(hid_t memory, const void *stored)
+{
+    const void *object = peek_id(memory, H5I_DATATYPE);
+    H5T_class_t class = object ? h5.T_get_class(object, true) : H5T_NO_CLASS;
+
+    return (class == H5T_INTEGER || class == H5T_FLOAT) && h5.T_cmp(object, stored, false) == 0;
+}
+
+hid_t peek_predefined_twin(hid_t type)
+{
+    const void *object = peek_id(type, H5I_DATATYPE);
+    H5T_class_t class = object ? h5.T_get_class(object, true) : H5T_NO_CLASS;
+    size_t size = object ? h5.T_get_size(object) : 0;
+    const struct {
+        H5T_class_t class;
+        size_t size;
+        const hid_t *id;
+    } twins[] = {{H5T_FLOAT, 8, h5.T_NATIVE_DOUBLE_g},  {H5T_FLOAT, 4, h5.T_NATIVE_FLOAT_g},
+                 {H5T_INTEGER, 8, h5.T_NATIVE_INT64_g}, {H5T_INTEGER, 8, h5.T_NATIVE_UINT64_g},
+                 {H5T_INTEGER, 4, h5.T_NATIVE_INT32_g}, {H5T_INTEGER, 4, h5.T_NATIVE_UINT32_g},
+                 {H5T_INTEGER, 2, h5.T_NATIVE_INT16_g}, {H5T_INTEGER, 2, h5.T_NATIVE_UINT16_g},
+                 {H5T_INTEGER, 1, h5.T_NATIVE_INT8_g},  {H5T_INTEGER, 1, h5.T_NATIVE_UINT8_g}};
+
+    for (size_t i = 0; i < LENGTH(twins); i++)
+        if (twins[i].class == class && twins[i].size == size &&
+            peek_is_same_number(*twins[i].id, object))
+            return *twins[i].id;
+    return H5I_INVALID_HID;
+}
+
+bool peek_has_selection_causes(void)
+{
+    return h5.CX_get_no_selection_io_cause != NULL;
+}
+
+uint32_t peek_selection_cause(void)
+{
+    uint32_t cause = 0;
+
+    h5.CX_get_no_selection_io_cause(&cause);
+    return cause;
+}

@@ -72,6 +72,17 @@ const void *peek_attribute_type(const void *attribute);
  */
 bool peek_types_may_differ(hid_t memory, const void *stored);
 
+/* Whether both are one integer or float type, which is quick to tell. */
+bool peek_is_same_number(hid_t memory, const void *stored);
+
+/* The predefined native number that equals the type, or a negative id. It cannot change. */
+hid_t peek_predefined_twin(hid_t type);
+
+/* Why the transfer that has just returned did not use selection I/O. Releases after 1.14.0 say,
+ * unless the transfer list is the default one. */
+bool peek_has_selection_causes(void);
+uint32_t peek_selection_cause(void);
+
 /* The connector info in a file access list. */
 const void *peek_connector_info(hid_t fapl);
 

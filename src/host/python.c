@@ -21,7 +21,10 @@ enum {
     BYTES_DATA = 32,
     /* In the frame objects of 3.9 and 3.10. */
     INSTRUCTION_IN_3_9 = 104,
-    INSTRUCTION_IN_3_10 = 96
+    INSTRUCTION_IN_3_10 = 96,
+    /* In 3.12, the frame through which C enters the interpreter has code, and is known by this. */
+    OWNER_IN_3_12 = 70,
+    OWNED_BY_C = 3
 };
 
 static const struct layout {
@@ -42,6 +45,11 @@ static const struct layout {
 static const char *const libraries[] = {"h5py",     "netCDF4", "xarray", "pandas", "tables",
                                         "h5netcdf", "numpy",   "dask",   "mpi4py", "h5san"};
 
+struct known_file {
+    uint64_t key;
+    bool is_library;
+};
+
 static struct {
     bool tried, present;
     const struct layout *layout;
@@ -50,10 +58,7 @@ static struct {
     const char *(*this_thread)(void);
     int (*is_initialized)(void);
     int (*line_of)(const void *code, int offset);
-    struct {
-        uint64_t key;
-        bool is_library;
-    } files[256];
+    struct known_file files[256];
 } python;
 
 static const char *pointer_at(const char *base, ptrdiff_t offset)
@@ -104,7 +109,7 @@ static ptrdiff_t member_offset(const char *name)
     return member && member->name ? member->offset : 0;
 }
 
-static void look_for_python(void)
+COLD static void look_for_python(void)
 {
     const char *(*get_version)(void);
 
@@ -161,7 +166,7 @@ struct characters {
     size_t count, width;
 };
 
-static struct characters characters_of(const char *string)
+static inline struct characters characters_of(const char *string)
 {
     unsigned state = (unsigned)int_at(string, STRING_STATE), width = state >> 2 & 7;
     bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
@@ -188,14 +193,14 @@ static char *string_from(const char *object)
 }
 
 /* Python reuses the addresses of freed objects at once, so only contents tell strings apart. */
-static uint64_t string_key(uint64_t key, const char *object)
+static inline uint64_t string_key(uint64_t key, const char *object)
 {
     int64_t hash = size_at(object, STRING_HASH);
 
     if (hash != NONE)
-        return hash_mix(key, (uint64_t)hash);
+        return hash_fold(key, (uint64_t)hash);
     struct characters characters = characters_of(object);
-    return hash_bytes(key, characters.data, characters.count * characters.width);
+    return hash_quickly(key, characters.data, characters.count * characters.width);
 }
 
 /* A notebook compiles each statement of a cell on its own, and those may differ in nothing but
@@ -205,7 +210,7 @@ static uint64_t lines_key(uint64_t key, const char *code)
     const char *table = pointer_at(code, python.lines_at);
     size_t length = (size_t)size_at(table, BYTES_LENGTH);
 
-    return hash_bytes(hash_mix(key, length), table + BYTES_DATA, smaller(length, LONGEST_SAMPLE));
+    return hash_quickly(key + length, table + BYTES_DATA, smaller(length, LONGEST_SAMPLE));
 }
 
 /* A folder of that name counts only if it is the package: users have environments called xarray,
@@ -229,8 +234,7 @@ static bool is_in_package(const char *path, const char *name)
 
 static bool is_library_path(const char *path)
 {
-    bool found = string_starts(path, "<frozen ") || strcmp(path, "<shim>") == 0 ||
-                 string_starts(path, "<__array_function__") ||
+    bool found = string_starts(path, "<frozen ") || string_starts(path, "<__array_function__") ||
                  ((strstr(path, "/lib/python3.") || strstr(path, "/lib64/python3.")) &&
                   !strstr(path, "-packages/"));
 
@@ -239,19 +243,24 @@ static bool is_library_path(const char *path)
     return found;
 }
 
-static bool is_library_code(const char *code)
+COLD static bool is_library_file(const char *file)
+{
+    char *path = string_from(file);
+    bool is_library = path && is_library_path(path);
+
+    free(path);
+    return is_library;
+}
+
+static const struct known_file *file_of(const char *code)
 {
     const char *file = pointer_at(code, python.file_at);
     uint64_t key = string_key(0, file);
-    size_t slot = key % LENGTH(python.files);
+    struct known_file *known = &python.files[key % LENGTH(python.files)];
 
-    if (python.files[slot].key != key) {
-        char *path = string_from(file);
-        python.files[slot].key = key;
-        python.files[slot].is_library = path && is_library_path(path);
-        free(path);
-    }
-    return python.files[slot].is_library;
+    if (known->key != key)
+        *known = (struct known_file){key, is_library_file(file)};
+    return known;
 }
 
 static int instruction_offset(const char *frame, const char *code)
@@ -268,39 +277,47 @@ static int instruction_offset(const char *frame, const char *code)
  * code. */
 static const char *code_of(const char *frame)
 {
+    if (python.layout->minor == 12 && frame[OWNER_IN_3_12] == OWNED_BY_C)
+        return NULL;
     const char *code = pointer_at(frame, python.layout->code);
-
     code -= (uintptr_t)code & 3;
     return code && pointer_at(code, OBJECT_TYPE) == python.code_type ? code : NULL;
 }
 
-bool python_find(struct python_place *place)
+static const char *innermost_frame(void)
 {
     const char *thread = python_is_present() && python.layout && python.is_initialized()
                              ? python.this_thread()
                              : NULL;
-    const char *frame = thread ? pointer_at(thread, python.layout->thread_to_frame) : NULL,
-               *chosen = NULL;
-    bool is_users = false;
+    const char *frame = thread ? pointer_at(thread, python.layout->thread_to_frame) : NULL;
 
-    if (frame && python.layout->via != NONE)
-        frame = pointer_at(frame, python.layout->via);
-    for (int depth = 0; frame && !is_users && depth < DEEPEST;
+    return frame && python.layout->via != NONE ? pointer_at(frame, python.layout->via) : frame;
+}
+
+bool python_find(struct python_place *place)
+{
+    const char *frame = innermost_frame(), *chosen = NULL;
+    uint64_t key = 0;
+
+    for (int depth = 0; frame && depth < DEEPEST;
          depth++, frame = pointer_at(frame, python.layout->previous)) {
         const char *code = code_of(frame);
-        is_users = code && !is_library_code(code);
-        chosen = is_users || (code && !chosen) ? frame : chosen;
+        const struct known_file *file = code ? file_of(code) : NULL;
+        if (!file || (chosen && file->is_library))
+            continue;
+        chosen = frame;
+        place->code = code;
+        key = file->key;
+        if (!file->is_library)
+            break;
     }
     if (!chosen)
         return false;
-    place->code = code_of(chosen);
     place->offset = instruction_offset(chosen, place->code);
-    place->key =
-        hash_mix((uintptr_t)place->code, (uint64_t)place->offset << 32 |
-                                             (unsigned)int_at(place->code, python.first_line_at));
-    place->key = lines_key(place->key, place->code);
-    place->key = string_key(string_key(place->key, pointer_at(place->code, python.file_at)),
-                            pointer_at(place->code, python.name_at));
+    key = hash_fold(key ^ (uintptr_t)place->code,
+                    (uint64_t)place->offset << 32 |
+                        (unsigned)int_at(place->code, python.first_line_at));
+    place->key = string_key(lines_key(key, place->code), pointer_at(place->code, python.name_at));
     return true;
 }
 

@@ -105,7 +105,7 @@ static size_t find_caller(const struct stack *stack, struct route *route)
     return index;
 }
 
-static struct site *site_at(const char *address, const struct route *route, bool create)
+ASIDE static struct site *site_at(const char *address, const struct route *route, bool create)
 {
     uint64_t key = hash_mix(hash_mix(route->stacked, (uintptr_t)address), (uintptr_t)route->api);
     struct site *site = table_find(sites, key);
@@ -172,7 +172,7 @@ static bool is_taken(const struct route *route, uintptr_t anchor)
     return true;
 }
 
-__attribute__((noinline)) static struct site *unwind(uintptr_t anchor, struct route **list)
+COLD static struct site *unwind(uintptr_t anchor, struct route **list)
 {
     struct stack stack;
     struct route route = {0};
@@ -190,7 +190,8 @@ __attribute__((noinline)) static struct site *unwind(uintptr_t anchor, struct ro
 }
 
 /* Many instructions, in functions compiled again and again, may all be one line. */
-static struct site *site_for_line(const struct site *compiled, const struct python_place *place)
+COLD static struct site *site_for_line(const struct site *compiled,
+                                       const struct python_place *place)
 {
     struct location location;
 
@@ -228,18 +229,19 @@ static struct site *site_in_python(const struct site *compiled, const struct pyt
     return recent[slot].site;
 }
 
-__attribute__((noinline)) struct site *site_find(unsigned hook)
+/* Its own frame is the anchor. */
+STRAIGHT __attribute__((noinline)) struct site *site_find(unsigned hook)
 {
     uintptr_t anchor = (uintptr_t)__builtin_frame_address(0);
     struct route *route = routes[hook];
     struct site *site = NULL;
 
-    while (route && !is_taken(route, anchor))
+    while (route && RARELY(!is_taken(route, anchor)))
         route = route->next;
     if (route) {
         /* An address never seen is confirmed by unwinding, in case a frame's size varies. */
         const char *address = slot_value(anchor + route->frames[route->length - 1].slot);
-        if (address != route->last_address || !route->last_site)
+        if (RARELY(address != route->last_address || !route->last_site))
             route->last_site = site_at(address, route, false);
         route->last_address = address;
         site = route->last_site;

@@ -48,9 +48,9 @@ void finding_locate(struct finding *finding, struct location *location);
 struct finding *findings_take(struct findings *list);
 
 /* Appends all of `from`, which is then empty. */
-void findings_move(struct findings *to, struct findings *from);
+COLD void findings_move(struct findings *to, struct findings *from);
 void finding_free(struct finding *finding);
-void findings_free(struct findings *list);
+COLD void findings_free(struct findings *list);
 
 struct message_style {
     bool color;

@@ -46,7 +46,7 @@ void image_abandon(struct image *image);
 
 static inline void image_touch(struct image *image, size_t position, size_t length)
 {
-    if (__builtin_expect(!image->shared, false))
+    if (RARELY(!image->shared))
         memset(image->dirty + position / IMAGE_PAGE, 1,
                (position + length - 1) / IMAGE_PAGE - position / IMAGE_PAGE + 1);
 }

@@ -34,32 +34,32 @@ static inline bool record_is_open(void)
 }
 
 /* Starts a line, to be filled by the functions of model/line.h. One line at a time. */
-struct text *record_line(const char *kind);
+ASIDE struct text *record_line(const char *kind);
 
 /* Appends that line, and returns the position of the byte at `offset` in it. */
-position record_commit(size_t offset);
+ASIDE position record_commit(size_t offset);
 
 /* The same for a finding, which may use the room that is kept back for when the disk fills. */
-position record_commit_urgent(size_t offset);
+ASIDE position record_commit_urgent(size_t offset);
 
 /* Sets counter number `index` of those at `counters`. */
 static inline void record_count(position counters, size_t index, uint64_t value)
 {
-    if (!counters)
+    if (RARELY(!counters))
         return;
     counter_digits(record_image.bytes + counters + index * COUNTER_STEP, value);
     image_touch(&record_image, counters + index * COUNTER_STEP, COUNTER_DIGITS);
 }
 
 /* Makes what was stored so far outlive a kill. */
-void record_sync(void);
+ASIDE void record_sync(void);
 
 /* Sets one of the header's STATUS_ counters. */
 static inline void record_status(unsigned counter, uint64_t value)
 {
     record_count(record_header, counter, record_statuses[counter] = value);
     /* Otherwise a later death would be blamed on a call that had returned. */
-    if (counter == STATUS_TICKS && record_shows_call)
+    if (counter == STATUS_TICKS && RARELY(record_shows_call))
         record_sync();
 }
 
@@ -70,13 +70,13 @@ void record_text(position room, size_t width, const char *value);
 void record_mark(unsigned set, unsigned clear);
 
 /* Says once what went missing, and marks the record partial. */
-void record_shortfall(const char *what, int error);
+COLD void record_shortfall(const char *what, int error);
 
 /* Does so if the last time is a second before `now`. */
 void record_tick(uint64_t now);
 
 /* Notes that the process is alive, and syncs. */
-void record_note_alive(void);
+COLD void record_note_alive(void);
 
 /* Takes the result of image_publish or image_sync. */
 void record_note_written(int error);

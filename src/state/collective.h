@@ -10,12 +10,12 @@
 void collective_begin(struct call *call);
 
 /* For a transfer in collective mode. `datasets` is a hash of which ones it moves. */
-void collective_begin_transfer(struct call *call, uint64_t datasets, size_t count);
+ASIDE void collective_begin_transfer(struct call *call, uint64_t datasets, size_t count);
 
 /* Notes which elements the collective write that has just run covered, while the budget for that
  * lasts. */
-void collective_note_write(struct transfer *transfer);
-void collective_end(struct call *call);
+ASIDE void collective_note_write(struct transfer *transfer);
+ASIDE void collective_end(struct call *call);
 
 /* How many files are shared with other ranks, or being opened so. */
 size_t shared_file_count(void);

@@ -153,12 +153,10 @@ struct dataset *dataset_find(struct handle *handle)
     return table_find(datasets, key_of(handle->file->file, handle_name(handle)));
 }
 
-struct dataset *dataset_of(struct handle *handle)
+ASIDE static struct dataset *attach_dataset(struct handle *handle)
 {
     struct place place;
 
-    if (handle->dataset && handle->dataset->generation == record_generation)
-        return handle->dataset;
     if (!can_check(handle->object) || !peek_place(handle->object, H5I_DATASET, &place))
         return NULL;
     struct dataset *dataset = dataset_find(handle);
@@ -171,6 +169,13 @@ struct dataset *dataset_of(struct handle *handle)
     if (dataset != &spare)
         handle->dataset = dataset;
     return dataset;
+}
+
+struct dataset *dataset_of(struct handle *handle)
+{
+    if (RARELY(!handle->dataset || handle->dataset->generation != record_generation))
+        return attach_dataset(handle);
+    return handle->dataset;
 }
 
 bool dataset_is_spare(const struct dataset *dataset)

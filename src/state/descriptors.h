@@ -7,7 +7,7 @@
 #include "state/call.h"
 
 /* For a file's open or create, and for any close. A closing call's handle is already detached. */
-void descriptors_before(const struct call *call);
+ASIDE void descriptors_before(const struct call *call);
 
 /* True if the call ended a watched cycle that left something behind. */
 bool descriptors_after(const struct call *call);

@@ -20,7 +20,7 @@ static inline bool needs_recording(uint32_t *generation)
     bool stale = *generation != record_generation;
 
     *generation = record_generation;
-    return stale && record_is_open();
+    return RARELY(stale) && record_is_open();
 }
 
 /* A number that nothing else in the record has. */
@@ -29,6 +29,6 @@ uint32_t next_record_id(void);
 /* The site's id in the record; 0 for NULL. Writes a line, so call it before starting one. */
 uint32_t site_recorded(struct site *site);
 
-void out_of_memory(void);
+COLD void out_of_memory(void);
 
 #endif

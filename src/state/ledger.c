@@ -5,15 +5,18 @@
 
 _Static_assert(sizeof(struct row_key) == sizeof(void *) + 24, "keys are compared as bytes");
 
-static struct row *find_row(struct dataset *dataset, const struct row_key *key)
+static bool has_key(const struct row *row, const struct row_key *key)
+{
+    return memcmp(&row->key, key, sizeof *key) == 0;
+}
+
+ASIDE static struct row *bring_to_front(struct dataset *dataset, const struct row_key *key)
 {
     struct row **link = &dataset->rows;
 
-    while (*link && memcmp(&(*link)->key, key, sizeof *key) != 0)
+    while (*link && !has_key(*link, key))
         link = &(*link)->next;
     struct row *row = *link;
-    if (row == dataset->rows && row)
-        return row;
     if (row)
         *link = row->next;
     else if (!(row = calloc(1, sizeof *row)))
@@ -23,7 +26,14 @@ static struct row *find_row(struct dataset *dataset, const struct row_key *key)
     return dataset->rows = row;
 }
 
-static void record_row(struct row *row, const struct dataset *dataset)
+static struct row *find_row(struct dataset *dataset, const struct row_key *key)
+{
+    if (RARELY(!dataset->rows || !has_key(dataset->rows, key)))
+        return bring_to_front(dataset, key);
+    return dataset->rows;
+}
+
+COLD static void record_row(struct row *row, const struct dataset *dataset)
 {
     const struct row_key *key = &row->key;
     uint32_t site = site_recorded(key->site);
@@ -76,7 +86,7 @@ void ledger_add(const struct transfer *transfer, const struct outcome *outcome)
         out_of_memory();
         return;
     }
-    if (row->generation != record_generation) {
+    if (RARELY(row->generation != record_generation)) {
         if (is_inherited(row->generation))
             memset(row->sums, 0, sizeof row->sums);
         row->counters = 0;

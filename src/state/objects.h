@@ -65,7 +65,7 @@ struct handle {
 struct handle *handle_of(void *object, H5I_type_t type, const struct file_options *options);
 
 /* The same for an object that was just opened, whose address an earlier one may have had. */
-struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options);
+ASIDE struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options);
 struct handle *handle_find(const void *object);
 bool handle_is_spare(const struct handle *handle);
 

@@ -20,19 +20,23 @@ const struct issued_id *origins_of_open_ids(size_t *count)
     return issued;
 }
 
+COLD static bool make_room(void)
+{
+    size_t open;
+
+    origins_of_open_ids(&open);
+    struct issued_id *list = allocation_noted(realloc(issued, (2 * open + 64) * sizeof *issued));
+    if (!list)
+        return false;
+    issued = list;
+    prune_at = 2 * open + 64;
+    return true;
+}
+
 void origin_note_id(hid_t id, H5I_type_t type, struct site *site)
 {
-    if (issued_count == prune_at) {
-        size_t open;
-        origins_of_open_ids(&open);
-        struct issued_id *larger_list =
-            allocation_noted(realloc(issued, (2 * open + 64) * sizeof *issued));
-        if (!larger_list)
-            return;
-        issued = larger_list;
-        prune_at = 2 * open + 64;
-    }
-    issued[issued_count++] = (struct issued_id){id, type, site};
+    if (issued_count < prune_at || make_room())
+        issued[issued_count++] = (struct issued_id){id, type, site};
 }
 
 void origins_forget_ids(void)

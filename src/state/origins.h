@@ -14,7 +14,7 @@ struct issued_id {
 void origin_note_id(hid_t id, H5I_type_t type, struct site *site);
 
 /* Those that are still open. */
-const struct issued_id *origins_of_open_ids(size_t *count);
+ASIDE const struct issued_id *origins_of_open_ids(size_t *count);
 void origins_forget_ids(void);
 
 /* Remembers the line of a successful creation. Only recent ones are kept. */

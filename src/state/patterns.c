@@ -38,7 +38,7 @@ struct subject {
 
 static struct entry *patterns;
 
-static void record_pattern(struct pattern *pattern, const struct subject *subject)
+COLD static void record_pattern(struct pattern *pattern, const struct subject *subject)
 {
     static const char *const names[] = PATTERN_NAMES;
     const struct transfer *transfer = subject->transfer;
@@ -130,7 +130,7 @@ static bool has_chunks(const struct transfer *transfer)
            transfer->file.rank == transfer->stored.rank;
 }
 
-static void note_reopening(const struct transfer *transfer, const struct outcome *outcome)
+ASIDE static void note_reopening(const struct transfer *transfer, const struct outcome *outcome)
 {
     struct handle *handle = transfer->handle;
     uint32_t opens = ++transfer->dataset->opens;
@@ -208,7 +208,7 @@ static void note_layout(const struct transfer *transfer, const struct outcome *o
 
 /* A selection surely touches every chunk in its bounding box only if it fills the box, or if that
  * is one chunk. */
-static void note_chunks(const struct transfer *transfer, const struct outcome *outcome)
+ASIDE static void note_chunks(const struct transfer *transfer, const struct outcome *outcome)
 {
     const struct space *file = &transfer->file;
     extent_t box[MAX_RANK];
@@ -235,7 +235,7 @@ void patterns_note_transfer(const struct transfer *transfer, const struct outcom
 {
     if (!record_is_open() || dataset_is_spare(transfer->dataset))
         return;
-    if (!transfer->handle->was_used)
+    if (RARELY(!transfer->handle->was_used))
         note_reopening(transfer, outcome);
     if (has_chunks(transfer))
         note_chunks(transfer, outcome);

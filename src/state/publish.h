@@ -18,18 +18,18 @@ static inline bool check_is_on(enum check check)
 }
 
 /* Empties the list. Findings without a location get `site`, which may be NULL. */
-void publish(struct findings *findings, struct site *site);
+COLD void publish(struct findings *findings, struct site *site);
 
 /* Spares a check the work of making the same finding again. `cause` is a hash of all that the
  * finding depends on. If it is known, this counts one more and returns true; otherwise it is
  * attached to the next finding added to the list. */
-bool finding_repeats(struct findings *findings, uint64_t cause);
+ASIDE bool finding_repeats(struct findings *findings, uint64_t cause);
 
 uint64_t published_count(enum check check, enum severity severity);
 void publish_to(void (*listener)(const struct finding *finding));
 
 /* Ends the process if an error was published and the options ask for that. */
-void publish_halt_if_asked(void);
+COLD void publish_halt_if_asked(void);
 
 /* The process is ending with that status. */
 void publish_finish(int exit_status);

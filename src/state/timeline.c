@@ -14,7 +14,7 @@ static struct {
     position recorded;
 } timeline;
 
-static void begin(uint64_t origin)
+COLD static void begin(uint64_t origin)
 {
     struct text *line = record_line("timeline");
 
@@ -33,7 +33,7 @@ static void set(size_t direction, size_t bucket, uint64_t bytes)
                  timeline.bytes[direction][bucket] = bytes);
 }
 
-static void widen(void)
+COLD static void widen(void)
 {
     for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
         const uint64_t *bytes = timeline.bytes[direction];

@@ -34,7 +34,7 @@ static hid_t begin_transfer(struct call *call, struct value_watch *values, hid_t
         return dxpl;
     call_prepare(call);
     values_prepare_attribute(values, call);
-    dxpl = values_attach(values, dxpl);
+    dxpl = listener_attach(&values->listener, dxpl);
     call_leave(call);
     return dxpl;
 }

@@ -10,7 +10,7 @@ void diagnose_before(struct call *call);
 void diagnose_after(struct call *call);
 
 /* Names the cause of a failed call. `transfer` is NULL for a call that is none. */
-void diagnose_failure(struct call *call, const struct transfer *transfer);
+COLD void diagnose_failure(struct call *call, const struct transfer *transfer);
 
 /* HDF5 is about to close what the program left open. */
 void diagnose_shutdown(void);

@@ -21,6 +21,11 @@ struct target target_of(void *object, const H5VL_loc_params_t *location)
     return target;
 }
 
+static bool is_transfer(const struct call *call)
+{
+    return call->operation == OPERATION_DATASET_READ || call->operation == OPERATION_DATASET_WRITE;
+}
+
 /* Keeps the record's header saying which call the process is in, for a report after a kill. */
 static void mark_progress(const struct call *call, bool entering)
 {
@@ -35,7 +40,7 @@ static void mark_progress(const struct call *call, bool entering)
     if (!entering)
         return;
     record_status(STATUS_SITE, site_recorded(call->site));
-    if (call->operation != OPERATION_DATASET_READ && call->operation != OPERATION_DATASET_WRITE)
+    if (!is_transfer(call))
         record_status(STATUS_DATASET, 0);
 }
 
@@ -47,7 +52,7 @@ bool call_enter(struct call *call)
         return false;
     /* A forked child that only closes what it inherited needs no record of its own. */
     if (!call_is(call, DOES_CLOSE))
-        session_start();
+        session_start(is_transfer(call));
     call->site = site_find(call->operation);
     mark_progress(call, true);
     if (call_is(call, DOES_CLOSE))
@@ -79,13 +84,13 @@ void call_resume(struct call *call, bool failed)
 
 void call_leave(struct call *call)
 {
-    bool shares_files = call->stream && shared_file_count();
+    bool shares_files = RARELY(call->stream) && shared_file_count();
 
     publish_findings(call);
-    if (call->stream)
+    if (RARELY(call->stream))
         record_sync();
     session_leave();
-    if (call->stream)
+    if (RARELY(call->stream))
         watchdog_keep(shares_files);
     errno = call->saved_errno;
 }

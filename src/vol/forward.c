@@ -37,33 +37,25 @@ static void run_errand(void *argument)
     errand->ran = true;
 }
 
-static bool is_default(hid_t transfer_list)
+bool is_default_list(hid_t transfer_list)
 {
     return transfer_list == *h5.P_LST_DATASET_XFER_ID_g || transfer_list == H5P_DEFAULT;
 }
 
-static bool has_selection_causes(void)
-{
-    return h5.major > 1 || h5.release >= 1;
-}
-
-herr_t forward_and_query(const struct batch *batch, bool uses_mpi, struct io_mode *mode)
+ASIDE static herr_t forward_in_context(const struct batch *batch, bool uses_mpi,
+                                       struct io_mode *mode)
 {
     struct errand errand = {batch, .error_number = errno};
     hid_t list = batch->transfer_list;
 
-    /* HDF5 stores nothing in the default list, whose transfers are always independent. */
-    if (is_default(list) && uses_mpi)
-        *mode = (struct io_mode){MODE_NO_COLLECTIVE, CAUSE_SET_INDEPENDENT, CAUSE_SET_INDEPENDENT,
-                                 MODE_UNKNOWN};
-    if (!is_default(list) && (uses_mpi || has_selection_causes()) && !session_is_closing())
+    if (!session_is_closing())
         context_run(run_errand, &errand);
     errno = errand.error_number;
     if (!errand.ran)
         return forward(batch);
     if (errand.status < 0)
         return errand.status;
-    if (has_selection_causes())
+    if (peek_has_selection_causes())
         peek_property(list, "no_selection_io_cause", &mode->selection_cause);
     if (uses_mpi) {
         peek_property(list, "actual_io_mode", &mode->mode);
@@ -71,6 +63,22 @@ herr_t forward_and_query(const struct batch *batch, bool uses_mpi, struct io_mod
         peek_property(list, "global_no_collective_cause", &mode->global_cause);
     }
     return errand.status;
+}
+
+herr_t forward_and_query(const struct batch *batch, bool uses_mpi, struct io_mode *mode)
+{
+    /* HDF5 stores nothing in the default list, whose transfers are always independent. */
+    bool is_told = !is_default_list(batch->transfer_list);
+
+    if (RARELY(is_told && (uses_mpi || batch->needs_own_context)))
+        return forward_in_context(batch, uses_mpi, mode);
+    if (RARELY(uses_mpi))
+        *mode = (struct io_mode){MODE_NO_COLLECTIVE, CAUSE_SET_INDEPENDENT, CAUSE_SET_INDEPENDENT,
+                                 MODE_UNKNOWN};
+    herr_t status = forward(batch);
+    if (is_told && status >= 0 && peek_has_selection_causes())
+        mode->selection_cause = (int32_t)peek_selection_cause();
+    return status;
 }
 
 static hid_t empty_selection(void *dataset)
@@ -112,6 +120,6 @@ bool asks_for_collective(hid_t transfer_list)
 {
     int mode = 0;
 
-    return !is_default(transfer_list) && peek_property(transfer_list, "io_xfer_mode", &mode) &&
+    return !is_default_list(transfer_list) && peek_property(transfer_list, "io_xfer_mode", &mode) &&
            mode == XFER_COLLECTIVE;
 }

@@ -13,6 +13,9 @@ struct batch {
     hid_t transfer_list;
     void **buffers;
     void **request;
+    /* An API context caches its transfer list. So the call gets a context of its own if the list
+     * has a callback of ours, or if a connector above may make several transfers in one. */
+    bool needs_own_context;
 };
 
 herr_t forward(const struct batch *batch);
@@ -24,6 +27,7 @@ herr_t forward_and_query(const struct batch *batch, bool uses_mpi, struct io_mod
  * fails if HDF5 would have failed the real one for its types or its file. */
 herr_t forward_nothing(const struct batch *batch);
 
+bool is_default_list(hid_t transfer_list);
 bool asks_for_collective(hid_t transfer_list);
 
 #endif

@@ -19,7 +19,7 @@ static herr_t explain(herr_t status, void *object, const H5VL_loc_params_t *loca
     return call_end(&call, status);
 }
 
-static void note_id(hid_t id, H5I_type_t type)
+STRAIGHT static void note_id(hid_t id, H5I_type_t type)
 {
     int saved = errno;
 

@@ -19,13 +19,15 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_locked;
-static _Thread_local bool inside;
+/* The thread that is inside. A plugin's thread-local variables cost a call into the loader. */
+static _Atomic pthread_t holder;
 
 static const struct file_options combinations[2][2] = {{{false, false}, {false, true}},
                                                        {{true, false}, {true, true}}};
 
 static struct {
-    bool configured, watching_close, wants_record, forked, closing, locked_for_fork, rank_known;
+    bool configured, watching_close, wants_record, forked, closing, locked_for_fork;
+    bool is_launched, rank_known;
     int exit_status, rank;
     struct entry *complaints;
 } session;
@@ -42,18 +44,21 @@ static bool is_alone(void)
 
 bool session_enter(void)
 {
-    if (inside)
+    pthread_t self = pthread_self();
+
+    if (pthread_equal(atomic_load_explicit(&holder, memory_order_relaxed), self))
         return false;
     if (!is_alone()) {
         pthread_mutex_lock(&lock);
         is_locked = true;
     }
-    return inside = true;
+    atomic_store_explicit(&holder, self, memory_order_relaxed);
+    return true;
 }
 
 void session_leave(void)
 {
-    inside = false;
+    atomic_store_explicit(&holder, 0, memory_order_relaxed);
     if (!is_locked)
         return;
     is_locked = false;
@@ -179,7 +184,7 @@ static void load_suppressions(struct text *problems)
     loaded = wanted;
 }
 
-static void configure(const char *string)
+COLD static void configure(const char *string)
 {
     struct text problems = {0};
 
@@ -205,7 +210,7 @@ const struct file_options *session_configure(const char *string)
     struct text ignored = {0};
 
     configure(string);
-    session_start();
+    session_start(false);
     options_default(&alone);
     parse(&alone, string, &ignored);
     text_free(&ignored);
@@ -217,7 +222,7 @@ const struct file_options *session_file_options(const void *info)
     return (uintptr_t)info - (uintptr_t)combinations < sizeof combinations ? info : NULL;
 }
 
-static void open_record(void)
+COLD static void open_record(void)
 {
     char hdf5[OPTION_TEXT_SIZE];
 
@@ -226,9 +231,10 @@ static void open_record(void)
     publish_record_settings();
     session.wants_record = false;
     session.rank_known = session.forked;
+    session.is_launched = launcher_rank() != NO_RANK;
 }
 
-static void watch_close(void)
+COLD static void watch_close(void)
 {
     struct guard guard;
 
@@ -250,7 +256,7 @@ static void on_mpi_finalize(void)
         session_leave();
 }
 
-static void learn_rank(void)
+ASIDE static void learn_rank(void)
 {
     int size;
 
@@ -263,9 +269,8 @@ static void learn_rank(void)
         mpi_at_finalize(on_mpi_finalize);
 }
 
-void session_start(void)
+void session_start(bool is_transfer)
 {
-
     if (!session.configured)
         configure(NULL);
     if (session.closing)
@@ -274,7 +279,8 @@ void session_start(void)
         open_record();
     if (!session.watching_close)
         watch_close();
-    if (!session.rank_known && h5.F_mpi_get_comm)
+    /* MPI may start at any time. Without a launcher that is rare, so transfers do not ask. */
+    if (!session.rank_known && h5.F_mpi_get_comm && RARELY(!is_transfer || session.is_launched))
         learn_rank();
 }
 
@@ -302,7 +308,7 @@ void session_attach(void)
 {
     session.closing = false;
     if (session_is_selected())
-        session_start();
+        session_start(false);
 }
 
 void session_detach(void)

@@ -10,7 +10,7 @@ bool session_enter(void);
 void session_leave(void);
 
 /* Starts what is not yet running: in a new process, after a fork, after H5close. Needs the lock. */
-void session_start(void);
+void session_start(bool is_transfer);
 
 /* Applies a connector string, which may be NULL. Returns what files opened with it get; the
  * result lasts for ever. Needs the lock. */

@@ -45,7 +45,7 @@ bool transfer_start(struct transfer *transfer, struct call *call, void *dataset,
     return transfer->dataset && space_read(&transfer->stored, peek_stored(dataset)->space);
 }
 
-void refusal_explain(struct text *reason, const struct findings *findings)
+COLD void refusal_explain(struct text *reason, const struct findings *findings)
 {
     const struct finding *finding = findings->first;
 
@@ -72,7 +72,7 @@ herr_t refusal_raise(struct text *reason)
 }
 
 /* HDF5 applies a list's selection to the dataset's own dataspace. */
-static bool read_listed_selection(struct transfer *transfer)
+COLD static bool read_listed_selection(struct transfer *transfer)
 {
     struct space *file = &transfer->file;
     void *listed = NULL;
@@ -86,10 +86,13 @@ static bool read_listed_selection(struct transfer *transfer)
     return true;
 }
 
-/* False if an id is not a dataspace, which HDF5 then reports by itself. */
+/* False if an id is not a dataspace, which HDF5 then reports by itself. HDF5 remembers the last id
+ * that was looked up, and wants the file's first, so that one comes last here. */
 static bool read_selections(struct transfer *transfer, hid_t memory_id, hid_t file_id)
 {
     struct space *memory = &transfer->memory;
+    bool has_memory_space = memory_id != H5S_ALL && memory_id != H5S_BLOCK;
+    void *memory_space = has_memory_space ? peek_id(memory_id, H5I_DATASPACE) : NULL;
     void *file_space =
         file_id == H5S_ALL ? transfer->stored.native : peek_id(file_id, H5I_DATASPACE);
 
@@ -101,8 +104,8 @@ static bool read_selections(struct transfer *transfer, hid_t memory_id, hid_t fi
                              : !space_read(&transfer->file, file_space))
         return false;
     transfer->memory_is_file = memory_id == H5S_ALL;
-    if (memory_id != H5S_ALL && memory_id != H5S_BLOCK)
-        return space_read(memory, peek_id(memory_id, H5I_DATASPACE));
+    if (has_memory_space)
+        return space_read(memory, memory_space);
     memory->native = NULL;
     memory->rank = 1;
     memory->kind = SELECTION_ALL;
@@ -117,7 +120,7 @@ static enum verdict worse(enum verdict a, enum verdict b)
     return a > b ? a : b;
 }
 
-static enum verdict examine(const struct transfer *transfer, struct findings *out)
+COLD static enum verdict examine(const struct transfer *transfer, struct findings *out)
 {
     enum verdict verdict = transfer->file.accepted ? VERDICT_FORWARD : VERDICT_HDF5_FAILS;
     struct selection file = {.copy = H5I_INVALID_HID};
@@ -148,6 +151,15 @@ static bool load(struct transfer *transfer, struct call *call, const struct batc
     return true;
 }
 
+/* One `struct transfer` serves all datasets of a batch, since it is too large to keep for each. */
+ASIDE static bool reload(struct transfer *transfer, struct call *call, const struct batch *batch,
+                         size_t i)
+{
+    bool readable;
+
+    return load(transfer, call, batch, i, &readable);
+}
+
 static uint64_t bytes_of(const struct transfer *transfer)
 {
     return saturating_product(transfer->file.count, transfer->dataset->element_size);
@@ -163,7 +175,7 @@ static void plan_batch(struct plan *plan, struct transfer *transfer, struct call
         if (i == 0) {
             plan->options = transfer->handle->file->options;
             plan->uses_mpi = transfer->handle->file->uses_mpi;
-            plan->collective = plan->uses_mpi && asks_for_collective(batch->transfer_list);
+            plan->collective = RARELY(plan->uses_mpi) && asks_for_collective(batch->transfer_list);
         }
         transfer->collective = plan->collective;
         if (readable && !selections_are_plainly_right(transfer))
@@ -178,18 +190,18 @@ static void plan_batch(struct plan *plan, struct transfer *transfer, struct call
             plan->first_failure = i;
         plan->verdict = worse(plan->verdict, verdict);
         plan->bytes += bytes_of(transfer);
-        if (plan->collective)
+        if (RARELY(plan->collective))
             plan->datasets = hash_mix(plan->datasets, peek_dataset_address(batch->datasets[i]));
         if (i == 0)
             record_status(STATUS_DATASET, transfer->dataset->id);
     }
-    if (plan->collective)
+    if (RARELY(plan->collective))
         collective_begin_transfer(call, plan->datasets, batch->count);
     if (plan->verdict == VERDICT_REFUSE && plan->options.enforce)
         refusal_explain(&plan->reason, &call->findings);
 }
 
-static herr_t carry_out_faulty(const struct batch *batch, struct plan *plan)
+COLD static herr_t carry_out_faulty(const struct batch *batch, struct plan *plan)
 {
     struct batch doomed = *batch;
 
@@ -214,8 +226,8 @@ static herr_t carry_out(const struct batch *batch, struct plan *plan, struct io_
                                        : forward(batch);
 }
 
-static void run_guarded(void (*check)(const struct transfer *, struct findings *),
-                        const struct transfer *transfer, struct findings *out)
+ASIDE static void run_guarded(void (*check)(const struct transfer *, struct findings *),
+                              const struct transfer *transfer, struct findings *out)
 {
     struct guard guard;
 
@@ -226,7 +238,6 @@ static void run_guarded(void (*check)(const struct transfer *, struct findings *
 
 static void check_how_it_ran(const struct transfer *transfer, struct findings *out)
 {
-
     check_async_inline(transfer, out);
     if (transfer->dataset->filtered && transfer->direction == DIRECTION_WRITE &&
         transfer->file.count && !transfer->handle->filters_checked) {
@@ -249,14 +260,12 @@ static void account(struct transfer *transfer, struct call *call, const struct b
                     const struct plan *plan, const struct io_mode *mode,
                     const struct outcome *whole)
 {
-    bool readable,
-        loaded = batch->count == 1 && transfer->dataset && call->handle == transfer->handle;
+    bool loaded = batch->count == 1 && transfer->dataset && call->handle == transfer->handle;
 
-    for (size_t i = 0; i < batch->count && (loaded || load(transfer, call, batch, i, &readable));
-         i++) {
+    for (size_t i = 0; i < batch->count && (loaded || reload(transfer, call, batch, i)); i++) {
         struct outcome outcome = *whole;
         outcome.bytes = bytes_of(transfer);
-        if (batch->count > 1)
+        if (RARELY(batch->count > 1))
             outcome.nanoseconds = plan->bytes
                                       ? (uint64_t)((double)whole->nanoseconds *
                                                    (double)outcome.bytes / (double)plan->bytes)
@@ -264,7 +273,7 @@ static void account(struct transfer *transfer, struct call *call, const struct b
         transfer->collective = plan->collective;
         transfer->mode = *mode;
         space_bound(&transfer->file);
-        if (call->stream && !whole->failed && batch->direction == DIRECTION_WRITE)
+        if (RARELY(call->stream) && !whole->failed && batch->direction == DIRECTION_WRITE)
             collective_note_write(transfer);
         ledger_add(transfer, &outcome);
         if (!whole->failed)
@@ -272,17 +281,17 @@ static void account(struct transfer *transfer, struct call *call, const struct b
     }
     if (whole->failed && !plan->explained && transfer->dataset) {
         call->type_id = batch->types[0];
-        if (load(transfer, call, batch, 0, &readable))
+        if (reload(transfer, call, batch, 0))
             transfer->collective = plan->collective;
         diagnose_failure(call, transfer->dataset ? transfer : NULL);
     }
-    if (call->stream) {
+    if (RARELY(call->stream)) {
         call->stream->writes += batch->direction == DIRECTION_WRITE;
         collective_end(call);
     }
 }
 
-static herr_t transfer_batch(struct batch *batch)
+STRAIGHT static herr_t transfer_batch(struct batch *batch)
 {
     struct call call = {batch->direction == DIRECTION_READ ? OPERATION_DATASET_READ
                                                            : OPERATION_DATASET_WRITE,
@@ -296,7 +305,8 @@ static herr_t transfer_batch(struct batch *batch)
     transfer.dataset = NULL;
     plan_batch(&plan, &transfer, &call, batch);
     diagnose_before(&call);
-    batch->transfer_list = values_attach(&plan.values, batch->transfer_list);
+    batch->transfer_list = listener_attach(&plan.values.listener, batch->transfer_list);
+    batch->needs_own_context = plan.values.listener.is_attached || call.site->stacked;
     call_leave(&call);
 
     uint64_t started = clock_steady();

@@ -3,10 +3,12 @@
 #ifndef H5SAN_VOL_WATCHDOG_H
 #define H5SAN_VOL_WATCHDOG_H
 
+#include "base/hints.h"
+
 #include <stdbool.h>
 
 /* Starts or stops it. The caller holds HDF5's lock, but not h5san's. */
-void watchdog_keep(bool wanted);
+ASIDE void watchdog_keep(bool wanted);
 
 /* In the child of a fork, where the thread does not exist. */
 void watchdog_disown(void);

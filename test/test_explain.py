@@ -31,6 +31,7 @@ def test_manual_says_what_and_why_with_a_wrong_and_a_right_example(lab, check):
     assert len(what.split()) >= 4
     assert len(why.split()) >= 10
     assert wrong.strip() != right.strip()
+    assert all(line.startswith("    ") for line in [*wrong.splitlines(), *right.splitlines()])
     assert "*/" not in page.splitlines()[-1][:3]
 
 

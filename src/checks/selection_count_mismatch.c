@@ -8,8 +8,9 @@
  *     hid_t memory = H5Screate_simple(2, (hsize_t[]){6, 8}, NULL);    // 4 x 6 plus ghost cells
  *     H5Dwrite(grid, H5T_NATIVE_INT, memory, H5S_ALL, H5P_DEFAULT, values);
  * Right:
- *     H5Sselect_hyperslab(memory, H5S_SELECT_SET, (hsize_t[]){1, 1}, NULL, (hsize_t[]){4, 6},
- * NULL); H5Dwrite(grid, H5T_NATIVE_INT, memory, H5S_ALL, H5P_DEFAULT, values);
+ *     hsize_t start[] = {1, 1}, count[] = {4, 6};
+ *     H5Sselect_hyperslab(memory, H5S_SELECT_SET, start, NULL, count, NULL);
+ *     H5Dwrite(grid, H5T_NATIVE_INT, memory, H5S_ALL, H5P_DEFAULT, values);
  */
 #include "checks/checks.h"
 

@@ -12,6 +12,12 @@ endif()
 option(H5SAN_WERROR "Treat warnings as errors" OFF)
 set(H5SAN_SANITIZE "" CACHE STRING "Compiler sanitizers to build with, as in address,undefined")
 
+# A transfer passes through a dozen small modules. Optimised as one, they touch far less code.
+if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT H5SAN_SANITIZE)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
+endif()
+
 include(config/cmake/Dependencies.cmake)
 add_subdirectory(src)
 include(config/cmake/Package.cmake)

@@ -21,12 +21,6 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# A transfer passes through a dozen small modules. Optimised as one, they touch far less code.
-if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT H5SAN_SANITIZE)
-  include(CheckIPOSupported)
-  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
-endif()
-
 foreach(layer base model symbol host record state checks vol analyze render cli)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)
   add_library(h5san_${layer} OBJECT ${sources})

@@ -8,6 +8,7 @@ endif()
 add_compile_options(-g -O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 # Tracing comparisons makes the search for a similar name many times slower.
 add_compile_options(-fno-sanitize-coverage=trace-cmp)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 add_subdirectory(../.. h5san EXCLUDE_FROM_ALL)
 
 foreach(parser options suppressions records)

@@ -43,24 +43,6 @@ struct finding *failure_finding(struct findings *out, enum check check, const st
 /* Adds "<before> <file:line>". */
 void note_site(struct finding *finding, const char *before, struct site *site);
 
-/* Open handles that came from one line. */
-struct handle_group {
-    struct entry entry;
-    struct site *site;
-    H5I_type_t type;
-    size_t count, file_count;
-    struct handle *first;
-    struct text names, files;
-    struct entry *files_seen;
-};
-
-/* Groups the handles that `wanted` picks, the largest group first. */
-struct entry *handles_group(bool (*wanted)(struct handle *handle, void *context), void *context);
-
-/* Adds a note for each of the first few groups, and frees them. */
-void handle_groups_note(struct entry **groups, struct finding *finding);
-void handle_groups_free(struct entry **groups);
-
 /* Notes on what the process's descriptors point to. */
 void note_descriptors(struct finding *finding);
 

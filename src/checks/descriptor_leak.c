@@ -15,6 +15,7 @@
  */
 #include "checks/causes.h"
 
+#include "checks/handle_groups.h"
 #include "host/descriptors.h"
 #include "state/descriptors.h"
 

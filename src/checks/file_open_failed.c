@@ -11,7 +11,7 @@
  */
 #include "checks/causes.h"
 
-#include "host/descriptors.h"
+#include "host/holder.h"
 #include "host/sniff.h"
 #include "state/names.h"
 

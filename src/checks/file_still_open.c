@@ -15,6 +15,8 @@
  */
 #include "checks/causes.h"
 
+#include "checks/handle_groups.h"
+
 #include <sys/stat.h>
 
 struct search {

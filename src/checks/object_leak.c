@@ -11,6 +11,8 @@
  */
 #include "checks/causes.h"
 
+#include "checks/handle_groups.h"
+
 enum {
     NORMAL_IN_PYTHON = 99
 };
@@ -36,7 +38,7 @@ static void report(const struct handle_group *group, struct findings *out)
     struct finding *finding =
         finding_add(out, CHECK_OBJECT_LEAK, "%zu %s%s opened here %s never closed: %s",
                     group->count, object_kind(group->type), plural(group->count),
-                    one ? "was" : "were", text_string(is_file ? &group->files : &group->names));
+                    one ? "was" : "were", handle_group_names(group));
 
     if (!is_file)
         finding_note(finding, "%s %zu file%s open until HDF5 shut down: %s",
@@ -48,9 +50,7 @@ static void report(const struct handle_group *group, struct findings *out)
     else
         finding_help(finding, "call %s on each%s", closers[group->type],
                      is_file ? "" : "; H5Fclose does not close a file's objects");
-    finding_about(finding, group->first->file->file->name,
-                  is_file ? NULL : handle_name(group->first));
-    finding_locate(finding, site_location(group->site));
+    handle_group_locate(group, finding);
 }
 
 void check_object_leaks(struct findings *out)

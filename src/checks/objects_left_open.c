@@ -2,6 +2,8 @@
  */
 #include "checks/causes.h"
 
+#include "checks/handle_groups.h"
+
 static bool is_between(struct handle *handle, void *marks)
 {
     const uint64_t *range = marks;
@@ -14,16 +16,12 @@ void check_objects_left_open(uint64_t first_mark, uint64_t last_mark, struct fin
     struct entry *groups = handles_group(is_between, (uint64_t[]){first_mark, last_mark});
 
     for (const struct handle_group *group = (void *)groups; group; group = table_next(group)) {
-        bool is_file = group->type == H5I_FILE;
-        struct finding *finding =
-            finding_add(out, CHECK_OBJECT_LEAK, "%zu %s%s opened here outlived the test: %s",
-                        group->count, object_kind(group->type), plural(group->count),
-                        text_string(is_file ? &group->files : &group->names));
+        struct finding *finding = finding_add(
+            out, CHECK_OBJECT_LEAK, "%zu %s%s opened here outlived the test: %s", group->count,
+            object_kind(group->type), plural(group->count), handle_group_names(group));
         finding_help(finding, "close files with a `with` block; what several tests share belongs "
                               "in a fixture of wider scope");
-        finding_about(finding, group->first->file->file->name,
-                      is_file ? NULL : handle_name(group->first));
-        finding_locate(finding, site_location(group->site));
+        handle_group_locate(group, finding);
     }
     handle_groups_free(&groups);
 }

@@ -5,6 +5,7 @@
 #include "cli/inside.h"
 
 #include "base/clock.h"
+#include "model/launcher.h"
 
 #include <unistd.h>
 

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "model/launcher.h"
 
 #include <errno.h>
 #include <fcntl.h>

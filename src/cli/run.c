@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "model/launcher.h"
 #include "model/releases.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef H5SAN_HOST_CONVERSION_H
 #define H5SAN_HOST_CONVERSION_H
 
-#include "host/values.h"
+#include "host/numbers.h"
 
 /* The values that a numeric type can hold. */
 struct range {

@@ -1,9 +1,8 @@
-/* The process's file descriptors, and who else has a file open. Only holder_find needs a free
- * descriptor itself. */
+/* The process's file descriptors. Looking at them needs no free one. */
 #ifndef H5SAN_HOST_DESCRIPTORS_H
 #define H5SAN_HOST_DESCRIPTORS_H
 
-#include "base/system.h"
+#include "base/text.h"
 
 #include <sys/types.h>
 
@@ -44,14 +43,5 @@ void descriptor_target(struct text *out, int descriptor);
 
 /* Whether the process has more than one thread. */
 bool descriptors_are_shared(void);
-
-struct holder {
-    int pid;
-    bool writes;
-    struct process_facts facts;
-};
-
-/* A process on this node that has the file open or locked; another one in preference to ours. */
-bool holder_find(const char *path, struct holder *holder);
 
 #endif

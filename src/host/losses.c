@@ -1,6 +1,7 @@
 #include "host/losses.h"
 
 #include "base/table.h"
+#include "host/digest.h"
 #include "host/peek.h"
 
 #include <float.h>

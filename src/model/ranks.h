@@ -25,20 +25,14 @@ size_t ranks_count(const struct ranks *ranks);
 /* Appends "0-62, 70". */
 void ranks_list(struct text *out, const struct ranks *ranks);
 
-/* Reads that form. False if it is not one. */
+/* Reads one number below MAX_RANKS, and moves `at` past it. */
+bool rank_parse(const char **at, long *rank);
+
+/* Reads a list. False if it is not one. */
 bool ranks_parse(struct ranks *ranks, const char *string);
 
 /* Appends "rank 3" or "ranks 0-62, 70", cut short if there are many runs. */
 void ranks_format(struct text *out, const struct ranks *ranks);
 void ranks_free(struct ranks *ranks);
-
-/* The rank and the job size that an MPI launcher put into the environment; NO_RANK and 0 if none.
- */
-int launcher_rank(void);
-int launcher_size(void);
-int launcher_local_rank(void); /* on its node */
-
-/* Names this launch of an MPI job, the same on all of its ranks; 0 if the launcher does not say. */
-uint64_t launcher_job(void);
 
 #endif

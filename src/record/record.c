@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/system.h"
-#include "model/ranks.h"
+#include "model/launcher.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,8 @@
 #include "state/arguments.h"
 
 #include "host/datatype.h"
-#include "host/values.h"
+#include "host/digest.h"
+#include "host/numbers.h"
 #include "state/attributes.h"
 
 #include <inttypes.h>

@@ -1,21 +1,10 @@
 #include "state/objects.h"
 
-#include "base/clock.h"
 #include "host/console.h"
-#include "host/guard.h"
 #include "host/mpi.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
-
-/* Finding a name by address walks the whole file, so a process spends only this long on it. */
-#define NAME_SEARCH_BUDGET (100 * MILLISECOND)
-
-struct label {
-    struct entry entry;
-    char *name;
-};
 
 static struct entry *files, *open_files, *handles;
 static uint64_t serial;
@@ -94,21 +83,11 @@ static struct open_file *open_file_of(void *native_file, const struct file_facts
     return open_file;
 }
 
-static void free_label(void *label)
-{
-    free(((struct label *)label)->name);
-}
-
-static void free_labels(void *open_file)
-{
-    table_free(&((struct open_file *)open_file)->labels, free_label);
-}
-
 static void drop_if_unused(struct open_file *open_file)
 {
     if (open_file->handles)
         return;
-    free_labels(open_file);
+    open_file_free_labels(open_file);
     table_remove(&open_files, open_file);
     free(open_file);
 }
@@ -127,7 +106,7 @@ static struct handle *use_spare(const struct open_file *known, const struct file
 {
     out_of_memory();
     free_handle(&spare.handle);
-    free_labels(&spare.open_file);
+    open_file_free_labels(&spare.open_file);
     memset(&spare, 0, sizeof spare);
     memcpy(spare.file.name, facts->name, strnlen(facts->name, PATH_MAX - 1));
     start_open_file(&spare.open_file, &spare.file, facts, known ? &known->options : options);
@@ -218,95 +197,6 @@ const char *object_kind(H5I_type_t type)
     return type > 0 && (size_t)type < LENGTH(kinds) && kinds[type] ? kinds[type] : "object";
 }
 
-/* With collective metadata reads, a search on one rank alone would hang the job. */
-static bool search_name(const struct handle *handle, struct text *name)
-{
-    static uint64_t spent;
-    char found[PATH_MAX] = "";
-    size_t length = 0;
-    H5VL_loc_params_t self = {.obj_type = handle->type, .type = H5VL_OBJECT_BY_SELF};
-    H5VL_object_get_args_t get = {H5VL_OBJECT_GET_NAME,
-                                  .args.get_name = {sizeof found, found, &length}};
-    struct guard guard;
-    uint64_t start = clock_steady();
-
-    if (spent > NAME_SEARCH_BUDGET || (handle->file->uses_mpi && handle->file->rank_count != 1))
-        return false;
-    guard_enter(&guard);
-    native->object_cls.get(handle->object, &self, &get, *h5.P_LST_DATASET_XFER_ID_g, NULL);
-    guard_leave(&guard);
-    spent += clock_steady() - start;
-    text_add(name, found);
-    return length > 0;
-}
-
-static const char *name_by_address(struct handle *handle, haddr_t address)
-{
-    struct label *label = table_get(&handle->file->labels, address, sizeof *label);
-    struct text name = {0};
-
-    if (label && !label->name) {
-        if (!search_name(handle, &name))
-            text_format(&name, ADDRESS_LABEL_START "%" PRIu64 ")", (uint64_t)address);
-        label->name = text_take(&name);
-    }
-    return label ? label->name : NULL;
-}
-
-const char *handle_name(struct handle *handle)
-{
-    struct place place = {0};
-
-    if (handle->object && peek_place(handle->object, handle->type, &place) && place.name)
-        return place.name;
-    const char *name = handle->label;
-    if (!name && place.file)
-        name = name_by_address(handle, place.address);
-    return name ? name : "(unnamed)";
-}
-
-void handle_join(struct text *out, struct handle *handle, const char *path)
-{
-    const char *base = path && path[0] == '/' ? "" : handle_name(handle);
-
-    text_add(out, base);
-    if (!path || strcmp(path, ".") == 0)
-        return;
-    if (base[0] && !string_ends(base, "/"))
-        text_add(out, "/");
-    text_add(out, path);
-}
-
-void label_next_anonymous(struct text *out, const struct file *file, H5I_type_t type)
-{
-    text_format(out, LABEL_START "%s %" PRIu32 ")", object_kind(type), file->unnamed + 1);
-}
-
-void handle_label_anonymous(struct handle *handle)
-{
-    struct text label = {0};
-
-    label_next_anonymous(&label, handle->file->file, handle->type);
-    handle->file->file->unnamed++;
-    handle->label = text_take(&label);
-}
-
-void handle_file_folder(struct text *out, const struct handle *handle)
-{
-    struct place place;
-    struct file_facts facts = {0};
-
-    if (handle->object && peek_place(handle->object, handle->type, &place))
-        peek_file(place.file, &facts);
-    text_add(out, facts.folder ? facts.folder : "./");
-}
-
-void handle_file_path(struct text *out, const struct handle *handle)
-{
-    handle_file_folder(out, handle);
-    text_add(out, path_base(handle->file->file->name));
-}
-
 uint64_t handle_unflushed(const struct handle *handle)
 {
     return handle->flushes == handle->file->flushes ? handle->unflushed : 0;
@@ -337,5 +227,5 @@ struct handle *handles_first(void)
 void objects_forget(void)
 {
     table_free(&handles, free_handle);
-    table_free(&open_files, free_labels);
+    table_free(&open_files, open_file_free_labels);
 }

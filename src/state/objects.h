@@ -83,6 +83,7 @@ void handle_join(struct text *out, struct handle *handle, const char *path);
 /* Gives an object that was created without a name its label. */
 void handle_label_anonymous(struct handle *handle);
 void label_next_anonymous(struct text *out, const struct file *file, H5I_type_t type);
+void open_file_free_labels(void *open_file);
 
 /* Append the absolute folder and path of the handle's file. */
 void handle_file_folder(struct text *out, const struct handle *handle);

@@ -2,6 +2,7 @@
 
 #include "host/console.h"
 #include "host/mpi.h"
+#include "model/launcher.h"
 #include "symbol/symbol.h"
 
 #include <inttypes.h>

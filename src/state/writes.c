@@ -1,9 +1,9 @@
 /* Records which elements a collective write covers, so that a report can look for overlaps. */
 #include "state/collective.h"
 
+#include "host/digest.h"
 #include "host/guard.h"
 #include "host/selection.h"
-#include "host/values.h"
 
 enum {
     MOST_PIECES = 32,

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "vol/envelope.h"
 #include "vol/session.h"
+#include "vol/settings.h"
 
 #include <H5PLextern.h>
 #include <errno.h>
@@ -69,7 +70,7 @@ static herr_t info_compare(int *order, const void *a, const void *b)
 
 static herr_t info_to_string(const void *info, char **string)
 {
-    const struct file_options *options = session_file_options(info);
+    const struct file_options *options = file_options_in(info);
     const size_t size = 32;
 
     *string = options ? h5.allocate_memory(size, true) : NULL;

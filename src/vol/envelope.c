@@ -6,6 +6,7 @@
 #include "state/publish.h"
 #include "vol/diagnose.h"
 #include "vol/session.h"
+#include "vol/settings.h"
 #include "vol/watchdog.h"
 
 #include <errno.h>
@@ -120,7 +121,7 @@ static void track_opened(struct call *call, void *object)
     const struct file_options *options = call->handle ? &call->handle->file->options : NULL;
 
     if (!call->at.object)
-        options = session_file_options(peek_connector_info(call->access));
+        options = file_options_in(peek_connector_info(call->access));
     call->opened =
         handle_open(object, type == H5I_BADID ? (H5I_type_t)call->number : type, options);
     if (!call->opened)

@@ -1,4 +1,4 @@
-/* h5san's life in a process: options, the lock, forks, HDF5's shutdown and the exit. */
+/* h5san's life in a process: its start, the lock, forks, HDF5's shutdown and the exit. */
 #ifndef H5SAN_VOL_SESSION_H
 #define H5SAN_VOL_SESSION_H
 
@@ -15,9 +15,6 @@ void session_start(bool is_transfer);
 /* Applies a connector string, which may be NULL. Returns what files opened with it get; the
  * result lasts for ever. Needs the lock. */
 const struct file_options *session_configure(const char *string);
-
-/* `info` if it came from session_configure, else NULL. */
-const struct file_options *session_file_options(const void *info);
 
 /* Whether HDF5_VOL_CONNECTOR names h5san, alone or beneath another connector. */
 bool session_is_selected(void);

@@ -1,6 +1,6 @@
-/* Values in the program's memory, read by their datatype. */
-#ifndef H5SAN_HOST_VALUES_H
-#define H5SAN_HOST_VALUES_H
+/* Numbers in the program's memory, read by their datatype. */
+#ifndef H5SAN_HOST_NUMBERS_H
+#define H5SAN_HOST_NUMBERS_H
 
 #include "host/library.h"
 
@@ -24,12 +24,5 @@ bool number_type_of(hid_t type, struct number_type *number);
 /* Exact for all such types where long double has 64 bits of mantissa or more. */
 long double number_read(const struct number_type *number, const void *value);
 void number_format(struct text *out, const struct number_type *number, long double value);
-
-/* How many bytes of a fixed-length string are text and not padding. */
-size_t string_length(const char *string, size_t size, H5T_str_t padding);
-
-/* A hash of `count` values that ignores padding and follows the pointers of variable-length data.
- * The first few are appended to `preview`, which may be NULL. Needs a guard. */
-uint64_t values_digest(hid_t type, const void *values, size_t count, struct text *preview);
 
 #endif

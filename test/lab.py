@@ -7,6 +7,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -50,10 +51,26 @@ def python_has(module):
     return subprocess.run([PYTHON, "-c", probe], check=False).returncode == 0
 
 
-def marked_line(source, mark):
-    """The number of the line that ends in the comment `mark`."""
+def line_with(source, text):
+    """The number of the only line that holds `text`."""
     lines = (TESTS / source).read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"/* {mark} */"))
+    (number,) = (number for number, line in enumerate(lines, 1) if text in line)
+    return number
+
+
+def marked_line(source, mark):
+    """The number of the line with the comment `mark`."""
+    return line_with(source, f"/* {mark} */")
+
+
+def marked_place(source, mark):
+    """That line as a report names it: leaks.c:57."""
+    return f"{Path(source).name}:{marked_line(source, mark)}"
+
+
+def scenarios(source):
+    """The names in a program's table of scenarios."""
+    return re.findall(r"SCENARIO\((\w+)\)", (TESTS / source).read_text())
 
 
 def finding_text(finding):

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from lab import H5SAN, TESTS
+from lab import H5SAN, TESTS, line_with
 
 FORMAT_1 = TESTS / "records/format-1"
 FUZZED = TESTS / "fuzz/inputs"
@@ -216,8 +216,7 @@ class Build:
     def __init__(self, lab, *flags):
         self.lab, self.flags = lab, flags
         self.source, self.program = lab.folder / "solver.c", lab.folder / "solver"
-        lines = OVERRUN.read_text().splitlines()
-        self.line = next(n for n, line in enumerate(lines, 1) if "H5Dwrite(" in line)
+        self.line = line_with(OVERRUN, "H5Dwrite(")
         shutil.copyfile(OVERRUN, self.source)
         self.compile()
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import HDF5, TESTS
+from lab import HDF5, TESTS, line_with
 
 CLIENTS = TESTS / "programs/clients"
 
@@ -14,9 +14,7 @@ def having(part):
 
 
 def line_of(source, text):
-    lines = (CLIENTS / source).read_text().splitlines()
-    (number,) = (number for number, line in enumerate(lines, 1) if text in line)
-    return number
+    return line_with(CLIENTS / source, text)
 
 
 def place(row):

@@ -10,7 +10,7 @@ import re
 import shutil
 
 import pytest
-from lab import HDF5, PLUGINS, TESTS
+from lab import HDF5, PLUGINS, TESTS, scenarios
 
 # What differs between two native runs too, and raw ids, which a second connector shifts.
 VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b\d{16,}\b|time = [^\n]*")
@@ -24,7 +24,7 @@ def hdf5_version():
 def probes():
     for source in sorted((TESTS / "differential").glob("*.c")):
         marks = [pytest.mark.parallel] if source.stem == "collective" else []
-        for name in re.findall(r"SCENARIO\((\w+)\)", source.read_text()):
+        for name in scenarios(source):
             yield pytest.param(source, name, id=name, marks=marks)
 
 

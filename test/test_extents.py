@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 import pytest
-from lab import TESTS, Outcome
+from lab import TESTS, Outcome, scenarios
 
 OUTSIDE = "selection-out-of-extent"
 COUNT = "selection-count-mismatch"
@@ -265,9 +265,7 @@ def test_enforce_0_reports_and_forwards(transfer):
     assert "was refused" not in result.explanation()
 
 
-@pytest.mark.parametrize(
-    "route", re.findall(r"SCENARIO\((\w+)\)", (TESTS / "programs/extent_changes.c").read_text())
-)
+@pytest.mark.parametrize("route", scenarios("programs/extent_changes.c"))
 def test_follows_the_extent_as_it_grows_and_shrinks(lab, route):
     outcome = lab.selected([lab.compile("programs/extent_changes.c"), route])
     assert outcome.stdout.split() == ["refused", "done", "refused"], outcome.stderr

@@ -5,14 +5,13 @@ import os
 import re
 
 import pytest
-from lab import TESTS, finding_text
+from lab import TESTS, finding_text, marked_place
 
 SOURCE = TESTS / "programs/causes/failures.c"
 
 
 def place(mark):
-    lines = enumerate(SOURCE.read_text().splitlines(), 1)
-    return next(f"failures.c:{n}" for n, line in lines if line.endswith(f"/* {mark} */"))
+    return marked_place(SOURCE, mark)
 
 
 def causes(outcome):

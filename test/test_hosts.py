@@ -5,10 +5,10 @@ import subprocess
 import imitations
 import pytest
 from imitations import HOSTS, LIBRARY
-from lab import PLUGINS, PYTHON
+from lab import PLUGINS, PYTHON, line_with
 
 OVERRUN = HOSTS / "overrun.c"
-WRITE_LINE = 1 + OVERRUN.read_text().split("H5Dwrite(")[0].count("\n")
+WRITE_LINE = line_with(OVERRUN, "H5Dwrite(")
 UNCHECKED = "its calls are not being checked"
 BARE = {"PYTHONPATH": HOSTS, "PYTHONDONTWRITEBYTECODE": 1}
 

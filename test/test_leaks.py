@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import COMPILERS, HDF5, TESTS, finding_text, marked_line
+from lab import COMPILERS, HDF5, TESTS, finding_text, marked_line, marked_place
 
 SOURCE = TESTS / "programs/causes/leaks.c"
 
@@ -15,7 +15,7 @@ def line_of(mark):
 
 
 def place(mark):
-    return f"leaks.c:{line_of(mark)}"
+    return marked_place(SOURCE, mark)
 
 
 def play(lab, scenario):

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import HDF5, PREFIX, PYTHON, SOURCE, TESTS, Lab
+from lab import HDF5, PREFIX, PYTHON, SOURCE, TESTS, Lab, line_with
 
 BUILD_TIMEOUT = 900
 OVERRUN = SOURCE / "config/demo/overrun.c"
@@ -53,22 +53,20 @@ def build_and_install(lab, source, prefix, *definitions):
     shutil.rmtree(build)
 
 
-def at_line(source, call):
-    return f"{source.name}:{source.read_text().rpartition(call)[0].count(chr(10)) + 1} in "
-
-
 def assert_command_refuses_overrun(lab, prefix):
     outcome = lab.native([prefix / "bin/h5san", "run", "--", lab.compile(OVERRUN)], ALONE)
     assert outcome.status == 1, outcome.stderr
     assert "/pressure after:  1013 1012 1009 1004\n" in outcome.stdout
     assert "error[selection-out-of-extent]" in outcome.stderr
-    assert at_line(OVERRUN, "H5Dwrite") + "save_temperature" in outcome.stderr
+    line = line_with(OVERRUN, "status = H5Dwrite(")
+    assert f"overrun.c:{line} in save_temperature" in outcome.stderr
 
 
 def assert_consumer_refuses_overrun(lab, program, **env):
     outcome = succeed(lab, program, **env)
     assert outcome.stdout == "refused, errors: 1\n"
-    assert at_line(CONSUMER / "consumer.c", "H5Dwrite") + "main" in outcome.stderr
+    line = line_with(CONSUMER / "consumer.c", "H5Dwrite(")
+    assert f"consumer.c:{line} in main" in outcome.stderr
 
 
 def assert_module_refuses_overrun(lab, prefix, python, **env):

@@ -1,11 +1,12 @@
 import pytest
-from lab import PARALLEL, Lab, python_has
+from lab import HDF5, PARALLEL, Lab, python_has
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "parallel: needs an HDF5 built with MPI")
     config.addinivalue_line("markers", "unsanitized: cannot run under a compiler's sanitizer")
     config.addinivalue_line("markers", "needs(*modules): needs these Python modules over HDF5_ROOT")
+    config.addinivalue_line("markers", "having(path): needs this file under HDF5_ROOT")
 
 
 def pytest_runtest_setup(item):
@@ -15,6 +16,9 @@ def pytest_runtest_setup(item):
         for module in marker.args:
             if not python_has(module):
                 pytest.skip(f"no {module} for this HDF5")
+    for marker in item.iter_markers("having"):
+        if not (HDF5 / marker.args[0]).exists():
+            pytest.skip(f"this HDF5 has no {marker.args[0]}")
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,13 @@ PREFIX = Path(os.environ["H5SAN_PREFIX"]).resolve()
 HDF5 = Path(os.environ["HDF5_ROOT"]).resolve()
 H5SAN = PREFIX / "bin/h5san"
 PLUGINS = PREFIX / "lib/h5san/plugin"
-PARALLEL = "#define H5_HAVE_PARALLEL 1" in (HDF5 / "include/H5pubconf.h").read_text()
+SELECTION = {"HDF5_VOL_CONNECTOR": "h5san", "HDF5_PLUGIN_PATH": PLUGINS}
+IMPORTABLE = {"PYTHONPATH": PREFIX / "lib/h5san/python"}
+HDF5_CONFIGURATION = (HDF5 / "include/H5pubconf.h").read_text()
+HDF5_VERSION = tuple(
+    map(int, re.findall(r'H5_VERSION "(\d+)\.(\d+)\.(\d+)', HDF5_CONFIGURATION)[0])
+)
+PARALLEL = "#define H5_HAVE_PARALLEL 1" in HDF5_CONFIGURATION
 PYTHON = HDF5 / "bin/python" if (HDF5 / "bin/python").exists() else Path(sys.executable)
 COMPILERS = {".c": ["cc", "-std=c11"], ".cpp": ["c++", "-std=c++17"], ".f90": ["gfortran"]}
 # A library built with a compiler's sanitizer needs programs that are.
@@ -182,8 +188,7 @@ class Lab:
 
     def selected(self, command, options=None, env=None, **how):
         """Runs with HDF5_VOL_CONNECTOR alone."""
-        selection = {"HDF5_VOL_CONNECTOR": "h5san", "HDF5_PLUGIN_PATH": PLUGINS}
-        return self.native(command, selection | {"H5SAN_OPTIONS": options} | (env or {}), **how)
+        return self.native(command, SELECTION | {"H5SAN_OPTIONS": options} | (env or {}), **how)
 
     def h5san(self, *arguments, **how):
         return self.native([H5SAN, *arguments], **how)

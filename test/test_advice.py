@@ -5,7 +5,6 @@ import re
 import pytest
 
 DIRECTIONS = pytest.mark.parametrize("direction", ["read", "write"])
-H5PY = pytest.mark.needs("h5py")
 MEBIBYTE = 1 << 20
 
 
@@ -74,7 +73,7 @@ def test_unfiltered_chunks_thrash_only_if_each_fits_the_cache(lab, direction):
     assert checks(walk(lab, access, "chunk=64,4096")) == []
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize(
     ("shape", "chunks", "loop"),
     [
@@ -144,7 +143,7 @@ def test_proposed_chunks_shrink_a_file_of_mostly_empty_ones(lab, access, chunk):
     assert (lab.folder / "walk.h5").stat().st_size < size / 4
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_chunk_shape_points_at_the_line_that_chose_it(lab):
     outcome = script(lab, "x = f.create_dataset('x', (9000,), 'f4', chunks=(1,))", "x[:] = 1")
     assert outcome.finding("chunk-shape")["location"]["line"] == 4
@@ -167,7 +166,7 @@ def test_proposed_batch_replaces_tiny_adjacent_calls(lab, direction, access, bat
     assert checks(walk(lab, cure, access, f"direction={direction}")) == []
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_h5py_loop_over_elements_gets_small_transfers(lab):
     outcome = script(
         lab, "x = f.create_dataset('x', (20000,), 'i2')", "for i in range(20000): x[i] = i"
@@ -202,7 +201,7 @@ def test_proposed_memory_shape_ends_slow_mapping(lab, direction, shape, chunk, b
     assert checks(walk(lab, access, "memory=same")) == []
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_h5py_read_into_a_flat_array_gets_slow_mapping(lab):
     outcome = script(
         lab,
@@ -228,7 +227,7 @@ def test_reopening_is_not_hidden_by_the_large_write_that_made_the_file(lab):
     assert stated(slow, "repeated-open", r"opened (\d+) times") == "128"
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_reopening_that_discards_decompressed_chunks_is_reported_sooner(lab):
     create = "f.create_dataset('x', data=np.ones((64, 2000)), chunks=(64, 2000), compression=1)"
     slow = script(lab, create, "for i in range(64): f['x'][i]")

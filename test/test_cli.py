@@ -9,7 +9,7 @@ import signal
 import subprocess
 
 import pytest
-from lab import H5SAN, HDF5, PLUGINS, PREFIX
+from lab import H5SAN, HDF5, PLUGINS, PREFIX, SELECTION
 
 HEADLINE = "error[selection-out-of-extent]: H5Dwrite selects past the end of /values in probe.h5"
 HINT = "compile with -g"
@@ -142,8 +142,7 @@ def on_terminal(lab, command, env):
     ids=str,
 )
 def test_terminal_gets_colour_unless_declined(lab, probe, launcher, env, coloured):
-    selection = {"HDF5_VOL_CONNECTOR": "h5san", "HDF5_PLUGIN_PATH": PLUGINS}
-    shown = on_terminal(lab, [*launcher, probe, "over"], selection | env)
+    shown = on_terminal(lab, [*launcher, probe, "over"], SELECTION | env)
     assert "selection-out-of-extent" in shown
     assert ("\033[" in shown) == coloured
 

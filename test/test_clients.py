@@ -4,13 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import HDF5, TESTS, line_with
+from lab import TESTS, line_with
 
 CLIENTS = TESTS / "programs/clients"
-
-
-def having(part):
-    return pytest.mark.skipif(not (HDF5 / part).exists(), reason=f"this HDF5 has no {part}")
 
 
 def line_of(source, text):
@@ -31,12 +27,12 @@ LANGUAGES = pytest.mark.parametrize(
     [
         pytest.param(
             *("overrun.f90", "-lhdf5_fortran", "h5dwrite_f", "h5dread_f"),
-            marks=having("lib/libhdf5_fortran.so"),
+            marks=pytest.mark.having("lib/libhdf5_fortran.so"),
             id="fortran",
         ),
         pytest.param(
             *("overrun.cpp", "-lhdf5_cpp", "dataset.write", "dataset.read"),
-            marks=having("lib/libhdf5_cpp.so"),
+            marks=pytest.mark.having("lib/libhdf5_cpp.so"),
             id="c++",
         ),
     ],
@@ -78,7 +74,7 @@ def frozen(lab):
     return {"LD_PRELOAD": lab.compile(CLIENTS / "frozen_clock.c", "-shared", "-fPIC")}
 
 
-@having("include/netcdf.h")
+@pytest.mark.having("include/netcdf.h")
 def test_netcdf_program_writes_the_same_file_and_has_its_lines_in_the_ledger(lab, frozen):
     program = lab.compile(CLIENTS / "netcdf.c", "-lnetcdf")
     native = lab.native([program], frozen)
@@ -112,7 +108,7 @@ def assert_checked_without_alarm(lab, command, native):
     return {row["object"] for row in outcome.report["io"]}
 
 
-@having("bin/h5dump")
+@pytest.mark.having("bin/h5dump")
 @pytest.mark.usefixtures("samples")
 @pytest.mark.parametrize(
     ("command", "status", "shown"),
@@ -132,7 +128,7 @@ def test_tool_prints_the_same_and_raises_no_alarm(lab, command, status, shown):
     assert "/plain" in assert_checked_without_alarm(lab, command.split(), native)
 
 
-@having("bin/h5repack")
+@pytest.mark.having("bin/h5repack")
 @pytest.mark.usefixtures("samples")
 @pytest.mark.parametrize("flags", ["", "-m 1 -f GZIP=1", "-f NONE -l CONTI"])
 def test_h5repack_writes_the_same_file_and_raises_no_alarm(lab, frozen, flags):

@@ -10,15 +10,10 @@ import re
 import shutil
 
 import pytest
-from lab import HDF5, PLUGINS, TESTS, scenarios
+from lab import HDF5_VERSION, PLUGINS, TESTS, scenarios
 
 # What differs between two native runs too, and raw ids, which a second connector shifts.
 VOLATILE = re.compile(r"0x[0-9a-f]{6,}|\b\d{16,}\b|time = [^\n]*")
-
-
-def hdf5_version():
-    header = (HDF5 / "include/H5public.h").read_text()
-    return tuple(map(int, re.findall(r"#define H5_VERS_(?:MAJOR|MINOR|RELEASE) +(\d+)", header)))
 
 
 def probes():
@@ -55,7 +50,7 @@ def native_runs():
 @pytest.mark.parametrize(("source", "probe"), list(probes()))
 def test_program_sees_what_it_sees_natively(lab, native_runs, source, probe, way):
     unselected_with_old_handler = ("version_1_error_handler", "installed_but_not_selected")
-    if (probe, way) == unselected_with_old_handler and hdf5_version() < (1, 14, 4):
+    if (probe, way) == unselected_with_old_handler and HDF5_VERSION < (1, 14, 4):
         pytest.skip("this HDF5 clears a failed open's stack whenever any VOL plugin is on the path")
     command = [lab.compile(source), probe]
     if source.stem == "collective":

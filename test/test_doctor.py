@@ -7,7 +7,7 @@ import sys
 import imitations
 import pytest
 from imitations import HOSTS
-from lab import HDF5, PARALLEL, PYTHON
+from lab import HDF5, HDF5_VERSION, PARALLEL, PYTHON
 
 
 def doctor(lab, *command, env=None, h5san="h5san"):
@@ -28,8 +28,7 @@ def assert_problem(said, problem, fix):
 
 def assert_healthy(said):
     assert "problem" not in said, said
-    header = (HDF5 / "include/H5public.h").read_text()
-    release = ".".join(re.findall(r"#define H5_VERS_(?:MAJOR|MINOR|RELEASE) +(\d+)", header))
+    release = ".".join(map(str, HDF5_VERSION))
     assert said["HDF5"].startswith(f"{release}, {HDF5}/")
     assert re.match("Open MPI|MPICH" if PARALLEL else "none", said["MPI"])
     assert said["connector"] == "attaches"

@@ -1,7 +1,6 @@
 """Everyday work with the libraries and tools built on HDF5 gives the same output and no alarm."""
 
 import pytest
-from lab import HDF5
 
 PYTABLES = """
 import numpy as np
@@ -155,7 +154,7 @@ def test_library_gives_the_same_output_and_no_alarm(lab, script):
 
 
 @pytest.mark.needs("h5py")
-@pytest.mark.skipif(not (HDF5 / "bin/h5repack").exists(), reason="this HDF5 has no tools")
+@pytest.mark.having("bin/h5repack")
 @pytest.mark.parametrize(
     "flags",
     ["", "-f SHUF -f GZIP=6", "-l grid:CHUNK=20x20 -f grid:GZIP=1", "-f NONE -l CONTI", "-n -L"],

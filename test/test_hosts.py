@@ -5,7 +5,7 @@ import subprocess
 import imitations
 import pytest
 from imitations import HOSTS, LIBRARY
-from lab import PLUGINS, PYTHON, line_with
+from lab import IMPORTABLE, PLUGINS, PYTHON, line_with
 
 OVERRUN = HOSTS / "overrun.c"
 WRITE_LINE = line_with(OVERRUN, "H5Dwrite(")
@@ -105,7 +105,7 @@ with h5san.collect() as findings, h5py.File("a.h5", "w") as f:
     f.get("absent")
 print(findings[0].check, findings[0].line, *h5san._library.hdf5_copies())
 """)
-    env = imitations.search_path(lab.folder) | {"PYTHONPATH": PLUGINS.parent / "python"}
+    env = imitations.search_path(lab.folder) | IMPORTABLE
     outcome = lab.native(script, env)
     assert outcome.stdout == f"name-not-found 3 {private}\n", outcome.stderr
 
@@ -154,7 +154,7 @@ def test_file():
 """
     lab.script(source, "test_it.py")
     env = imitations.search_path(lab.folder) | BARE
-    env["PYTHONPATH"] = f"{HOSTS}:{PLUGINS.parent}/python"
+    env["PYTHONPATH"] = f"{HOSTS}:{IMPORTABLE['PYTHONPATH']}"
     outcome = lab.native([PYTHON, "-m", "pytest", "--h5san"], env)
     assert outcome.status == 0, outcome.stdout
     assert f"h5san: {private} was not checked" in outcome.stdout

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import COMPILERS, HDF5, TESTS, finding_text, marked_line, marked_place
+from lab import COMPILERS, TESTS, finding_text, marked_line, marked_place
 
 SOURCE = TESTS / "programs/causes/leaks.c"
 
@@ -120,10 +120,14 @@ def test_one_unclosed_object_of_each_kind_is_reported_at_its_line(lab):
     }
 
 
-@pytest.mark.parametrize(("source", "binding"), [("leak.cpp", "cpp"), ("leak.f90", "fortran")])
+@pytest.mark.parametrize(
+    ("source", "binding"),
+    [
+        pytest.param("leak.cpp", "cpp", marks=pytest.mark.having("lib/libhdf5_cpp.so")),
+        pytest.param("leak.f90", "fortran", marks=pytest.mark.having("lib/libhdf5_fortran.so")),
+    ],
+)
 def test_one_unclosed_object_is_reported_in_cpp_and_fortran(lab, source, binding):
-    if not any((HDF5 / "lib").glob(f"libhdf5_{binding}.so")):
-        pytest.skip(f"this HDF5 has no {binding} library")
     if not shutil.which(COMPILERS[Path(source).suffix][0]):
         pytest.skip(f"no {binding} compiler")
     outcome = lab.run([lab.compile(SOURCE.parent / source, f"-lhdf5_{binding}")])

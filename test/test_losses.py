@@ -10,7 +10,6 @@ LOSSY = "lossy-conversion"
 UNMATCHED = "compound-member-unmatched"
 VIRTUAL = "virtual-source-missing"
 HEADER = "import os\nimport h5py\nimport numpy as np\n"
-with_h5py = pytest.mark.needs("h5py")
 
 
 def like_native(lab, command, env=None):
@@ -40,7 +39,7 @@ def summary(outcome):
     return {f["object"]: (int(f["notes"][0].split()[0]), f["notes"][1]) for f in outcome.alarms}
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize("direction", ["write", "read"])
 @pytest.mark.parametrize("seed", range(4))
 def test_losses_are_those_that_exact_arithmetic_finds(lab, seed, direction):
@@ -145,7 +144,7 @@ def test_strings_of_every_padding_are_reported_exactly_when_text_is_lost(lab):
     assert summary(outcome)["/space-term-abcd"][1].endswith('"abcd" (4 bytes) became "abc" (3)')
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 def test_loss_inside_nested_members_and_arrays_names_the_member(lab):
     outcome = in_file(
         lab,
@@ -162,7 +161,7 @@ def test_loss_inside_nested_members_and_arrays_names_the_member(lab):
     ]
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 def test_measurements_of_any_size_raise_nothing(lab):
     outcome = in_file(
         lab,
@@ -179,7 +178,7 @@ def test_measurements_of_any_size_raise_nothing(lab):
     assert outcome.alarms == []
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 def test_change_of_sign_and_byte_order_gives_the_value_that_was_stored(lab):
     outcome = in_file(
         lab, "f.create_dataset('x', (1,), '>u2')[:] = np.array([-2], '<i2')", "print(f['x'][0])"
@@ -188,7 +187,7 @@ def test_change_of_sign_and_byte_order_gives_the_value_that_was_stored(lab):
     assert summary(outcome) == {"/x": loss}
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 def test_memory_types_of_one_size_that_take_turns_are_each_judged_as_themselves(lab):
     outcome = in_file(
         lab,
@@ -200,7 +199,7 @@ def test_memory_types_of_one_size_that_take_turns_are_each_judged_as_themselves(
     assert summary(outcome) == {"/x": (1, "the first is at index 0: 2147483648 became 2147483647")}
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 def test_memory_type_that_changes_behind_its_id_is_judged_as_it_now_is(lab):
     outcome = in_file(
         lab,
@@ -212,14 +211,14 @@ def test_memory_type_that_changes_behind_its_id_is_judged_as_it_now_is(lab):
     assert summary(outcome) == {"/x": (1, "the first is at index 0: 2147483648 became 2147483647")}
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 def test_nan_stored_as_an_integer_is_lost(lab):
     outcome = in_file(lab, "f.create_dataset('x', (2,), 'i4')[:] = np.array([1, np.nan])")
     loss = (1, "the first is at index 1: nan became an arbitrary integer")
     assert summary(outcome) == {"/x": loss}
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 def test_attribute_string_that_is_cut_is_named_with_its_owner(lab):
     outcome = in_file(
         lab,
@@ -229,7 +228,7 @@ def test_attribute_string_that_is_cut_is_named_with_its_owner(lab):
     assert "cuts strings written to attribute unit of /g" in outcome.text(LOSSY)
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize("holder", ["dataset", "attribute"])
 @pytest.mark.parametrize(("call", "fate"), [("read", "as it was"), ("write", "drops")])
 def test_unmatched_nested_member_is_named_and_a_subset_is_not(lab, holder, call, fate):
@@ -272,7 +271,7 @@ def virtual(lab, script, env=None):
     return like_native(lab, lab.script(HEADER + VIRTUAL_SETUP + script), env)
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize("mode", ["r", "r+"])
 def test_missing_sources_give_the_elements_read_and_the_places_sought(lab, mode):
     outcome = virtual(
@@ -287,7 +286,7 @@ def test_missing_sources_give_the_elements_read_and_the_places_sought(lab, mode)
     assert "4 of the 6 elements read, from 2 sources" in text
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize(
     ("script", "fact"),
     [
@@ -301,7 +300,7 @@ def test_source_file_without_the_dataset_is_named(lab, script, fact):
     assert fact in finding_text(outcome.finding(VIRTUAL))
 
 
-@with_h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize(
     ("script", "prefix"),
     [

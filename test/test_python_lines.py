@@ -14,7 +14,6 @@ from imitations import HOSTS, LIBRARY
 from lab import PYTHON
 
 INTERPRETERS = [PYTHON, *filter(None, os.environ.get("H5SAN_TEST_PYTHONS", "").split(":"))]
-h5py = pytest.mark.needs("h5py")
 
 
 def places(outcome, direction="write"):
@@ -72,7 +71,7 @@ def test_ledger_names_the_line_past_the_library(lab, modules, write, read):
 SAVE = "import h5py\nwith h5py.File('a.h5', 'w') as f:\n    f['x'] = [1]\n"
 
 
-@h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize("folder", ["work", "données 数据 🙂", "tables", "h5py", "xarray"])
 def test_users_folder_may_have_any_name(lab, folder):
     (lab.folder / folder).mkdir()
@@ -93,7 +92,7 @@ def test_library_is_passed_over_in_an_environment_of_the_same_name(lab):
     assert places(lab.run(script, env={"PYTHONPATH": package.parent})) == {("script.py", 2)}
 
 
-@h5py
+@pytest.mark.needs("h5py")
 def test_module_run_with_dash_m_is_the_users(lab):
     (lab.folder / "tables").mkdir()
     lab.script("", "tables/__init__.py")
@@ -118,7 +117,7 @@ with h5py.File("a.h5", "w", driver="mpio", comm=MPI.COMM_WORLD) as f:
     assert sorted((row["ranks"], row["location"]["line"]) for row in rows) == [([0], 6), ([1], 8)]
 
 
-@h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_worker_processes_name_their_lines(lab, method):
     script = lab.script(f"""\
@@ -140,7 +139,11 @@ if __name__ == "__main__":
 @pytest.mark.parametrize(
     "second",
     [
-        pytest.param("h5py.File('b', 'w').create_dataset('x', (1,), 'i8')", marks=h5py, id="h5py"),
+        pytest.param(
+            "h5py.File('b', 'w').create_dataset('x', (1,), 'i8')",
+            marks=pytest.mark.needs("h5py"),
+            id="h5py",
+        ),
         pytest.param(
             "__import__('netCDF4').Dataset('b', 'w').createVariable('x', 'i8')",
             marks=pytest.mark.needs("h5py", "netCDF4"),
@@ -170,7 +173,7 @@ while any(thread.is_alive() for thread in threads):
     assert calls == {("a", 6): 500, ("b", 8): 500}
 
 
-@h5py
+@pytest.mark.needs("h5py")
 @pytest.mark.parametrize("way", ["selected", "run"])
 @pytest.mark.parametrize(
     ("statement", "exception", "check"),
@@ -193,7 +196,7 @@ def test_uncaught_exception_keeps_its_traceback_and_is_explained(
     assert "script.py:4 in <module>" in explanation
 
 
-@h5py
+@pytest.mark.needs("h5py")
 def test_caught_exception_is_not_explained(lab):
     outcome = lab.selected(lab.script(f"{SAVE}    print(f.get('X'))\n"))
     assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "None\n", "")

@@ -1,11 +1,10 @@
 """The h5san module: enable, collect, last_transfer and load."""
 
 import pytest
-from lab import PREFIX
+from lab import IMPORTABLE
 
 pytestmark = pytest.mark.needs("h5py")
 
-IMPORTABLE = {"PYTHONPATH": PREFIX / "lib/h5san/python"}
 STARTS = ["h5san.enable({}); import h5py", "import h5py; h5san.enable({})"]
 OVERRUN = """\
 def overrun(f):

@@ -6,11 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 from imitations import HOSTS
-from lab import H5SAN, PREFIX, PYTHON
+from lab import H5SAN, IMPORTABLE, PYTHON
 
 pytestmark = pytest.mark.needs("h5py", "pytest")
-
-IMPORTABLE = {"PYTHONPATH": PREFIX / "lib/h5san/python"}
 
 
 def run_pytest(lab, *flags, before=(), env=IMPORTABLE):

@@ -1,15 +1,10 @@
 """h5san beneath another connector."""
 
-import re
-
 import pytest
-from lab import HDF5, PLUGINS, marked_line
+from lab import HDF5_CONFIGURATION, HDF5_VERSION, PLUGINS, marked_line
 
 EVENTS = "programs/jobs/events.c"
-CONFIGURATION = (HDF5 / "include/H5pubconf.h").read_text()
-THREADS = "#define H5_HAVE_THREADSAFE 1" in CONFIGURATION and re.search(
-    r'H5_PACKAGE_VERSION "1\.14', CONFIGURATION
-)
+THREADS = "#define H5_HAVE_THREADSAFE 1" in HDF5_CONFIGURATION and HDF5_VERSION[:2] == (1, 14)
 PASS_THROUGH = {"HDF5_VOL_CONNECTOR": "pass_through under_vol=0;under_info={}"}
 
 

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-H5PY = pytest.mark.needs("h5py")
 WIDTH = 100
 
 # An error, a piece of advice, and 14 lines of ledger over two files.
@@ -52,7 +51,7 @@ def widest(report):
     return max(map(len, report.splitlines()))
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_report_gives_the_verdict_then_findings_by_severity_then_the_ledger(lab):
     lab.run(lab.script(MIXED))
     report = text(lab)
@@ -62,7 +61,7 @@ def test_report_gives_the_verdict_then_findings_by_severity_then_the_ledger(lab)
     assert report.index("advice[") < report.index("\n14 transfers read 0 B and wrote 694 KiB in ")
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_ledger_shows_the_ten_slowest_lines_aligned_and_all_shows_the_rest(lab):
     lab.run(lab.script(MIXED))
     report, everything = text(lab), text(lab, "--all")
@@ -79,7 +78,7 @@ def test_ledger_shows_the_ten_slowest_lines_aligned_and_all_shows_the_rest(lab):
     assert "\n  1 of these failed\n" in everything
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_filters_narrow_the_findings_and_the_ledger_and_say_so(lab):
     lab.run(lab.script(MIXED))
     by_file = text(lab, "--file", "sec*", "--all")
@@ -95,7 +94,7 @@ def test_filters_narrow_the_findings_and_the_ledger_and_say_so(lab):
     assert "matches --file and --check\n" in by_check
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_long_headlines_wrap_between_names_and_never_inside_one(lab):
     file, name = "résultats of the long run in march.h5", "air temperature two metres above ground"
     source = f"""\
@@ -116,7 +115,7 @@ with h5py.File({file!r}, "w") as f:
     assert widest(re.sub(r"(?m)^  at \S+$", "", report)) <= WIDTH
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_ledger_shortens_long_names_and_keeps_hostile_ones_as_text(lab):
     source = """\
 import h5py
@@ -132,7 +131,7 @@ with h5py.File("f.h5", "w") as f:
     assert widest(report) == WIDTH
 
 
-@H5PY
+@pytest.mark.needs("h5py")
 def test_ledger_tells_apart_files_with_one_name(lab):
     source = """\
 import os, h5py

@@ -1,4 +1,4 @@
-"""Other HDF5 builds, imitated with edited copies of the one under test."""
+"""Other HDF5 builds and h5san installs, imitated with edited copies of those under test."""
 
 import re
 import shutil
@@ -59,12 +59,17 @@ def other_release(folder, major, minor):
     return search_path(folder) | {"LD_PRELOAD": folder / "release.so"}
 
 
+def copy_install(destination):
+    """Copies what a C program needs of the install under test, and returns the command."""
+    for part in ("bin/h5san", "lib/h5san/plugin/libh5san.so", "lib/libh5san.so.0"):
+        (destination / part).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(PREFIX / part, destination / part, follow_symlinks="plugin" not in part)
+    return destination / "bin/h5san"
+
+
 def install_that_knows_no_mpi(folder):
     """A copy of h5san to which every MPI is unknown. Returns its command."""
-    for part in ("bin/h5san", "lib/libh5san.so.0"):
-        (folder / part).parent.mkdir(parents=True)
-        data = rename(rename((PREFIX / part).read_bytes(), b"ompi_mpi_comm_world"), b"MPIR_Dup_fn")
-        (folder / part).write_bytes(data)
-        (folder / part).chmod(0o755)
-    shutil.copytree(PREFIX / "lib/h5san", folder / "lib/h5san", symlinks=True)
-    return folder / "bin/h5san"
+    command = copy_install(folder)
+    for part in (command, folder / "lib/libh5san.so.0"):
+        part.write_bytes(rename(rename(part.read_bytes(), b"ompi_mpi_comm_world"), b"MPIR_Dup_fn"))
+    return command

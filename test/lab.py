@@ -106,6 +106,11 @@ class Outcome:
     def alarms(self):
         return [f for f in self.findings() if f["severity"] != "note"]
 
+    @property
+    def problems(self):
+        """The alarms that are more than advice."""
+        return [f for f in self.alarms if f["severity"] != "advice"]
+
 
 class Lab:
     """One test's working folder. `env` adds variables to a run; a value of None removes one."""
@@ -206,4 +211,12 @@ class Lab:
         outcome = self.h5san("run", "--out", self.records, *flags, "--", *command, env=env, **how)
         assert any(self.records.glob("*.h5san")), outcome.stderr
         outcome.report = self.report(self.records)
+        return outcome
+
+    def like_native(self, command, env=None):
+        """Runs under `h5san run`, after showing that the program prints the same without it."""
+        native = self.native(command, env)
+        assert native.status == 0, native.stderr
+        outcome = self.run(command, env=env)
+        assert outcome.stdout == native.stdout, outcome.stderr
         return outcome

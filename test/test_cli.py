@@ -4,12 +4,12 @@ import json
 import os
 import pty
 import re
-import shutil
 import signal
 import subprocess
 
 import pytest
-from lab import H5SAN, HDF5, PLUGINS, PREFIX, SELECTION
+from imitations import copy_install
+from lab import H5SAN, HDF5, PLUGINS, SELECTION
 
 HEADLINE = "error[selection-out-of-extent]: H5Dwrite selects past the end of /values in probe.h5"
 HINT = "compile with -g"
@@ -198,13 +198,6 @@ def test_report_prints_to_stdout_and_fails_only_when_asked(lab, probe):
 def test_report_filters_findings(lab, probe, flags):
     lab.run([probe, "over", "wide"])
     assert [f["object"] for f in lab.report(lab.records, *flags)["findings"]] == ["/grid"]
-
-
-def copy_install(destination):
-    for part in ("bin/h5san", "lib/h5san/plugin/libh5san.so", "lib/libh5san.so.0"):
-        (destination / part).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(PREFIX / part, destination / part, follow_symlinks="plugin" not in part)
-    return destination / "bin/h5san"
 
 
 def test_moved_install_uses_its_own_plugin(lab, probe):

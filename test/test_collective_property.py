@@ -89,7 +89,7 @@ def test_random_correct_programs_raise_nothing(lab, ranks):
     while programs := [program for program in programs if program]:
         lines.append(rng.choice(programs).pop(0))
     outcome = play(lab, ranks, "\n".join(lines))
-    assert [f for f in outcome.findings() if f["severity"] in ("error", "warning")] == []
+    assert outcome.problems == []
     assert (outcome.status, outcome.stderr.count("HDF5-DIAG")) == (0, 0)
 
 

@@ -41,6 +41,11 @@ def observe(lab, launch, command, **how):
     return outcome, VOLATILE.sub("*", outcome.stdout).splitlines(), files
 
 
+def observe_native(lab, command):
+    (lab.folder / "no-plugins").mkdir()
+    return observe(lab, lab.native, command, env={"HDF5_PLUGIN_PATH": lab.folder / "no-plugins"})
+
+
 @pytest.fixture(scope="module")
 def native_runs():
     return {}
@@ -56,9 +61,7 @@ def test_program_sees_what_it_sees_natively(lab, native_runs, source, probe, way
     if source.stem == "collective":
         command = lab.mpi(2, command)
     if probe not in native_runs:
-        (lab.folder / "no-plugins").mkdir()
-        environment = {"HDF5_PLUGIN_PATH": lab.folder / "no-plugins"}
-        native_runs[probe] = observe(lab, lab.native, command, env=environment)
+        native_runs[probe] = observe_native(lab, command)
     native, native_lines, native_files = native_runs[probe]
     assert (native.status, native.stderr) == (0, ""), native.stdout
     assert native_lines or native_files["rank-0.txt"]
@@ -75,7 +78,7 @@ def test_program_sees_what_it_sees_natively(lab, native_runs, source, probe, way
         assert files.get(name) == native_files.get(name), name
     diagnosed = probe.startswith("diagnosed") and way != "installed_but_not_selected"
     if way == "launched":
-        problems = [f for f in outcome.alarms if f["severity"] != "advice"]
+        problems = outcome.problems
         assert bool(problems) == diagnosed, problems
         assert outcome.status == any(f["severity"] == "error" for f in problems), outcome.stderr
     else:
@@ -110,9 +113,7 @@ with h5py.File("new.h5", "r") as file:
 @pytest.mark.needs("h5py")
 def test_h5py_raises_the_same_exceptions(lab):
     command = lab.script(H5PY_FAILURES)
-    (lab.folder / "no-plugins").mkdir()
-    environment = {"HDF5_PLUGIN_PATH": lab.folder / "no-plugins"}
-    _, native_lines, native_files = observe(lab, lab.native, command, env=environment)
+    _, native_lines, native_files = observe_native(lab, command)
     assert native_lines[0].startswith("FileNotFoundError 2")
     assert native_lines[-1] == "[1 2 3]"
     outcome, lines, files = observe(lab, lab.selected, command)

@@ -145,11 +145,9 @@ with h5py.File("in.h5", "w") as f:
     ],
 )
 def test_library_gives_the_same_output_and_no_alarm(lab, script):
-    native = lab.native(lab.script(script))
-    assert native.status == 0, native.stderr
-    outcome = lab.run(lab.script(script))
-    assert [f for f in outcome.alarms if f["severity"] != "advice"] == []
-    assert (outcome.status, outcome.stdout) == (0, native.stdout), outcome.stderr
+    outcome = lab.like_native(lab.script(script))
+    assert outcome.problems == []
+    assert outcome.status == 0, outcome.stderr
     assert {row["direction"] for row in outcome.report["io"]} == {"read", "write"}
 
 
@@ -163,6 +161,6 @@ def test_h5repack_copies_the_data_with_no_alarm(lab, flags):
     assert lab.native(lab.script(SAMPLE)).status == 0
     assert lab.native(["h5repack", *flags.split(), "in.h5", "native.h5"]).status == 0
     outcome = lab.run(["h5repack", *flags.split(), "in.h5", "out.h5"])
-    assert [f for f in outcome.alarms if f["severity"] != "advice"] == []
+    assert outcome.problems == []
     assert outcome.status == 0, outcome.stderr
     assert lab.native(["h5diff", "native.h5", "out.h5"]).status == 0

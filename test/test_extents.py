@@ -35,7 +35,7 @@ class Transfer:
 
     def explanation(self, check=OUTSIDE):
         """The text of the only error or warning, which must be of `check`."""
-        checks = [f["check"] for f in self.outcome.alarms if f["severity"] != "advice"]
+        checks = [f["check"] for f in self.outcome.problems]
         assert checks == [check], self.outcome.alarms
         return self.outcome.text(check)
 

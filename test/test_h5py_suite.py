@@ -42,8 +42,7 @@ def test_suite_ends_test_for_test_as_it_does_natively(lab):
     assert passed(native) > 500
     assert outcomes(lab.folder / "h5san.xml") == native, checked.stdout
     assert sum(row["calls"] for row in checked.report["io"]) > 500
-    problems = [f for f in checked.alarms if f["severity"] != "advice"]
-    assert {(f["check"], f["location"]["function"]) for f in problems} == TRUE_ALARMS
+    assert {(f["check"], f["location"]["function"]) for f in checked.problems} == TRUE_ALARMS
 
 
 @pytest.mark.parallel

@@ -12,25 +12,16 @@ VIRTUAL = "virtual-source-missing"
 HEADER = "import os\nimport h5py\nimport numpy as np\n"
 
 
-def like_native(lab, command, env=None):
-    """Runs under h5san, after showing that the program prints the same without it."""
-    native = lab.native(command, env)
-    assert native.status == 0, native.stderr
-    outcome = lab.run(command, env=env)
-    assert outcome.stdout == native.stdout, outcome.stderr
-    return outcome
-
-
 def convert(lab, scenario):
     program = lab.compile("programs/losses/convert.c", "-Wall", "-Wextra", "-Werror")
     if scenario.endswith("at_once") and lab.native([program, scenario]).status == 64:
         pytest.skip("this HDF5 has no H5Pset_selection_io")
-    return like_native(lab, [program, scenario])
+    return lab.like_native([program, scenario])
 
 
 def in_file(lab, *lines):
     body = "".join(f"    {line}\n" for line in lines)
-    return like_native(lab, lab.script(f"{HEADER}with h5py.File('a.h5', 'w') as f:\n{body}"))
+    return lab.like_native(lab.script(f"{HEADER}with h5py.File('a.h5', 'w') as f:\n{body}"))
 
 
 def summary(outcome):
@@ -44,7 +35,7 @@ def summary(outcome):
 @pytest.mark.parametrize("seed", range(4))
 def test_losses_are_those_that_exact_arithmetic_finds(lab, seed, direction):
     script = TESTS / "programs/losses/numbers_property.py"
-    outcome = like_native(lab, [PYTHON, script, seed, direction])
+    outcome = lab.like_native([PYTHON, script, seed, direction])
     cases = json.loads(outcome.stdout)
     found = {(f["object"], f["message"].split()[1]): f for f in outcome.alarms}
     expected = {
@@ -268,7 +259,7 @@ def show(path, index=(), mode='r'):
 
 
 def virtual(lab, script, env=None):
-    return like_native(lab, lab.script(HEADER + VIRTUAL_SETUP + script), env)
+    return lab.like_native(lab.script(HEADER + VIRTUAL_SETUP + script), env)
 
 
 @pytest.mark.needs("h5py")

@@ -9,6 +9,7 @@ import tempfile
 
 import pytest
 from bench import ranks as generated
+from test_collective import play
 from test_formats import FAULT_LINE, NAMES, render, write_awkward_names
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -219,9 +220,7 @@ def test_many_ranks_are_binned_and_the_one_that_diverged_stands_out(lab):
 @pytest.mark.parallel
 def test_ranks_that_wait_on_different_files_stand_side_by_side(lab):
     script = "* create a.h5\n* create b.h5\n0 close a.h5\n* close b.h5\n1 close a.h5"
-    (lab.folder / "script.txt").write_text(script)
-    program = lab.compile("programs/parallel/play.c")
-    lab.run(lab.mpi(2, [program, "script.txt"]), "--hang-timeout", "1", timeout=60)
+    play(lab, 2, script, "--hang-timeout", "1")
     cells = ask(lab, 'return texts(".sides td");')
     assert cells[:2] == ["a collective call on a.h5", "a collective call on b.h5"]
     assert ["in H5Fclose" in cell for cell in cells[2:]] == [True, True]

@@ -130,7 +130,8 @@ static struct past_call call_like(const struct history *history, uint64_t signat
     return (struct past_call){0};
 }
 
-struct past_call history_call(const struct history *history, uint64_t index)
+/* The call at `index`, if the history can tell. */
+static struct past_call history_call(const struct history *history, uint64_t index)
 {
     const struct past_step *step = step_at(history, index), *next = step_at(history, index + 1);
     const struct recent_call *recent = recent_at(history, index);

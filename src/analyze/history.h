@@ -45,7 +45,4 @@ bool histories_part(const struct history *a, const struct history *b, struct par
 /* The parting from a rank that stopped for good after `count` calls. */
 struct parting history_outlasts(const struct history *history, uint64_t count);
 
-/* The call at `index`, if the history can tell. */
-struct past_call history_call(const struct history *history, uint64_t index);
-
 #endif

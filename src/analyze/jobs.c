@@ -87,8 +87,7 @@ static void look_at(struct report *report, const char *path)
         text_format(&refusal, "%s cannot be read: %s", path,
                     lines.problem[0] ? lines.problem : "it is cut off before its first line ends");
     if (refusal.length)
-        *(const char **)must(array_add(&report->refusals, &report->refusal_count, sizeof(char *))) =
-            report_string(report, refusal.data);
+        report_refuse(report, &refusal);
     text_free(&refusal);
     lines_close(&lines);
 }

@@ -113,8 +113,7 @@ struct report_finding *report_add(struct report *report, struct finding *finding
     key = hash_string(hash_string(hash_string(key, finding->message), finding->file),
                       finding->object);
     struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));
-    for (size_t i = 0; i < ranks->run_count; i++)
-        ranks_add_run(&merged->ranks, ranks->runs[i]);
+    ranks_add_all(&merged->ranks, ranks);
     if (merged->finding) {
         merged->notes_differ |= !same_notes(merged->finding, finding);
         merged->finding->count += finding->count;
@@ -156,14 +155,19 @@ static void sort_findings(struct report *report)
     }
 }
 
+void report_refuse(struct report *report, const struct text *reason)
+{
+    *(const char **)must(array_add(&report->refusals, &report->refusal_count, sizeof(char *))) =
+        report_string(report, text_string(reason));
+}
+
 static void doubt_size(struct report *report, const struct process *process)
 {
     struct text doubt = {0};
 
     text_format(&doubt, "%s claims a job of %d ranks, too many to list those without a record",
                 process->path, process->size);
-    *(const char **)must(array_add(&report->refusals, &report->refusal_count, sizeof(char *))) =
-        report_string(report, text_string(&doubt));
+    report_refuse(report, &doubt);
     text_free(&doubt);
 }
 
@@ -243,6 +247,18 @@ size_t report_count(const struct report *report, enum severity severity, bool or
         count += actual == severity || (or_worse && actual > severity);
     }
     return count;
+}
+
+struct totals report_totals(const struct report *report)
+{
+    struct totals totals = {0};
+
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+        totals.bytes[row->direction] += row->bytes;
+        totals.calls += row->calls;
+        totals.nanoseconds += row->nanoseconds;
+    }
+    return totals;
 }
 
 static void free_finding(void *entry)

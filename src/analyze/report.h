@@ -137,6 +137,16 @@ void report_free(struct report *report);
 struct report_finding *report_add(struct report *report, struct finding *finding,
                                   const struct ranks *ranks);
 
+/* Notes, in a sentence, a record that is left out or doubted. */
+void report_refuse(struct report *report, const struct text *reason);
+
+struct totals {
+    uint64_t bytes[DIRECTION_COUNT], calls, nanoseconds;
+};
+
+/* Of all rows. */
+struct totals report_totals(const struct report *report);
+
 /* How many findings have that severity, or that and worse. */
 size_t report_count(const struct report *report, enum severity severity, bool or_worse);
 

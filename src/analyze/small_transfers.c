@@ -45,9 +45,7 @@ static void add_row(struct entry **loops, const struct report_row *row)
     loop->small.nanoseconds += row->small.nanoseconds;
     loop->small.adjacent += row->small.adjacent;
     loop->rows++;
-    for (size_t i = 0; i < row->ranks.run_count; i++)
-        for (int rank = row->ranks.runs[i].first; rank <= row->ranks.runs[i].last; rank++)
-            ranks_add(&loop->ranks, rank);
+    ranks_add_all(&loop->ranks, &row->ranks);
 }
 
 static void free_loop(void *loop)

@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -99,6 +100,14 @@ bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
     int error = pthread_create(thread, NULL, function, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error == 0;
+}
+
+bool address_load(void *library, const char *name, void *slot)
+{
+    void *address = dlsym(library, name);
+
+    memcpy(slot, &address, sizeof address);
+    return address != NULL;
 }
 
 /* The command stands in parentheses and may hold anything; numbered fields follow it. */

@@ -22,6 +22,10 @@ void path_absolute(struct text *out, const char *path);
 /* Starts a thread that takes none of the program's signals. */
 bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument);
 
+/* Stores the address that dlsym finds in the pointer at `slot`, which may be one to a function.
+ * False if there is none. */
+bool address_load(void *library, const char *name, void *slot);
+
 struct process_facts {
     int parent;
     uint64_t birth; /* clock ticks after boot; with the pid, it names one process for good */

@@ -105,6 +105,15 @@ size_t utf8_decode(const char *string, uint32_t *code)
     return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
 }
 
+size_t utf8_characters(const char *string, size_t length)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < length; i++)
+        count += (string[i] & 0xc0) != 0x80;
+    return count;
+}
+
 static bool is_control(uint32_t code)
 {
     bool reorders_text = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);

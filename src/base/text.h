@@ -44,6 +44,9 @@ void text_free(struct text *text);
 /* The length of the valid UTF-8 sequence at `string`, or 0; its code point goes to `code`. */
 size_t utf8_decode(const char *string, uint32_t *code);
 
+/* How many characters those bytes are. */
+size_t utf8_characters(const char *string, size_t length);
+
 /* strdup and strcmp that take NULL. */
 char *string_copy(const char *string);
 int string_compare(const char *a, const char *b);

@@ -43,7 +43,4 @@ struct finding *failure_finding(struct findings *out, enum check check, const st
 /* Adds "<before> <file:line>". */
 void note_site(struct finding *finding, const char *before, struct site *site);
 
-/* Notes on what the process's descriptors point to. */
-void note_descriptors(struct finding *finding);
-
 #endif

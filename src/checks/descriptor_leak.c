@@ -34,7 +34,7 @@ struct target_count {
     unsigned count;
 };
 
-void note_descriptors(struct finding *finding)
+static void note_descriptors(struct finding *finding)
 {
     struct entry *targets = NULL;
     struct text target = {0};

@@ -238,7 +238,6 @@ bool check_file_open(const struct call *call, struct findings *out)
     if (!out->first && is_bare && call->operation == OPERATION_FILE_OPEN)
         explain_content(call, out);
     if (!out->first)
-        failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s",
-                        failure->depth ? failure->frames[0] : "HDF5 gives no reason");
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s", failure_cause(failure));
     return true;
 }

@@ -42,14 +42,11 @@ static bool is_in_file(struct handle *handle, void *context)
 
 static bool is_conflict(const struct failure *failure)
 {
-    static const char *const phrases[] = {"already open",          "unable to lock",
-                                          "don't match",           "doesn't match",
-                                          "not the same for file", "objects still open"};
+    static const char *const phrases[] = {
+        "already open",          "unable to lock",     "don't match", "doesn't match",
+        "not the same for file", "objects still open", NULL};
 
-    for (size_t i = 0; i < LENGTH(phrases); i++)
-        if (failure_mentions(failure, phrases[i]))
-            return true;
-    return false;
+    return failure_mentions_any(failure, phrases) != NULL;
 }
 
 bool check_file_still_open(const struct call *call, struct findings *out)

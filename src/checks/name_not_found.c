@@ -115,12 +115,9 @@ static const char *absence(const struct failure *failure)
 {
     static const char *const phrases[] = {"doesn't exist", "not found",     "can't locate",
                                           "not exist",     "external file", "too many links",
-                                          "external link", "can't look up"};
-    const char *frame = NULL;
+                                          "external link", "can't look up", NULL};
 
-    for (size_t i = 0; !frame && i < LENGTH(phrases); i++)
-        frame = failure_mentions(failure, phrases[i]);
-    return frame;
+    return failure_mentions_any(failure, phrases);
 }
 
 bool check_name_found(const struct call *call, struct findings *out)

@@ -21,15 +21,13 @@ static void note_side(struct finding *finding, const char *side, const struct sp
     extent_t box[MAX_RANK];
 
     space_bound(&bounded);
-    for (unsigned i = 0; bounded.bounded && i < space->rank; i++)
-        box[i] = bounded.high[i] - bounded.low[i] + 1;
     if (space->kind == SELECTION_ALL)
         text_add(&what, "all of");
     else if (space->kind == SELECTION_NONE)
         text_add(&what, "nothing of");
     else if (space->kind == SELECTION_POINTS)
         text_add(&what, "points in");
-    else if (bounded.bounded && shape_elements(space->rank, box) == space->count)
+    else if (bounded.bounded && space_box(&bounded, box))
         text_format(&what, "a %s block of", words_shape(space->rank, box).text);
     else
         text_add(&what, "a hyperslab of");

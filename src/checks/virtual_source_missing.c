@@ -82,13 +82,12 @@ static char *unescaped(char *name)
 
 static bool file_exists(const struct transfer *transfer, const char *name, struct text *path)
 {
-    H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DAPL, .args.get_dapl = {H5I_INVALID_HID}};
     char prefix[PATH_MAX] = "";
     struct text folder = {0};
 
-    native->dataset_cls.get(transfer->handle->object, &get, *h5.P_LST_DATASET_XFER_ID_g, NULL);
-    h5.Pget_virtual_prefix(get.args.get_dapl.dapl_id, prefix, sizeof prefix);
-    h5.Pclose(get.args.get_dapl.dapl_id);
+    hid_t dapl = dataset_access_list(transfer->handle->object);
+    h5.Pget_virtual_prefix(dapl, prefix, sizeof prefix);
+    h5.Pclose(dapl);
     handle_file_folder(&folder, transfer->handle);
     bool found = file_search(
         &(struct file_search){name, "HDF5_VDS_PREFIX", prefix, text_string(&folder)}, path);

@@ -48,6 +48,9 @@ void options_from_environment(struct options *options, struct text *problems);
 /* Appends the folder that this h5san is installed in, and `part` below it. */
 void install_path(struct text *out, const char *part);
 
+/* Whether HDF5_PLUGIN_PRELOAD forbids all plugins. */
+bool plugins_are_off(void);
+
 /* The values that select h5san on top of what the user has set. If it cannot go beneath the user's
  * connector, the first returns false and `out` gets the reason. */
 bool connector_selection(struct text *out);

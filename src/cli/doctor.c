@@ -38,8 +38,7 @@ static bool check_options(void)
 static bool prepare_environment(void)
 {
     struct text connector = {0}, plugins = {0};
-    bool plugins_on = string_compare(getenv("HDF5_PLUGIN_PRELOAD"), "::") != 0,
-         fits = connector_selection(&connector);
+    bool plugins_on = !plugins_are_off(), fits = connector_selection(&connector);
 
     if (!plugins_on) {
         doctor_print("problem", "HDF5_PLUGIN_PRELOAD=:: disables all plugins, and h5san is one");

@@ -68,6 +68,11 @@ bool connector_selection(struct text *out)
     return true;
 }
 
+bool plugins_are_off(void)
+{
+    return string_compare(getenv("HDF5_PLUGIN_PRELOAD"), "::") == 0;
+}
+
 void plugin_path(struct text *out)
 {
     const char *theirs = getenv("HDF5_PLUGIN_PATH");

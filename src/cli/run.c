@@ -203,10 +203,8 @@ bool run_find_records(const struct run *run, struct report *report)
 
 static void explain_absence(const struct run *run)
 {
-    bool plugins_off = string_compare(getenv("HDF5_PLUGIN_PRELOAD"), "::") == 0;
-
     say("the connector never loaded, so nothing was checked: %s",
-        plugins_off
+        plugins_are_off()
             ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
             : "the command did not use a shared HDF5 of " KNOWN_RELEASES
               ", or did not pass h5san's environment on; h5san doctor -- COMMAND looks into it");

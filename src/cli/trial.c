@@ -2,6 +2,7 @@
  * with HDF5, so the few functions needed are declared here; they have not changed since 1.10. */
 #include "cli/doctor.h"
 
+#include "base/system.h"
 #include "model/releases.h"
 
 #include <dlfcn.h>
@@ -33,14 +34,6 @@ static struct {
     const id *native_int;
 } hdf5;
 
-static bool load(void *library, const char *name, void *slot)
-{
-    void *address = dlsym(library, name);
-
-    memcpy(slot, &address, sizeof address);
-    return address != NULL;
-}
-
 static bool describe_mpi(void *library)
 {
     static char version[1 << 15];
@@ -50,7 +43,7 @@ static bool describe_mpi(void *library)
         doctor_print("MPI", "none; this HDF5 is serial");
         return true;
     }
-    if (load(library, "MPI_Get_library_version", &get_version))
+    if (address_load(library, "MPI_Get_library_version", &get_version))
         get_version(version, &length);
     version[strcspn(version, ",\n")] = '\0';
     for (char *tab = version; (tab = strchr(tab, '\t'));)
@@ -68,7 +61,7 @@ static bool describe(void *library, const char *path)
     unsigned major = 0, minor = 0, release = 0;
 
     /* This starts HDF5, which fails if it cannot load the connector that is set. */
-    if (load(library, "H5get_libversion", &hdf5.version) &&
+    if (address_load(library, "H5get_libversion", &hdf5.version) &&
         hdf5.version(&major, &minor, &release) < 0)
         _exit(EXIT_USAGE);
     doctor_print("HDF5", "%u.%u.%u, %s", major, minor, release, path);
@@ -93,14 +86,14 @@ static bool prove(void *library, const char *file_name)
     static const int values[16];
     struct text reason = {0};
 
-    if (!load(library, "H5Eset_auto2", &hdf5.set_handler) ||
-        !load(library, "H5Ewalk2", &hdf5.walk) ||
-        !load(library, "H5VLis_connector_registered_by_name", &hdf5.is_registered) ||
-        !load(library, "H5Fcreate", &hdf5.create_file) ||
-        !load(library, "H5Screate_simple", &hdf5.create_space) ||
-        !load(library, "H5Dcreate2", &hdf5.create_dataset) ||
-        !load(library, "H5Dwrite", &hdf5.write) ||
-        !load(library, "H5T_NATIVE_INT_g", &hdf5.native_int))
+    if (!address_load(library, "H5Eset_auto2", &hdf5.set_handler) ||
+        !address_load(library, "H5Ewalk2", &hdf5.walk) ||
+        !address_load(library, "H5VLis_connector_registered_by_name", &hdf5.is_registered) ||
+        !address_load(library, "H5Fcreate", &hdf5.create_file) ||
+        !address_load(library, "H5Screate_simple", &hdf5.create_space) ||
+        !address_load(library, "H5Dcreate2", &hdf5.create_dataset) ||
+        !address_load(library, "H5Dwrite", &hdf5.write) ||
+        !address_load(library, "H5T_NATIVE_INT_g", &hdf5.native_int))
         return false;
     hdf5.set_handler(0, NULL, NULL);
     if (hdf5.is_registered("h5san") <= 0)

@@ -62,3 +62,17 @@ const char *failure_mentions(const struct failure *failure, const char *phrase)
             return failure->frames[i];
     return NULL;
 }
+
+const char *failure_mentions_any(const struct failure *failure, const char *const phrases[])
+{
+    const char *frame = NULL;
+
+    for (; !frame && *phrases; phrases++)
+        frame = failure_mentions(failure, *phrases);
+    return frame;
+}
+
+const char *failure_cause(const struct failure *failure)
+{
+    return failure->depth ? failure->frames[0] : "HDF5 gives no reason";
+}

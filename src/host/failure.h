@@ -21,4 +21,10 @@ void failure_read(struct failure *failure);
 /* The deepest description that contains `phrase` outside quoted names, ignoring case, or NULL. */
 const char *failure_mentions(const struct failure *failure, const char *phrase);
 
+/* The same for the first of `phrases` that is mentioned. They end with NULL. */
+const char *failure_mentions_any(const struct failure *failure, const char *const phrases[]);
+
+/* The deepest description. */
+const char *failure_cause(const struct failure *failure);
+
 #endif

@@ -1,5 +1,6 @@
 #include "host/library.h"
 
+#include "base/system.h"
 #include "host/module.h"
 #include "model/releases.h"
 
@@ -44,12 +45,9 @@ void *library_variable(const char *name)
     return variable_in(host, name);
 }
 
-bool library_load(void *library, const char *name, void *slot)
+bool library_load(const char *name, void *slot)
 {
-    void *address = dlsym(library ? library : host, name);
-
-    memcpy(slot, &address, sizeof address);
-    return address != NULL;
+    return address_load(host, name, slot);
 }
 
 /* Returns the name of a required symbol that the library lacks, or NULL. */
@@ -74,12 +72,12 @@ static const H5VL_class_t *find_native_class(void *library, struct hdf5 *table)
     const H5VL_class_t *class = NULL;
 
     if (!table->VLintrospect_get_conn_cls || !table->Eget_current_stack ||
-        !table->Eset_current_stack || !library_load(library, "H5get_libversion", &get_version))
+        !table->Eset_current_stack || !address_load(library, "H5get_libversion", &get_version))
         return NULL;
     hid_t stack = table->Eget_current_stack();
     get_version(&table->major, &table->minor, &table->release);
     hid_t id = native_id ? *native_id : H5I_INVALID_HID;
-    if (library_load(library, "H5VL_native_register", &register_native))
+    if (address_load(library, "H5VL_native_register", &register_native))
         id = register_native();
     /* The native connector ignores the object, which only has to be non-null. */
     if (id >= 0)
@@ -112,7 +110,7 @@ void library_start(const void *address)
     ssize_t (*count_errors)(hid_t);
 
     /* Unlike H5open, this leaves the error stack alone. */
-    if (library && library_load(library, "H5Eget_num", &count_errors))
+    if (library && address_load(library, "H5Eget_num", &count_errors))
         count_errors(H5E_DEFAULT);
 }
 

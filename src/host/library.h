@@ -25,6 +25,9 @@ struct hdf5 {
 
 extern struct hdf5 h5;
 
+/* H5P_DATASET_XFER_DEFAULT, whose macro calls HDF5. */
+#define DEFAULT_TRANSFER (*h5.P_LST_DATASET_XFER_ID_g)
+
 /* The native connector's class. */
 extern const H5VL_class_t *native;
 
@@ -46,8 +49,8 @@ void library_start(const void *address);
 void *library_function(const char *name);
 void *library_variable(const char *name);
 
-/* Stores a function's address in the function pointer at `slot`. False if there is none. */
-bool library_load(void *library, const char *name, void *slot);
+/* address_load, for the same libraries. */
+bool library_load(const char *name, void *slot);
 
 bool library_contains(const void *address);
 const char *library_path(void);

@@ -39,16 +39,15 @@ COLD static bool load(void)
         mpi.self = MPICH_COMM_SELF;
         mpi.null = MPICH_COMM_NULL;
     }
-    return library_load(NULL, "PMPI_Initialized", &mpi.initialized) &&
-           library_load(NULL, "PMPI_Finalized", &mpi.finalized) &&
-           library_load(NULL, "PMPI_Comm_create_keyval", &mpi.create_key) &&
-           library_load(NULL, "PMPI_Comm_set_attr", &mpi.set_attribute) &&
-           library_load(NULL, "PMPI_Comm_rank", &mpi.rank) &&
-           library_load(NULL, "PMPI_Comm_size", &mpi.size) &&
-           library_load(NULL, "PMPI_Comm_compare", &mpi.compare) &&
-           library_load(NULL, "PMPI_Comm_group", &mpi.group) &&
-           library_load(NULL, "PMPI_Group_free", &mpi.group_free) &&
-           library_load(NULL, "PMPI_Group_translate_ranks", &mpi.translate);
+    return library_load("PMPI_Initialized", &mpi.initialized) &&
+           library_load("PMPI_Finalized", &mpi.finalized) &&
+           library_load("PMPI_Comm_create_keyval", &mpi.create_key) &&
+           library_load("PMPI_Comm_set_attr", &mpi.set_attribute) &&
+           library_load("PMPI_Comm_rank", &mpi.rank) && library_load("PMPI_Comm_size", &mpi.size) &&
+           library_load("PMPI_Comm_compare", &mpi.compare) &&
+           library_load("PMPI_Comm_group", &mpi.group) &&
+           library_load("PMPI_Group_free", &mpi.group_free) &&
+           library_load("PMPI_Group_translate_ranks", &mpi.translate);
 }
 
 bool mpi_is_known(void)

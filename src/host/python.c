@@ -85,14 +85,6 @@ static int int_at(const char *base, ptrdiff_t offset)
     return number;
 }
 
-static bool load(const char *name, void *slot)
-{
-    void *address = dlsym(RTLD_DEFAULT, name);
-
-    memcpy(slot, &address, sizeof address);
-    return address != NULL;
-}
-
 /* The code type lists its own members, with their offsets. */
 static ptrdiff_t member_offset(const char *name)
 {
@@ -114,11 +106,12 @@ COLD static void look_for_python(void)
     const char *(*get_version)(void);
 
     python.tried = true;
-    python.present =
-        load("Py_GetVersion", &get_version) && load("Py_IsInitialized", &python.is_initialized);
-    if (!python.present || sizeof(void *) != 8 || !load("PyCode_Type", &python.code_type) ||
-        !load("PyGILState_GetThisThreadState", &python.this_thread) ||
-        !load("PyCode_Addr2Line", &python.line_of))
+    python.present = address_load(RTLD_DEFAULT, "Py_GetVersion", &get_version) &&
+                     address_load(RTLD_DEFAULT, "Py_IsInitialized", &python.is_initialized);
+    if (!python.present || sizeof(void *) != 8 ||
+        !address_load(RTLD_DEFAULT, "PyCode_Type", &python.code_type) ||
+        !address_load(RTLD_DEFAULT, "PyGILState_GetThisThreadState", &python.this_thread) ||
+        !address_load(RTLD_DEFAULT, "PyCode_Addr2Line", &python.line_of))
         return;
     const char *version = get_version();
     /* Builds without the GIL, and those that trace references, have other object headers. */

@@ -33,6 +33,13 @@ bool space_inside(const struct space *space, const extent_t *dimensions)
     return space->bounded;
 }
 
+bool space_box(const struct space *space, extent_t *sides)
+{
+    for (unsigned i = 0; i < space->rank; i++)
+        sides[i] = space->high[i] - space->low[i] + 1;
+    return shape_elements(space->rank, sides) == space->count;
+}
+
 bool space_same_shape(const struct space *a, const struct space *b)
 {
     return h5.S_select_shape_same(a->native, b->native) != 0;

@@ -27,6 +27,9 @@ void space_bound(struct space *space);
  * point through that is one past the end, so `accepted` does not imply this. */
 bool space_inside(const struct space *space, const extent_t *dimensions);
 
+/* Gives the sides of the bounds, which must be known. True if the selection fills them. */
+bool space_box(const struct space *space, extent_t *sides);
+
 /* Whether the two selections have the same shape, wherever they lie. */
 bool space_same_shape(const struct space *a, const struct space *b);
 

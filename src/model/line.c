@@ -135,16 +135,12 @@ size_t field_numbers(const struct fields *fields, const char *key, uint64_t *val
     return count;
 }
 
-uint64_t field_number_or(const struct fields *fields, const char *key, uint64_t otherwise)
+uint64_t field_number(const struct fields *fields, const char *key)
 {
     uint64_t value;
 
-    return field_numbers(fields, key, &value, 1) ? value : otherwise;
-}
-
-uint64_t field_number(const struct fields *fields, const char *key)
-{
-    return field_number_or(fields, key, 0);
+    field_numbers(fields, key, &value, 1);
+    return value;
 }
 
 size_t field_choice(const struct fields *fields, const char *key, const char *const names[],

@@ -92,10 +92,9 @@ struct fields {
 /* False if the line is not well formed. */
 bool line_split(char *line, struct fields *fields);
 
-/* NULL, 0 or `otherwise` when the key is absent. */
+/* NULL or 0 when the key is absent. */
 const char *field_string(const struct fields *fields, const char *key);
 uint64_t field_number(const struct fields *fields, const char *key);
-uint64_t field_number_or(const struct fields *fields, const char *key, uint64_t otherwise);
 
 /* Fills `values`, with zeros after the last one present, and returns how many were. */
 size_t field_numbers(const struct fields *fields, const char *key, uint64_t *values, size_t most);

@@ -6,6 +6,13 @@
 #include <limits.h>
 #include <unistd.h>
 
+const struct location *location_or_nowhere(const struct location *location)
+{
+    static const struct location nowhere;
+
+    return location ? location : &nowhere;
+}
+
 static const char *relative_to_here(const char *path)
 {
     char here[PATH_MAX];

@@ -14,6 +14,9 @@ struct location {
     bool rebuilt;  /* the module is gone or is another build, so it was not asked */
 };
 
+/* For NULL, a location of which nothing is known. */
+const struct location *location_or_nowhere(const struct location *location);
+
 /* "solver.c:88 in save_step", or as much as is known: "save_step (solver+0x1a2b)". */
 void location_format(struct text *out, const struct location *location);
 

@@ -17,15 +17,6 @@ static const char *paint(const struct message_style *style, const char *code)
     return style->color ? code : "";
 }
 
-static size_t columns_of(const char *string, size_t length)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < length; i++)
-        count += (string[i] & 0xc0) != 0x80;
-    return count;
-}
-
 /* How a finding's lines break: at spaces, but not at those inside one of its names. */
 struct wrapping {
     const struct message_style *style;
@@ -64,7 +55,8 @@ static void add_wrapped(struct text *out, const char *string, size_t column, siz
     text_visible(&visible, string);
     for (const char *word = text_string(&visible); *word;) {
         size_t gap = strspn(word, " "), length = word_length(word + gap, wrapping);
-        if (width && column > indent && column + gap + columns_of(word + gap, length) > width) {
+        if (width && column > indent &&
+            column + gap + utf8_characters(word + gap, length) > width) {
             while (out->length && out->data[out->length - 1] == ' ')
                 out->length--;
             text_format(out, "\n%*s", (int)indent, "");
@@ -73,7 +65,7 @@ static void add_wrapped(struct text *out, const char *string, size_t column, siz
             gap = 0;
         }
         text_append(out, word, gap + length);
-        column += columns_of(word, gap + length);
+        column += utf8_characters(word, gap + length);
         word += gap + length;
     }
     text_free(&visible);

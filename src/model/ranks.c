@@ -21,7 +21,7 @@ static size_t run_reaching(const struct ranks *ranks, int rank)
     return low;
 }
 
-bool ranks_add_run(struct ranks *ranks, struct rank_run run)
+static bool ranks_add_run(struct ranks *ranks, struct rank_run run)
 {
     size_t count = ranks->run_count, at = run_reaching(ranks, run.first - 1), after = at;
 
@@ -41,6 +41,12 @@ bool ranks_add_run(struct ranks *ranks, struct rank_run run)
 bool ranks_add(struct ranks *ranks, int rank)
 {
     return rank < 0 || ranks_add_run(ranks, (struct rank_run){rank, rank});
+}
+
+void ranks_add_all(struct ranks *ranks, const struct ranks *others)
+{
+    for (size_t i = 0; i < others->run_count; i++)
+        ranks_add_run(ranks, others->runs[i]);
 }
 
 bool ranks_contain(const struct ranks *ranks, int rank)

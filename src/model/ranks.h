@@ -18,7 +18,7 @@ struct ranks {
 
 /* Ignores NO_RANK. False if memory ran out. Adding in rising order is fastest. */
 bool ranks_add(struct ranks *ranks, int rank);
-bool ranks_add_run(struct ranks *ranks, struct rank_run run);
+void ranks_add_all(struct ranks *ranks, const struct ranks *others);
 bool ranks_contain(const struct ranks *ranks, int rank);
 size_t ranks_count(const struct ranks *ranks);
 

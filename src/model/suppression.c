@@ -153,8 +153,7 @@ static bool matches(const char *glob, const char *string, bool is_path)
 struct suppression *suppressions_match(const struct suppressions *suppressions,
                                        const struct finding *finding)
 {
-    const struct location nowhere = {0},
-                          *location = finding->location ? finding->location : &nowhere;
+    const struct location *location = location_or_nowhere(finding->location);
 
     for (size_t i = 0; i < suppressions->count; i++) {
         const char *glob = suppressions->items[i].glob;

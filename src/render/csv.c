@@ -38,7 +38,7 @@ static void add_causes(struct text *out, const struct cause *causes, uint32_t bi
 
 static void add_row(struct text *out, const struct report_row *row)
 {
-    const struct location *location = row->location ? row->location : &(struct location){0};
+    const struct location *location = location_or_nowhere(row->location);
     int32_t selection_cause = row->mode.selection_cause;
     struct text ranks = {0};
 

@@ -64,22 +64,18 @@ static int slowest_row_first(const void *a, const void *b)
 static void add_ledger(struct json *json, const struct report *report, const struct view *view)
 {
     const struct report_row **rows = NULL;
-    uint64_t bytes[DIRECTION_COUNT] = {0}, calls = 0, nanoseconds = 0;
+    struct totals totals = report_totals(report);
     size_t count = 0;
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row))
         *(const struct report_row **)must(array_add(&rows, &count, sizeof(void *))) = row;
-        bytes[row->direction] += row->bytes;
-        calls += row->calls;
-        nanoseconds += row->nanoseconds;
-    }
     array_sort(rows, count, sizeof(void *), slowest_row_first);
     json_open(json, "totals", '{');
     json_number(json, "rows", count);
-    json_number(json, "calls", calls);
-    json_seconds(json, "seconds", nanoseconds);
+    json_number(json, "calls", totals.calls);
+    json_seconds(json, "seconds", totals.nanoseconds);
     for (int direction = 0; direction < DIRECTION_COUNT; direction++)
-        json_number(json, direction_names[direction], bytes[direction]);
+        json_number(json, direction_names[direction], totals.bytes[direction]);
     json_close(json, '}');
     json_open(json, "io", '[');
     for (size_t i = 0; i < count && (view->all || i < ROWS_SHOWN); i++) {

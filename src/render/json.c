@@ -41,7 +41,7 @@ static void add_number_if(struct json *json, const char *key, bool known, uint64
         json_null(json, key);
 }
 
-void json_location(struct json *json, const struct location *location)
+static void json_location(struct json *json, const struct location *location)
 {
     if (!location) {
         json_null(json, "location");

@@ -5,8 +5,6 @@
 #include "base/json.h"
 #include "render/render.h"
 
-void json_location(struct json *json, const struct location *location);
-
 /* The members of a finding and of a ledger row, without their ranks. */
 void json_finding(struct json *json, const struct finding *finding);
 void json_row(struct json *json, const struct report_row *row);

@@ -125,19 +125,10 @@ static void visible_cell(struct text *cell, const struct line *line, int column,
     text_free(&raw);
 }
 
-static size_t characters(const char *string)
-{
-    size_t count = 0;
-
-    for (; *string; string++)
-        count += (*string & 0xc0) != 0x80;
-    return count;
-}
-
 /* The end of a path says more than its start. */
 static void add_cell(struct text *out, const char *cell, size_t width, bool to_the_right)
 {
-    size_t length = characters(cell);
+    size_t length = utf8_characters(cell, strlen(cell));
 
     if (length > width) {
         text_add(out, "..");
@@ -226,7 +217,8 @@ static struct layout lay_out(const struct line *const *lines, size_t count)
     for (int column = 0; column < (int)layout.columns; column++) {
         for (size_t i = 0; i <= count; i++) {
             visible_cell(&cell, i < count ? lines[i] : NULL, column, &layout);
-            layout.widths[column] = larger(layout.widths[column], characters(text_string(&cell)));
+            layout.widths[column] =
+                larger(layout.widths[column], utf8_characters(cell.data, cell.length));
         }
         total += layout.widths[column];
     }
@@ -238,16 +230,12 @@ static struct layout lay_out(const struct line *const *lines, size_t count)
 
 static void add_totals(struct text *out, const struct report *report)
 {
-    uint64_t bytes[DIRECTION_COUNT] = {0}, calls = 0, nanoseconds = 0;
+    struct totals totals = report_totals(report);
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
-        bytes[row->direction] += row->bytes;
-        calls += row->calls;
-        nanoseconds += row->nanoseconds;
-    }
-    text_format(out, "\n%" PRIu64 " transfer%s read %s and wrote %s in %s%s:\n", calls,
-                plural(calls), words_bytes(bytes[DIRECTION_READ]).text,
-                words_bytes(bytes[DIRECTION_WRITE]).text, words_duration(nanoseconds).text,
+    text_format(out, "\n%" PRIu64 " transfer%s read %s and wrote %s in %s%s:\n", totals.calls,
+                plural(totals.calls), words_bytes(totals.bytes[DIRECTION_READ]).text,
+                words_bytes(totals.bytes[DIRECTION_WRITE]).text,
+                words_duration(totals.nanoseconds).text,
                 report->process_count > 1 ? ", summed over processes" : "");
 }
 

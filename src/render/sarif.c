@@ -165,7 +165,7 @@ static void add_fingerprint(struct sarif *sarif, const struct finding *finding,
 static void add_result(struct sarif *sarif, const struct report_finding *item)
 {
     const struct finding *finding = item->finding;
-    const struct location *location = finding->location ? finding->location : &(struct location){0};
+    const struct location *location = location_or_nowhere(finding->location);
     struct json *json = &sarif->json;
     struct text message = {0};
 

@@ -7,11 +7,6 @@
 
 #include <inttypes.h>
 
-enum {
-    FLAG_WRITE = 0x1,
-    FLAG_EXCLUSIVE = 0x4
-};
-
 static herr_t encode_list(hid_t list, void *buffer, size_t *size)
 {
     return h5.Pencode2(list, buffer, size, H5P_DEFAULT);
@@ -108,10 +103,10 @@ static void describe_open(struct text *out, const struct call *call)
     H5F_libver_t low = H5F_LIBVER_EARLIEST, high;
 
     if (call->operation == OPERATION_FILE_OPEN)
-        text_add(out, call->number & FLAG_WRITE ? "read-write" : "read-only");
+        text_add(out, call->number & FILE_FLAG_WRITE ? "read-write" : "read-only");
     else
-        text_add(out, call->number & FLAG_EXCLUSIVE ? "exclusive" : "truncating");
-    if (!(call->number & FLAG_WRITE))
+        text_add(out, call->number & FILE_FLAG_EXCLUSIVE ? "exclusive" : "truncating");
+    if (!(call->number & FILE_FLAG_WRITE))
         return;
     h5.Pget_alignment(call->access, &threshold, &alignment);
     h5.Pget_libver_bounds(call->access, &low, &high);

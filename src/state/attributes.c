@@ -2,7 +2,7 @@
 
 static herr_t get(void *attribute, H5VL_attr_get_args_t *arguments)
 {
-    return native->attr_cls.get(attribute, arguments, *h5.P_LST_DATASET_XFER_ID_g, NULL);
+    return native->attr_cls.get(attribute, arguments, DEFAULT_TRANSFER, NULL);
 }
 
 void attribute_name(void *attribute, char *name, size_t size)

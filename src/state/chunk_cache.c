@@ -60,14 +60,13 @@ void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk,
 
 static uint64_t cache_size(void *dataset)
 {
-    H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DAPL, .args.get_dapl = {H5I_INVALID_HID}};
     size_t bytes = SIZE_MAX;
     struct guard guard;
 
     guard_enter(&guard);
-    native->dataset_cls.get(dataset, &get, *h5.P_LST_DATASET_XFER_ID_g, NULL);
-    h5.Pget_chunk_cache(get.args.get_dapl.dapl_id, NULL, &bytes, NULL);
-    h5.Pclose(get.args.get_dapl.dapl_id);
+    hid_t dapl = dataset_access_list(dataset);
+    h5.Pget_chunk_cache(dapl, NULL, &bytes, NULL);
+    h5.Pclose(dapl);
     guard_leave(&guard);
     return bytes;
 }

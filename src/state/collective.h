@@ -14,7 +14,7 @@ ASIDE void collective_begin_transfer(struct call *call, uint64_t datasets, size_
 
 /* Notes which elements the collective write that has just run covered, while the budget for that
  * lasts. */
-ASIDE void collective_note_write(struct transfer *transfer);
+ASIDE void collective_note_write(const struct transfer *transfer);
 ASIDE void collective_end(struct call *call);
 
 /* How many files are shared with other ranks, or being opened so. */

@@ -17,8 +17,16 @@ hid_t dataset_creation_list(void *object)
 {
     H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DCPL, .args.get_dcpl = {H5I_INVALID_HID}};
 
-    native->dataset_cls.get(object, &get, *h5.P_LST_DATASET_XFER_ID_g, NULL);
+    native->dataset_cls.get(object, &get, DEFAULT_TRANSFER, NULL);
     return get.args.get_dcpl.dcpl_id;
+}
+
+hid_t dataset_access_list(void *object)
+{
+    H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DAPL, .args.get_dapl = {H5I_INVALID_HID}};
+
+    native->dataset_cls.get(object, &get, DEFAULT_TRANSFER, NULL);
+    return get.args.get_dapl.dapl_id;
 }
 
 hid_t dataset_type(void *object)

@@ -39,8 +39,9 @@ void object_named(struct handle *handle, const char *name);
 /* A link was deleted or HDF5 shut down, so a name may come to mean another dataset. */
 void datasets_doubt(void);
 
-/* A new id for the creation list, which the caller closes. Needs a guard. */
+/* A new id for that list, which the caller closes. Needs a guard. */
 hid_t dataset_creation_list(void *object);
+hid_t dataset_access_list(void *object);
 
 /* HDF5's own id for the stored type: for queries only, never to be closed. */
 hid_t dataset_type(void *object);

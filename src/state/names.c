@@ -11,8 +11,6 @@ enum {
     NEAR_SHOWN = 3
 };
 
-#define DEFAULT_TRANSFER (*h5.P_LST_DATASET_XFER_ID_g)
-
 bool names_may_look(const struct call *call)
 {
     const struct open_file *file = call->handle ? call->handle->file : NULL;

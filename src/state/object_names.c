@@ -40,7 +40,7 @@ static bool search_name(const struct handle *handle, struct text *name)
     if (spent > NAME_SEARCH_BUDGET || (handle->file->uses_mpi && handle->file->rank_count != 1))
         return false;
     guard_enter(&guard);
-    native->object_cls.get(handle->object, &self, &get, *h5.P_LST_DATASET_XFER_ID_g, NULL);
+    native->object_cls.get(handle->object, &self, &get, DEFAULT_TRANSFER, NULL);
     guard_leave(&guard);
     spent += clock_steady() - start;
     text_add(name, found);

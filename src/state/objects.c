@@ -18,7 +18,8 @@ static struct {
     };
 } spare;
 
-struct file *file_named(const char *name, const char *folder)
+/* `folder` is where it lies. NULL if memory ran out. */
+static struct file *file_named(const char *name, const char *folder)
 {
     uint64_t key = hash_string(hash_string(0, folder), path_base(name));
     struct file *file = table_find(files, key);

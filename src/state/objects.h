@@ -102,8 +102,6 @@ struct handle *handles_first(void);
 /* "dataset", "group" and so on. */
 const char *object_kind(H5I_type_t type);
 
-/* The file with that name; `folder` is where it lies. NULL if memory ran out. */
-struct file *file_named(const char *name, const char *folder);
 uint32_t file_recorded(struct file *file);
 
 /* HDF5 has shut down, and will use its pointers and file numbers again. */

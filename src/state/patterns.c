@@ -215,9 +215,7 @@ ASIDE static void note_chunks(const struct transfer *transfer, const struct outc
     struct chunk_range range;
     struct chunk_loads loads;
 
-    for (unsigned i = 0; i < file->rank; i++)
-        box[i] = file->high[i] - file->low[i] + 1;
-    bool is_block = shape_elements(file->rank, box) == file->count;
+    bool is_block = space_box(file, box);
     chunks_touched(&range, transfer);
     if (!is_block && range.count > 1)
         return;

@@ -115,20 +115,16 @@ static uint64_t digest_of(const struct transfer *transfer)
     return digest;
 }
 
-void collective_note_write(struct transfer *transfer)
+void collective_note_write(const struct transfer *transfer)
 {
-    struct space *file = &transfer->file;
+    const struct space *file = &transfer->file;
     extent_t sides[MAX_RANK];
-
-    space_bound(file);
 
     if (!record_is_open() || !is_sampled(transfer) || !file->bounded ||
         file->rank != transfer->stored.rank)
         return;
     struct written written = {transfer, digest_of(transfer)};
-    for (unsigned i = 0; i < file->rank; i++)
-        sides[i] = file->high[i] - file->low[i] + 1;
-    if (file->kind != SELECTION_POINTS && shape_elements(file->rank, sides) == file->count)
+    if (file->kind != SELECTION_POINTS && space_box(file, sides))
         record_solid(&written, file->low, file->high);
     else
         record_in_detail(&written);

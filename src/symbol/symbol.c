@@ -70,12 +70,9 @@ static bool load_libdw(void)
     void *library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         library = dlopen(H5SAN_LIBDW_AT_BUILD, RTLD_LAZY | RTLD_LOCAL);
-    for (size_t i = 0; i < LENGTH(functions); i++) {
-        void *address = library ? dlsym(library, functions[i].name) : NULL;
-        if (!address)
+    for (size_t i = 0; i < LENGTH(functions); i++)
+        if (!library || !address_load(library, functions[i].name, functions[i].slot))
             return false;
-        memcpy(functions[i].slot, &address, sizeof address);
-    }
     return loaded = true;
 }
 

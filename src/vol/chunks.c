@@ -35,8 +35,7 @@ static uint64_t stored_size(void *dataset, const hsize_t *offset)
     struct guard guard;
 
     guard_enter(&guard);
-    herr_t status =
-        native->dataset_cls.optional(dataset, &query, *h5.P_LST_DATASET_XFER_ID_g, NULL);
+    herr_t status = native->dataset_cls.optional(dataset, &query, DEFAULT_TRANSFER, NULL);
     guard_leave(&guard);
     return status < 0 ? 0 : size;
 }

@@ -39,7 +39,7 @@ static void run_errand(void *argument)
 
 bool is_default_list(hid_t transfer_list)
 {
-    return transfer_list == *h5.P_LST_DATASET_XFER_ID_g || transfer_list == H5P_DEFAULT;
+    return transfer_list == DEFAULT_TRANSFER || transfer_list == H5P_DEFAULT;
 }
 
 ASIDE static herr_t forward_in_context(const struct batch *batch, bool uses_mpi,

@@ -19,8 +19,7 @@ static struct entry *queue;
 
 static void describe(struct text *out, const struct finding *finding, const char *text)
 {
-    const struct location nowhere = {0},
-                          *location = finding->location ? finding->location : &nowhere;
+    const struct location *location = location_or_nowhere(finding->location);
     struct json json = {out, .depth = 3};
 
     json_string(&json, "check", check_name(finding->check));

@@ -157,8 +157,7 @@ static int64_t finding_count(const char *name, h5san_severity_t at_least)
 
 static void call_back(const struct finding *finding)
 {
-    const struct location nowhere = {0},
-                          *location = finding->location ? finding->location : &nowhere;
+    const struct location *location = location_or_nowhere(finding->location);
     h5san_finding_t copy = {check_name(finding->check),
                             (h5san_severity_t)finding->severity,
                             finding->message,

@@ -38,7 +38,7 @@ static void reads_back_every_byte(void **state)
     assert_string_equal(fields.kind, "file");
     assert_string_equal(field_string(&fields, "name"), value);
     assert_null(field_string(&fields, "nam"));
-    assert_int_equal(field_number_or(&fields, "id", 7), 7);
+    assert_int_equal(field_number(&fields, "id"), 0);
     text_free(&line);
 }
 

@@ -158,6 +158,36 @@ def test_divergence_in_a_sub_communicator_names_only_its_world_ranks(lab):
     assert "(value 1)" in said_of(finding, "ranks 1, 5")[0]
 
 
+def through_links(kind, group_of_rank_1="to-g", value_of_rank_1=1):
+    return f"""* create f
+        * group f g
+        * group f other
+        * dataset f g/x shape=8 chunk=8
+        * {kind} f to-g /g
+        * {kind} f to-x /g/x
+        0 extend f g/x shape=16
+        1 extend f to-x shape=16
+        0 attribute f n of=g/x
+        1 attribute f n of=to-g/x
+        0 set f n of=to-x value=1
+        1 set f n of=g/x value={value_of_rank_1}
+        0 group f h in=g
+        1 group f h in={group_of_rank_1}
+        * close f"""
+
+
+@pytest.mark.parametrize("kind", ["link", "alias"], ids=["soft", "hard"])
+def test_ranks_may_open_one_object_through_different_links(lab, kind):
+    outcome = play(lab, 2, through_links(kind))
+    assert (outcome.status, outcome.findings()) == (0, [])
+
+
+@pytest.mark.parametrize("fault", [{"group_of_rank_1": "other"}, {"value_of_rank_1": 2}], ids=str)
+def test_different_links_hide_no_divergence(lab, fault):
+    script = through_links("alias", **fault).replace("* close f", "* barrier\n* vanish")
+    assert play(lab, 2, script).finding(MISMATCH)["ranks"] == [0, 1]
+
+
 @pytest.mark.parametrize("ranks", range(1, 9))
 def test_what_ranks_may_do_differently_raises_nothing(lab, ranks):
     (lab.folder / "here").symlink_to(".")

@@ -231,6 +231,7 @@ void report_read(struct report *report)
         report->progress(1, 1);
     find_missing_ranks(report);
     raise_last_notes(report);
+    streams_see_through_links(report);
     check_collective_order(report);
     check_overlapping_writes(report);
     give_advice(report);

@@ -41,9 +41,14 @@ bool merge_stream(struct reader *reader, const struct fields *fields)
         stream->launch = process->launch;
     }
     field_numbers(fields, "calls", counters, STREAM_COUNTERS);
-    *(struct member *)must(array_add(&stream->members, &stream->member_count,
-                                     sizeof *stream->members)) = (struct member){
-        process, id, counters[STREAM_COUNT], counters[STREAM_CHAIN], counters[STREAM_LAST]};
+    *(struct member *)must(
+        array_add(&stream->members, &stream->member_count, sizeof *stream->members)) =
+        (struct member){process,
+                        id,
+                        counters[STREAM_COUNT],
+                        counters[STREAM_CHAIN],
+                        counters[STREAM_LAST],
+                        field_number(fields, "by_address")};
     reader_define(reader, fields)->stream = stream;
     if (process->status[STATUS_STREAM] == id && process_is_in_call(process))
         process->stream = stream;
@@ -66,6 +71,26 @@ const struct member *stream_member(const struct shared_stream *stream,
     return low < stream->member_count && stream->members[low].process == process
                ? &stream->members[low]
                : NULL;
+}
+
+static bool differ_only_in_links(const struct shared_stream *stream)
+{
+    const struct member *first = stream->members;
+
+    for (const struct member *member = first; member < first + stream->member_count; member++)
+        if (!member->by_address || member->by_address != first->by_address ||
+            member->count != first->count)
+            return false;
+    return true;
+}
+
+void streams_see_through_links(struct report *report)
+{
+    for (struct shared_stream *stream = (void *)report->streams; stream;
+         stream = table_next(stream))
+        if (differ_only_in_links(stream))
+            for (size_t i = 0; i < stream->member_count; i++)
+                stream->members[i].chain = stream->members[i].by_address;
 }
 
 static void add_call(struct text *out, const struct process *process)

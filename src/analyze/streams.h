@@ -8,6 +8,7 @@
 struct member {
     struct process *process;
     uint64_t id, count, chain, last;
+    uint64_t by_address; /* like `chain`, with objects known by address; 0 if not recorded */
 };
 
 /* The nth file that one group of ranks opened in one launch. */
@@ -26,6 +27,10 @@ bool merge_stream(struct reader *reader, const struct fields *fields);
 bool merge_write(struct reader *reader, const struct fields *fields);
 void streams_free(struct report *report);
 void writes_free(struct report *report);
+
+/* Once all records are read: ranks that only reached the same objects through other links get
+ * equal chains. */
+void streams_see_through_links(struct report *report);
 
 /* NULL if that process has not opened the file. */
 const struct member *stream_member(const struct shared_stream *stream,

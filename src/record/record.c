@@ -70,7 +70,7 @@ static void write_header(const struct options *options, const struct record_orig
     line_string(line, "hdf5", origin->hdf5);
     size_t lines = line_counters(line, "lines", NULL, 1);
     record_header = record_commit_urgent(counters);
-    record.final_lines = record_header ? (position)(record_header - counters + lines) : 0;
+    record.final_lines = position_past(record_header, lines - counters);
     /* Lines without a header are no record. */
     record.lost |= !record_header;
 }

@@ -42,6 +42,12 @@ ASIDE position record_commit(size_t offset);
 /* The same for a finding, which may use the room that is kept back for when the disk fills. */
 ASIDE position record_commit_urgent(size_t offset);
 
+/* A later position in the same line. */
+static inline position position_past(position first, size_t distance)
+{
+    return first ? first + (position)distance : 0;
+}
+
 /* Sets counter number `index` of those at `counters`. */
 static inline void record_count(position counters, size_t index, uint64_t value)
 {

@@ -37,7 +37,7 @@ void attribute_release(struct attribute_facts *facts)
         h5.Tclose(facts->type);
 }
 
-void call_subject(struct text *out, const struct call *call)
+void call_attribute(struct text *out, const struct call *call)
 {
     char name[256];
 
@@ -49,6 +49,11 @@ void call_subject(struct text *out, const struct call *call)
         attribute_name(call->handle->object, name, sizeof name);
         text_format(out, "attribute %s of ", name);
     }
+}
+
+void call_subject(struct text *out, const struct call *call)
+{
+    call_attribute(out, call);
     call_object(out, call);
 }
 

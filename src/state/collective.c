@@ -28,17 +28,17 @@ static uint64_t hash_path(uint64_t hash, const char *path)
     return hash;
 }
 
-static struct step current_step(uint64_t kind, uint64_t signature)
+/* Adds the current call's words and site to a step that has its hashes. */
+static struct step described(struct step step)
 {
-    return (struct step){kind,
-                         signature,
-                         current.api,
-                         text_string(&current.object),
-                         text_string(&current.arguments),
-                         current.site};
+    step.api = current.api;
+    step.object = text_string(&current.object);
+    step.arguments = text_string(&current.arguments);
+    step.site = current.site;
+    return step;
 }
 
-static void enter(struct call *call, struct stream *stream, uint64_t kind, uint64_t signature)
+static void enter(struct call *call, struct stream *stream, struct step hashes)
 {
     current.api = call_api(call);
     current.file = call_file(call);
@@ -46,7 +46,7 @@ static void enter(struct call *call, struct stream *stream, uint64_t kind, uint6
     current.serial++;
     current.under_way = true;
     call->stream = stream;
-    struct step step = current_step(kind, signature);
+    struct step step = described(hashes);
     if (current.object.failed || current.arguments.failed)
         out_of_memory();
     journal_add(stream, &step);
@@ -96,8 +96,8 @@ static void begin_open(struct call *call)
         uint64_t details = arguments_describe(&current.arguments, call);
         guard_leave(&guard);
         shared_files++;
-        enter(call, stream, kind,
-              hash_string(hash_mix(kind, details), text_string(&current.arguments)));
+        uint64_t signature = hash_string(hash_mix(kind, details), text_string(&current.arguments));
+        enter(call, stream, (struct step){kind, signature, signature});
     }
     text_free(&path);
     ranks_free(&members);
@@ -115,7 +115,7 @@ static void begin_close(struct call *call, struct stream *stream)
         text_add(&current.arguments, "by HDF5 itself, in MPI_Finalize or at exit");
     else if (string_compare(call_api(call), "H5Fclose") != 0)
         text_add(&current.arguments, "which closes the file");
-    enter(call, stream, kind, kind);
+    enter(call, stream, (struct step){kind, kind, kind});
 }
 
 /* HDF5 lets a rank set the extent that a dataset already has on its own. */
@@ -128,6 +128,18 @@ static bool changes_nothing(const struct call *call)
            memcmp(extent.dimensions, call->data, extent.rank * sizeof(extent_t)) == 0;
 }
 
+/* Where a path leads cannot be learnt without reading the file, so only its start has an address.
+ */
+static uint64_t hash_target(uint64_t hash, const struct target *target)
+{
+    const char *path = target->path ? target->path : "";
+    struct place start = {.address = HADDR_UNDEF};
+
+    if (path[0] != '/')
+        peek_place(target->object, target->type, &start);
+    return hash_path(hash_mix(hash, start.address), path);
+}
+
 static void begin_change(struct call *call, struct stream *stream)
 {
     struct guard guard;
@@ -138,11 +150,15 @@ static void begin_change(struct call *call, struct stream *stream)
 
     clear_texts();
     guard_enter(&guard);
+    call_attribute(&current.object, call);
+    uint64_t target = hash_string(call->operation, text_string(&current.object));
+    if (!on_file && !is_anonymous)
+        target = hash_target(target, &call->at);
     if (is_anonymous)
         label_next_anonymous(&current.object, call->handle->file->file,
                              operations[call->operation].opens);
     else if (!on_file)
-        call_subject(&current.object, call);
+        call_object(&current.object, call);
     uint64_t details = arguments_describe(&current.arguments, call);
     guard_leave(&guard);
     /* Labels are numbered by this process alone, and a value's digest says more than its words. */
@@ -152,7 +168,10 @@ static void begin_change(struct call *call, struct stream *stream)
     uint64_t kind =
         hash_path(call->operation,
                   strstr(object, LABEL_START) || strstr(object, ADDRESS_LABEL_START) ? "" : object);
-    enter(call, stream, kind, hash_path(hash_mix(kind, details), words_count ? words : ""));
+    words = words_count ? words : "";
+    enter(call, stream,
+          (struct step){kind, hash_path(hash_mix(kind, details), words),
+                        hash_path(hash_mix(target, details), words)});
 }
 
 static struct stream *stream_of(const struct call *call)
@@ -188,7 +207,7 @@ void collective_begin_transfer(struct call *call, uint64_t datasets, size_t coun
     text_add(&current.arguments, "collective");
     if (count > 1)
         text_format(&current.arguments, ", with %zu more dataset%s", count - 1, plural(count - 1));
-    enter(call, stream, kind, kind);
+    enter(call, stream, (struct step){kind, kind, kind});
 }
 
 void collective_end(struct call *call)
@@ -210,7 +229,7 @@ uint64_t collective_current(struct text *out, struct site **site)
 {
     if (!current.under_way)
         return 0;
-    struct step step = current_step(0, 0);
+    struct step step = described((struct step){0});
     step_format(out, &step);
     text_format(out, " in %s", current.file);
     *site = current.site;

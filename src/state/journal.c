@@ -66,7 +66,10 @@ static void start_stream(struct stream *stream, uint32_t ordinal, const char *na
     line_number(line, "group", group_key(members));
     line_number(line, "ordinal", ordinal);
     line_string(line, "file", name);
-    stream->recorded = record_commit(line_counters(line, "calls", NULL, STREAM_COUNTERS));
+    size_t calls = line_counters(line, "calls", NULL, STREAM_COUNTERS);
+    size_t by_address = line_counters(line, "by_address", NULL, 1);
+    stream->recorded = record_commit(calls);
+    stream->by_address_recorded = position_past(stream->recorded, by_address - calls);
 }
 
 struct stream *stream_for(const char *path, const char *name, const struct ranks *members)
@@ -212,7 +215,7 @@ static void add_to_ring(const struct stream *stream, const struct step *step)
         size_t first = line_counters(line, "slot", NULL, RECENT_COUNTERS);
         size_t text = line_room(line, "call", RECENT_TEXT);
         ring.counters[slot] = record_commit(first);
-        ring.texts[slot] = ring.counters[slot] ? ring.counters[slot] + (position)(text - first) : 0;
+        ring.texts[slot] = position_past(ring.counters[slot], text - first);
     }
     /* A reader ignores the slot while it belongs to no stream. */
     record_count(ring.counters[slot], RECENT_STREAM, 0);
@@ -247,5 +250,7 @@ void journal_add(struct stream *stream, const struct step *step)
     stream->run = step->signature == stream->counters[STREAM_LAST] ? stream->run + 1 : 1;
     set_counter(stream, STREAM_LAST, step->signature);
     set_counter(stream, STREAM_CHAIN, hash_mix(stream->counters[STREAM_CHAIN], step->signature));
+    record_count(stream->by_address_recorded, 0,
+                 stream->by_address = hash_mix(stream->by_address, step->by_address));
     set_counter(stream, STREAM_COUNT, stream->counters[STREAM_COUNT] + 1);
 }

@@ -11,7 +11,8 @@ struct stream {
     struct entry entry;
     uint32_t id, generation;
     uint64_t counters[STREAM_COUNTERS];
-    position recorded;
+    position recorded, by_address_recorded;
+    uint64_t by_address; /* a hash of all steps' `by_address`, in order */
     size_t rank_count;
     uint64_t run; /* how often the latest signature has come in a row */
     uint64_t writes;
@@ -22,8 +23,9 @@ struct stream {
 };
 
 struct step {
-    uint64_t kind;      /* the operation and its object */
-    uint64_t signature; /* those, and all that must agree between ranks */
+    uint64_t kind;       /* the operation and its object */
+    uint64_t signature;  /* those, and all that must agree between ranks */
+    uint64_t by_address; /* the signature again, whichever link the object was opened through */
     const char *api, *object, *arguments;
     struct site *site;
 };

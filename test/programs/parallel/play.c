@@ -156,11 +156,18 @@ static void extend(void)
     H5Dclose(dataset);
 }
 
+/* The object named by `of=`, or the root. */
+static hid_t open_owner(void)
+{
+    return H5Oopen(*file, option("of") ? option("of") : "/", H5P_DEFAULT);
+}
+
 static void create_attribute(void)
 {
-    hid_t type = chosen_type(), scalar = H5Screate(H5S_SCALAR);
+    hid_t type = chosen_type(), scalar = H5Screate(H5S_SCALAR), owner = open_owner();
 
-    H5Aclose(H5Acreate2(*file, words[3], type, scalar, DEFAULTS));
+    H5Aclose(H5Acreate2(owner, words[3], type, scalar, DEFAULTS));
+    H5Oclose(owner);
     H5Sclose(scalar);
     H5Tclose(type);
 }
@@ -168,13 +175,15 @@ static void create_attribute(void)
 /* The padding of a compound value and the address of a string differ from rank to rank. */
 static void set_attribute(void)
 {
-    hid_t type = chosen_type(), attribute = H5Aopen(*file, words[3], H5P_DEFAULT);
+    hid_t type = chosen_type(), owner = open_owner();
+    hid_t attribute = H5Aopen(owner, words[3], H5P_DEFAULT);
     int padded[4] = {number("value"), rank, number("value"), rank};
     char room[256], *text = room + rank;
 
     snprintf(text, 128, "%s", option("value"));
     H5Awrite(attribute, type, is(option("type"), "text") ? (void *)&text : padded);
     H5Aclose(attribute);
+    H5Oclose(owner);
     H5Tclose(type);
 }
 
@@ -237,6 +246,8 @@ static void play_one_call(const char *command)
         H5Fflush(*file, H5F_SCOPE_LOCAL);
     else if (is(command, "link"))
         H5Lcreate_soft(words[4], *file, words[3], DEFAULTS);
+    else if (is(command, "alias"))
+        H5Lcreate_hard(*file, words[4], *file, words[3], DEFAULTS);
     else if (is(command, "move"))
         H5Lmove(*file, words[3], *file, words[4], DEFAULTS);
     else if (is(command, "delete"))

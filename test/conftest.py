@@ -1,4 +1,5 @@
 import pytest
+from jobs import EVENTS, JOB
 from lab import HDF5, PARALLEL, Lab, python_has
 
 
@@ -29,3 +30,18 @@ def binaries(tmp_path_factory):
 @pytest.fixture
 def lab(tmp_path, binaries):
     return Lab(tmp_path, binaries)
+
+
+@pytest.fixture
+def probe(lab):
+    return lab.compile("programs/cli/probe.c")
+
+
+@pytest.fixture
+def job(lab):
+    return lab.compile(JOB)
+
+
+@pytest.fixture
+def events(lab):
+    return lab.compile(EVENTS)

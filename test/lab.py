@@ -155,6 +155,13 @@ class Lab:
     def mpi(ranks, command):
         return ["mpirun", "-n", str(ranks), *command]
 
+    def launch(self, where, ranks, command, *flags):
+        """The command for a job with `h5san run` "outside" or "inside" mpirun."""
+        run = [H5SAN, "run", *flags, "--"]
+        if where == "inside":
+            return self.mpi(ranks, [*run, *command])
+        return [*run, *self.mpi(ranks, command)]
+
     @staticmethod
     def environment(env=None):
         variables = {k: v for k, v in os.environ.items() if not k.startswith(("HDF5_", "H5SAN_"))}

@@ -15,11 +15,6 @@ HEADLINE = "error[selection-out-of-extent]: H5Dwrite selects past the end of /va
 HINT = "compile with -g"
 
 
-@pytest.fixture
-def probe(lab):
-    return lab.compile("programs/cli/probe.c")
-
-
 def messages(outcome):
     return [line for line in outcome.stderr.splitlines() if line.startswith("h5san: ")]
 
@@ -103,11 +98,7 @@ def test_run_passes_a_signal_on_and_still_reports(lab, probe, name):
 @pytest.mark.parallel
 @pytest.mark.parametrize("where", ["outside", "inside"])
 def test_finding_of_many_ranks_appears_once(lab, probe, where):
-    run = [H5SAN, "run", "--"]
-    command = [probe, "over"]
-    outcome = lab.native(
-        run + lab.mpi(3, command) if where == "outside" else lab.mpi(3, run + command)
-    )
+    outcome = lab.native(lab.launch(where, 3, [probe, "over"]))
     assert outcome.status == 1
     assert outcome.stderr.count(HEADLINE) == 1
     assert "(ranks 0-2, 3 times)" in outcome.stderr

@@ -1,32 +1,14 @@
 """Jobs that hang or are slow, and what h5san adds to a job that runs."""
 
-import json
-import time
 from pathlib import Path
 
 import pytest
-from lab import H5SAN, PLUGINS, marked_line
+from jobs import calls, is_open_mpi, launch, place, report_when
 
 pytestmark = pytest.mark.parallel
 
-JOB = "programs/jobs/job.c"
 HANG = ["open", "write", "^1:write", "close"]  # rank 1 leaves out the second write
 ENDING = "the ranks have diverged and stood still"
-
-
-def line_of(mark):
-    return marked_line(JOB, mark)
-
-
-def launch(lab, where, ranks, command, *flags):
-    run = [H5SAN, "run", "--out", "records", *flags, "--"]
-    if where == "inside":
-        return lab.mpi(ranks, [*run, *command])
-    return [*run, *lab.mpi(ranks, command)]
-
-
-def is_open_mpi(lab):
-    return "HYDRA" not in lab.native(["mpirun", "--version"]).stdout
 
 
 def is_alive(pid):
@@ -41,25 +23,6 @@ def hung_statuses(lab, where):
     return {124} if where == "outside" or is_open_mpi(lab) else {124, 9}
 
 
-def report_when(lab, condition):
-    """Asks for the report on a running job until it meets the condition."""
-    for _ in range(600):
-        outcome = lab.h5san("report", "records", "--format", "json")
-        if outcome.status == 0 and condition(report := json.loads(outcome.stdout)):
-            return report
-        time.sleep(0.1)
-    raise AssertionError(outcome)
-
-
-def calls(report):
-    return [process["call"] and process["call"]["function"] for process in report["processes"]]
-
-
-@pytest.fixture
-def job(lab):
-    return lab.compile(JOB)
-
-
 @pytest.mark.parametrize(
     ("where", "ranks", "mapping"),
     [("outside", 2, "never"), ("outside", 8, "always"), ("inside", 4, "never")],
@@ -72,8 +35,8 @@ def test_hang_timeout_explains_and_ends_a_hung_job(lab, job, where, ranks, mappi
     assert outcome.status in hung_statuses(lab, where), outcome.stderr
     assert outcome.stderr.count(ENDING) == 1
     assert outcome.stderr.count("error[collective-mismatch]") == 1
-    assert f"now in H5Dwrite on /data at job.c:{line_of('write')}" in outcome.stderr
-    assert f"now in H5Fclose at job.c:{line_of('close')}" in outcome.stderr
+    assert f"now in H5Dwrite on /data at {place('write')}" in outcome.stderr
+    assert f"now in H5Fclose at {place('close')}" in outcome.stderr
     processes = lab.report("records")["processes"]
     assert [is_alive(process["pid"]) for process in processes] == [False] * ranks
 
@@ -115,7 +78,7 @@ def test_launcher_tells_once_of_a_long_wait(lab, job, stuck_after, messages):
     outcome = lab.native(launch(lab, "outside", 2, [job, "open", "1:sleep=3500", "close"], *flags))
     assert outcome.status == 0, outcome.stderr
     assert outcome.stderr.count("may only be slow") == messages
-    assert outcome.stderr.count(f"now in H5Fclose at job.c:{line_of('close')}") == messages
+    assert outcome.stderr.count(f"now in H5Fclose at {place('close')}") == messages
     assert lab.report("records")["findings"] == []
 
 
@@ -139,7 +102,7 @@ def test_stuck_rank_says_once_where_it_is(lab, job, stuck_after, messages):
     said = [line for line in outcome.stderr.splitlines() if "rank 0" in line]
     assert outcome.status == 0
     assert len(said) == messages, outcome.stderr
-    assert all(f"H5Fclose in job.h5, at job.c:{line_of('close')}" in line for line in said)
+    assert all(f"H5Fclose in job.h5, at {place('close')}" in line for line in said)
     assert "error[" not in outcome.stderr
 
 
@@ -168,19 +131,3 @@ def test_h5san_sends_no_mpi_message(lab, job):
     assert all(int(rank["Comm_dup"]) and int(rank["File_open"]) for rank in native)
     assert counts(lab.run) == native
     assert counts(lab.run, "1:overrun") == native
-
-
-def test_mpirun_forwards_the_variables_with_x(lab, job):
-    variables = [
-        "HDF5_VOL_CONNECTOR=h5san",
-        f"HDF5_PLUGIN_PATH={PLUGINS}",
-        "H5SAN_OPTIONS=record_dir=records",
-    ]
-    if not is_open_mpi(lab):
-        pytest.skip("-x is Open MPI's flag")
-    flags = [word for variable in variables for word in ("-x", variable)]
-    outcome = lab.native(lab.mpi(2, [*flags, job, "open", "1:overrun", "close"]))
-    report = lab.report("records")
-    assert outcome.status == 0
-    assert [process["rank"] for process in report["processes"]] == [0, 1]
-    assert [finding["ranks"] for finding in report["findings"]] == [[1]]

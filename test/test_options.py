@@ -4,15 +4,10 @@ import re
 import signal
 
 import pytest
-from lab import H5SAN, SOURCE
+from lab import SOURCE
 
 ERROR = "error[selection-out-of-extent]"
 WARNING = "warning[dataspace-mismatch]"
-
-
-@pytest.fixture
-def probe(lab):
-    return lab.compile("programs/cli/probe.c")
 
 
 def connector(string):
@@ -180,9 +175,9 @@ def test_open_quote_in_the_variable_does_not_swallow_the_flags(lab, probe):
 @pytest.mark.parallel
 @pytest.mark.parametrize("where", ["outside", "inside", "absent"])
 def test_wrong_option_gets_one_message_from_many_ranks(lab, probe, where):
-    run = [H5SAN, "run", "--"]
-    ranks = lab.mpi(3, [*(run if where == "inside" else []), probe, "good"])
-    outcome = lab.selected([*(run if where == "outside" else []), *ranks], "enforc=0")
+    command = [probe, "good"]
+    job = lab.mpi(3, command) if where == "absent" else lab.launch(where, 3, command)
+    outcome = lab.selected(job, "enforc=0")
     assert (outcome.status, outcome.stdout) == (0, "written\n" * 3)
     assert outcome.stderr.count("did you mean 'enforce'") == 1
 

@@ -1,9 +1,9 @@
 """h5san beneath another connector."""
 
 import pytest
+from jobs import EVENTS
 from lab import HDF5_CONFIGURATION, HDF5_VERSION, PLUGINS, marked_line
 
-EVENTS = "programs/jobs/events.c"
 THREADS = "#define H5_HAVE_THREADSAFE 1" in HDF5_CONFIGURATION and HDF5_VERSION[:2] == (1, 14)
 PASS_THROUGH = {"HDF5_VOL_CONNECTOR": "pass_through under_vol=0;under_info={}"}
 
@@ -17,11 +17,6 @@ def rows(report):
         (row["direction"], row["path"], (row["location"] or {}).get("line"), row["bytes"])
         for row in report["io"]
     }
-
-
-@pytest.fixture
-def events(lab):
-    return lab.compile(EVENTS)
 
 
 @pytest.fixture(params=["in the wait", "on a thread"])

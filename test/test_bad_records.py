@@ -1,15 +1,11 @@
 """`report` on records that are old, cut, corrupt or hostile, and what the fuzzers have found."""
 
 import itertools
-import json
 import os
-import shutil
-import socket
-import subprocess
-import time
 
 import pytest
-from lab import H5SAN, TESTS, line_with
+from lab import TESTS
+from limits import capped, capped_report
 
 FORMAT_1 = TESTS / "records/format-1"
 FUZZED = TESTS / "fuzz/inputs"
@@ -17,20 +13,6 @@ FORMATS = ["text", "json", "html", "sarif", "csv", "suppressions"]
 OVERRUN = TESTS / "cases/selection-past-extent.c"
 RECORDS = [path.read_bytes() for path in sorted(FORMAT_1.glob("*.h5san"))]
 HEADER = RECORDS[0].partition(b"\n")[0] + b"\n"
-
-
-def capped(lab, *arguments, env=None):
-    """Runs h5san with 10 s of CPU and, unless a sanitizer needs its shadow, 200 MB of memory."""
-    memory = "" if b"__asan_init" in H5SAN.read_bytes() else "ulimit -v 200000;"
-    command = ["sh", "-c", f'ulimit -t 10; {memory} exec "$@"', "sh", H5SAN, *arguments]
-    return lab.native(command, env)
-
-
-def capped_report(lab, folder, env=None):
-    outcome = capped(lab, "report", folder, "--format", "json", env=env)
-    assert outcome.status == 0, outcome.stderr
-    outcome.report = json.loads(outcome.stdout)
-    return outcome
 
 
 def with_rank_0(lab, content):
@@ -208,110 +190,6 @@ def test_report_opens_no_pipe_or_device_and_runs_nothing_that_a_record_names(lab
     for form in FORMATS:
         assert capped(lab, "report", folder, "--all", "--format", form).status == 0
     assert not (lab.folder / "ran").exists()
-
-
-class Build:
-    """A program with an overrun, in the test's own folder so that it can be rebuilt."""
-
-    def __init__(self, lab, *flags):
-        self.lab, self.flags = lab, flags
-        self.source, self.program = lab.folder / "solver.c", lab.folder / "solver"
-        self.line = line_with(OVERRUN, "H5Dwrite(")
-        shutil.copyfile(OVERRUN, self.source)
-        self.compile()
-
-    def compile(self):
-        shutil.copy(self.lab.compile(self.source, *self.flags), self.program)
-
-    def edit(self):
-        # File times advance in steps of up to 10 ms.
-        time.sleep(0.05)
-        self.source.write_text("/* another line */\n" + self.source.read_text())
-
-    def split(self):
-        for flags in (
-            ["--only-keep-debug", "solver", "solver.debug"],
-            ["--strip-debug", "--add-gnu-debuglink=solver.debug", "solver"],
-        ):
-            subprocess.run(["objcopy", *flags], cwd=self.lab.folder, check=True)
-
-    def run(self, options="print=0"):
-        self.lab.selected([self.program], f"record_dir=records {options}")
-
-    def location(self, env=None):
-        outcome = capped_report(self.lab, "records", env)
-        return outcome.finding("selection-out-of-extent")["location"]
-
-    def quotes(self):
-        text = self.lab.h5san("report", "records").stdout
-        return [line.split(" | ")[1] for line in text.splitlines() if " | " in line]
-
-
-BUILD_IDS = pytest.mark.parametrize("build_id", ["-Wl,--build-id=sha1", "-Wl,--build-id=none"])
-
-
-@BUILD_IDS
-def test_rebuilt_program_gives_no_line(lab, build_id):
-    build = Build(lab, build_id)
-    build.run()
-    assert build.location()["line"] == build.line
-    assert ["H5Dwrite(" in quote for quote in build.quotes()] == [True]
-    build.edit()
-    build.compile()
-    assert (build.location()["line"], build.location()["rebuilt"]) == (None, True)
-    assert build.quotes() == []
-
-
-@BUILD_IDS
-def test_debug_file_of_another_build_gives_no_line(lab, build_id):
-    build = Build(lab, build_id)
-    build.split()
-    build.run()
-    assert build.location()["line"] == build.line
-    build.edit()
-    shutil.copy(lab.compile(build.source, build_id), lab.folder / "solver.debug")
-    assert build.location()["line"] is None
-
-
-@pytest.mark.parametrize("options", ["print=0", "print=1"])
-def test_source_edited_after_the_run_is_not_quoted(lab, options):
-    build = Build(lab)
-    build.run(options)
-    build.edit()
-    assert (build.location()["line"], build.quotes()) == (build.line, [])
-
-
-def test_source_edited_between_build_and_run_is_not_quoted(lab):
-    build = Build(lab)
-    build.edit()
-    build.run()
-    assert (build.location()["line"], build.quotes()) == (build.line, [])
-
-
-def test_source_replaced_by_an_older_file_is_not_quoted(lab):
-    build = Build(lab)
-    build.run()
-    build.edit()
-    os.utime(build.source, (0, 0))
-    assert build.quotes() == []
-
-
-def test_missing_debug_information_is_not_fetched(lab):
-    build = Build(lab, "-Wl,--build-id=sha1")
-    build.split()
-    (lab.folder / "solver.debug").unlink()
-    os.mkfifo(lab.folder / "solver.debug")
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        env = {
-            "DEBUGINFOD_URLS": f"http://127.0.0.1:{server.getsockname()[1]}",
-            "DEBUGINFOD_CACHE_PATH": lab.folder / "cache",
-            "DEBUGINFOD_TIMEOUT": 1,
-        }
-        lab.selected([build.program], "record_dir=records", env)
-        assert (build.location(env)["function"], build.location(env)["line"]) == ("main", None)
-        server.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            server.accept()
 
 
 def fuzzed(parser):

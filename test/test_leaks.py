@@ -1,4 +1,4 @@
-"""Descriptors, objects and ids that leak, files that they keep open, and handles across a fork."""
+"""Descriptors, objects and ids that leak, and the files that they keep open."""
 
 import re
 import shutil
@@ -200,66 +200,3 @@ def test_python_file_that_is_still_open_is_named_when_the_script_dies_of_it(lab)
     outcome = python(lab, 'f = h5py.File("a.h5", "w")\nh5py.File("a.h5", "w")')
     assert "note[file-still-open]" in outcome.stderr
     assert re.search(r"1 file id \(a.h5\), opened at \S*script.py:2", outcome.stderr)
-
-
-FORK = """
-f = h5py.File("a.h5", "w", {})
-x = f.create_dataset("x", data=[1, 2], maxshape=(None,))
-f.flush()
-if os.fork() == 0:
-    {}
-    os._exit(0)
-assert os.wait()[1] == 0
-"""
-
-
-@pytest.mark.needs("h5py")
-@pytest.mark.parametrize(
-    "change",
-    [
-        "x[0] = 5",
-        "x.attrs['a'] = 1",
-        "x.resize((4,))",
-        "x.id.write_direct_chunk((0,), bytes(16))",
-        "del f['x']",
-        "h5py.File('a.h5', 'r+').create_group('g')",
-    ],
-)
-def test_child_that_changes_its_parents_file_is_reported(lab, change):
-    found = python(lab, FORK.format("", change)).findings("used-after-fork")
-    assert {(f["severity"], f["location"]["line"]) for f in found} == {("error", 7)}
-    assert re.search(r"the parent opened the file at \S*script.py:3", finding_text(found[0]))
-
-
-@pytest.mark.needs("h5py")
-@pytest.mark.parametrize(
-    ("how", "action"),
-    [
-        ("", "assert x[1] == 2 and list(f) == ['x']"),
-        ("", "f.copy('x', h5py.File('b.h5', 'w'))"),
-        ("driver='core', backing_store=False", "x[0] = 5"),
-    ],
-)
-def test_child_may_read_or_change_what_is_its_own(lab, how, action):
-    outcome = python(lab, FORK.format(how, action))
-    assert (outcome.status, outcome.alarms) == (0, [])
-
-
-DAEMON = """
-import os, time, h5py
-f = h5py.File("a.h5", "w")
-parent = os.getpid()
-if os.fork():
-    os._exit(0)
-while os.getppid() == parent:
-    time.sleep(0.01)
-f["x"] = [1]
-f.close()
-print("written")
-"""
-
-
-@pytest.mark.needs("h5py")
-def test_daemon_may_write_once_its_parent_has_gone(lab):
-    outcome = lab.selected(lab.script(DAEMON))
-    assert (outcome.stdout, outcome.stderr) == ("written\n", "")

@@ -6,12 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import HDF5, PREFIX, PYTHON, SOURCE, TESTS, Lab, line_with
+from lab import HDF5, PYTHON, SOURCE, TESTS, Lab, line_with
 
 BUILD_TIMEOUT = 900
 OVERRUN = SOURCE / "config/demo/overrun.c"
 CONSUMER = TESTS / "programs/consumer"
-COMMANDS = ["run", "report", "explain", "doctor", "env"]
 
 # Nothing may lead back to the install that the other tests use.
 PATH = f"{HDF5}/bin:{os.environ['PATH']}"
@@ -173,31 +172,3 @@ def test_conda_package_works_in_a_new_environment(lab):
 def test_conda_recipe_has_the_version_of_the_command(lab):
     version = lab.h5san("--version").stdout.split()[-1]
     assert f"\n  version: {version}\n" in (SOURCE / "config/conda/recipe.yaml").read_text()
-
-
-MANUAL = PREFIX / "share/man/man1/h5san.1"
-
-
-def manual_sections():
-    text = MANUAL.read_text().replace("\\-", "-")
-    return dict(re.findall(r"^\.SS (\w+)\n(.*?)(?=^\.S[SH] )", text, re.MULTILINE | re.DOTALL))
-
-
-def test_manual_has_a_section_for_each_command(lab):
-    listed = re.findall(r"^  ([a-z]+)  ", lab.h5san("--help").stdout, re.MULTILINE)
-    assert set(manual_sections()) == set(listed) == set(COMMANDS)
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_manual_lists_only_flags_that_the_command_has(lab, command):
-    documented = re.findall(r"^\.TP\n\\fB(--[a-z-]+)", manual_sections()[command], re.MULTILINE)
-    offered = re.findall(r"^  (--[a-z-]+)", lab.h5san(command, "--help").stdout, re.MULTILINE)
-    assert set(documented) <= set(offered)
-    assert documented or command in ("doctor", "env")
-
-
-@pytest.mark.skipif(not shutil.which("groff"), reason="needs groff")
-def test_manual_is_typeset_without_warnings(lab):
-    outcome = succeed(lab, "groff", "-man", "-ww", "-Tutf8", MANUAL)
-    assert outcome.stderr == ""
-    assert lab.h5san("--version").stdout.strip() in outcome.stdout

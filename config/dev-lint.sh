@@ -61,10 +61,6 @@ check_python_lint() {
 check_python_types() {
     local files
     mapfile -t files < <(find src -name '*.py' -type f)
-    if ((${#files[@]} == 0)); then
-        echo "There is no Python under src/."
-        return
-    fi
     "$prefix/bin/python" -m mypy --strict "--cache-dir=$WORK/cache/mypy" "${files[@]}"
 }
 

@@ -19,8 +19,6 @@ import pytest
 from lab import PYTHON, TESTS, finding_text
 
 CASES = TESTS / "cases"
-# Whether a finding in a Python program must point at the script, as one in a C program must.
-PYTHON_LINES = True
 STOPPED_HUNG_JOB = 124
 CHECKS_THAT_MAY_HANG = {"collective-mismatch"}
 CHECKS_WITHOUT_LOCATION = {"id-leak"}
@@ -122,7 +120,7 @@ def test_faulty_program_gets_its_finding_with_the_facts_and_the_source(lab, case
     assert found, outcome.stderr
     complete = [f for f in found if all(states(f, fact) for fact in case.facts.split())]
     assert complete, f"none states all of {case.facts}: {found}"
-    if case.check not in CHECKS_WITHOUT_LOCATION and (PYTHON_LINES or case.source.suffix == ".c"):
+    if case.check not in CHECKS_WITHOUT_LOCATION:
         assert case.case in [Path((f["location"] or {}).get("file") or "").name for f in complete]
 
 

@@ -1,7 +1,7 @@
 /* Reads a transfer's description from name=value arguments; lists are separated by commas.
  *
  * For the dataspace NAME (file or memory):
- *   NAME=all|block|plist|scalar|null|<shape>
+ *   NAME=all|plist|scalar|null|<shape>
  *   NAME_start, NAME_stride, NAME_count, NAME_block    a hyperslab
  *   NAME_also=<start>                                  one more element, which makes it irregular
  *   NAME_points=<coordinates>, NAME_none=1, NAME_offset=<offset> */
@@ -77,8 +77,8 @@ static inline hid_t space_setting(const char *name, hid_t otherwise, hid_t dxpl)
 {
     if (!setting(name, NULL))
         return otherwise;
-    if (is_set_to(name, "all") || is_set_to(name, "block"))
-        return is_set_to(name, "all") ? H5S_ALL : H5S_BLOCK;
+    if (is_set_to(name, "all"))
+        return H5S_ALL;
     if (is_set_to(name, "scalar") || is_set_to(name, "null"))
         return H5Screate(is_set_to(name, "null") ? H5S_NULL : H5S_SCALAR);
     hid_t space = H5S_PLIST;

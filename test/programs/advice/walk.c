@@ -2,7 +2,7 @@
  *
  *   shape, box, chunk=<sides>     without `chunk` the dataset is contiguous
  *   step=<sides>                  from one box to the next; the box by default
- *   direction=read|write, passes=<count>, filter=count|gzip, cache=<slots>,<bytes>
+ *   direction=read|write, passes=<count>, filter=count, cache=<slots>,<bytes>
  *   memory=same|flat|block, reopen=file|dataset
  *   ranks=independent|collective  the ranks take the boxes in turn */
 #include "../settings.h"
@@ -42,9 +42,7 @@ static hid_t create(hid_t file, hid_t space, hid_t dapl)
         REQUIRE(H5Sset_extent_simple(space, dimensions, shape, limits) >= 0);
         REQUIRE(H5Pset_chunk(dcpl, dimensions, chunk) >= 0);
     }
-    if (is_set_to("filter", "gzip"))
-        REQUIRE(H5Pset_deflate(dcpl, 1) >= 0);
-    if (setting("filter", NULL))
+    if (is_set_to("filter", "count"))
         REQUIRE(H5Pset_filter(dcpl, COUNTING_FILTER, H5Z_FLAG_MANDATORY, 0, NULL) >= 0);
     hid_t dataset = H5Dcreate2(file, "x", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, dcpl, dapl);
     REQUIRE(dataset >= 0);
@@ -127,11 +125,7 @@ int main(int argc, char **argv)
     }
     CLOSE(dataset);
     close_space(memory);
-    CLOSE(space);
-    CLOSE(file);
-    CLOSE(dxpl);
-    CLOSE(dapl);
-    CLOSE(fapl);
+    CLOSE(space, file, dxpl, dapl, fapl);
     free(data);
     printf("%ld\n", decoded);
 #ifdef H5_HAVE_PARALLEL

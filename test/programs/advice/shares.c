@@ -6,11 +6,10 @@
 int main(int argc, char **argv)
 {
     hsize_t shares[MOST_NUMBERS], first = 0, total = 0;
-    int rank;
+    int rank = start_mpi();
 
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    settings = argv;
+    (void)argc;
+    settings = argv + 1;
     for (int i = 0, ranks = numbers("shares", "", shares); i < ranks; i++) {
         first = i == rank ? total : first;
         total += shares[i] << 10;
@@ -18,10 +17,7 @@ int main(int argc, char **argv)
     hsize_t calls = (hsize_t)strtol(setting("calls", "1"), NULL, 10),
             count = (shares[rank] << 10) / calls;
     char *data = calloc(count + 1, 1);
-    hid_t fapl = H5Pcreate(H5P_FILE_ACCESS), dcpl = H5Pcreate(H5P_DATASET_CREATE);
-    hid_t dxpl = H5Pcreate(H5P_DATASET_XFER);
-    H5Pset_fapl_mpio(fapl, MPI_COMM_WORLD, MPI_INFO_NULL);
-    H5Pset_dxpl_mpio(dxpl, H5FD_MPIO_COLLECTIVE);
+    hid_t fapl = shared_access(), dxpl = collective_list(), dcpl = H5Pcreate(H5P_DATASET_CREATE);
     if (layout_setting() == H5D_CHUNKED)
         H5Pset_chunk(dcpl, 1, SIZES(1 << 20));
     hid_t file = H5Fcreate("shares.h5", H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
@@ -35,13 +31,7 @@ int main(int argc, char **argv)
         else
             REQUIRE(H5Dwrite(dataset, H5T_NATIVE_CHAR, memory, space, dxpl, data) >= 0);
     }
-    CLOSE(dataset);
-    CLOSE(memory);
-    CLOSE(space);
-    CLOSE(file);
-    CLOSE(dxpl);
-    CLOSE(dcpl);
-    CLOSE(fapl);
+    CLOSE(dataset, memory, space, file, dxpl, dcpl, fapl);
     free(data);
     MPI_Finalize();
     return 0;

@@ -1,15 +1,12 @@
 /* Carries out the steps named on its command line, and prints every result. */
 #define _GNU_SOURCE
+#include "../scenario.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <hdf5.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -28,6 +25,7 @@ static void show(const char *what, long result)
     printf("%s %ld\n", what, result < 0 ? -1 : result);
 }
 
+/* Unlike REQUIRE it complains on stdout, since some steps take stderr away. */
 static void require(bool condition, const char *what)
 {
     if (!condition) {
@@ -36,13 +34,12 @@ static void require(bool condition, const char *what)
     }
 }
 
-/* Without time stamps, equal runs give equal files. */
+/* Unlike create_dataset it may fail, and takes NULL for an anonymous dataset. */
 static hid_t create(const char *name, hid_t type, bool chunked)
 {
     hid_t space = H5Screate_simple(1, (hsize_t[]){8}, (hsize_t[]){chunked ? H5S_UNLIMITED : 8});
-    hid_t dcpl = H5Pcreate(H5P_DATASET_CREATE);
+    hid_t dcpl = timeless(H5P_DATASET_CREATE);
 
-    H5Pset_obj_track_times(dcpl, false);
     if (chunked)
         H5Pset_chunk(dcpl, 1, (hsize_t[]){2});
     hid_t dataset = name ? H5Dcreate2(file, name, type, space, H5P_DEFAULT, dcpl, H5P_DEFAULT)
@@ -55,9 +52,7 @@ static hid_t create(const char *name, hid_t type, bool chunked)
 static herr_t write_at(hid_t dataset, hsize_t start)
 {
     static const int values[4] = {1, 20, 300, 4000};
-    hid_t space = H5Screate_simple(1, (hsize_t[]){start > 4 ? 12 : 8}, NULL);
-
-    H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, NULL, (hsize_t[]){4}, NULL);
+    hid_t space = select_range(start > 4 ? 12 : 8, start, 4);
     herr_t status = H5Dwrite(dataset, H5T_NATIVE_INT, H5S_BLOCK, space, H5P_DEFAULT, values);
     H5Sclose(space);
     return status;
@@ -80,11 +75,7 @@ static void start_hdf5(void)
 static void open_file(void)
 {
     start_hdf5();
-    hid_t fcpl = H5Pcreate(H5P_FILE_CREATE);
-
-    H5Pset_obj_track_times(fcpl, false);
-    file = H5Fcreate("out.h5", H5F_ACC_TRUNC, fcpl, H5P_DEFAULT);
-    H5Pclose(fcpl);
+    file = create_file("out.h5", H5P_DEFAULT);
     grid = create("grid", H5T_NATIVE_INT, false);
     show("write", write_at(grid, 0));
 }
@@ -279,43 +270,33 @@ static void take_record_names(void)
             "link");
 }
 
-#define STEP(name)                                                                                 \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-static const struct {
-    const char *name;
-    void (*run)(void);
-} steps[] = {STEP(start_hdf5),
-             STEP(open_file),
-             STEP(close_file),
-             STEP(overrun),
-             STEP(transfer),
-             STEP(convert),
-             STEP(fail_calls),
-             STEP(leak),
-             STEP(probe),
-             STEP(limit_file_size),
-             STEP(fill_disk),
-             STEP(remove_records),
-             STEP(protect_records),
-             STEP(close_stderr),
-             STEP(break_stderr),
-             STEP(require_file_as_stderr),
-             STEP(close_all),
-             STEP(use_all_descriptors),
-             STEP(free_one_descriptor),
-             STEP(fork_beside_a_thread),
-             STEP(list_descriptors_after_exec),
-             STEP(take_record_names)};
-
 int main(int argc, char **argv)
 {
-    for (int i = 1; i < argc; i++) {
-        size_t step = 0;
-        for (; strcmp(argv[i], steps[step].name) != 0; step++)
-            require(step + 1 < sizeof steps / sizeof *steps, argv[i]);
-        steps[step].run();
-    }
+    static const struct scenario steps[] = {
+        SCENARIO(start_hdf5),
+        SCENARIO(open_file),
+        SCENARIO(close_file),
+        SCENARIO(overrun),
+        SCENARIO(transfer),
+        SCENARIO(convert),
+        SCENARIO(fail_calls),
+        SCENARIO(leak),
+        SCENARIO(probe),
+        SCENARIO(limit_file_size),
+        SCENARIO(fill_disk),
+        SCENARIO(remove_records),
+        SCENARIO(protect_records),
+        SCENARIO(close_stderr),
+        SCENARIO(break_stderr),
+        SCENARIO(require_file_as_stderr),
+        SCENARIO(close_all),
+        SCENARIO(use_all_descriptors),
+        SCENARIO(free_one_descriptor),
+        SCENARIO(fork_beside_a_thread),
+        SCENARIO(list_descriptors_after_exec),
+        SCENARIO(take_record_names),
+    };
+    for (int i = 1; i < argc; i++)
+        require(run_scenario(steps, LENGTH(steps), argv[i]) == 0, argv[i]);
     return 0;
 }

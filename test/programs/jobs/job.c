@@ -17,7 +17,7 @@ enum {
 
 static int rank, size;
 static hid_t file, dataset;
-static const char *argument, *death;
+static const char *argument;
 
 static void start(void)
 {
@@ -25,13 +25,16 @@ static void start(void)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 }
 
-static void open_file(void)
+static void create(const char *name, hid_t access)
 {
-    hid_t access = shared_access();
-
-    file = create_file(*argument ? argument : "job.h5", access);
+    file = create_file(name, access);
     dataset = create_dataset(file, "data", H5T_NATIVE_INT, H5D_CONTIGUOUS, 1, SIZES(SHARE * size));
     H5Pclose(access);
+}
+
+static void open_file(void)
+{
+    create(*argument ? argument : "job.h5", shared_access());
 }
 
 static void open_alone(void)
@@ -41,9 +44,7 @@ static void open_alone(void)
 
     snprintf(name, sizeof name, "alone-%d.h5", rank);
     H5Pset_fapl_mpio(access, MPI_COMM_SELF, MPI_INFO_NULL);
-    file = create_file(name, access);
-    dataset = create_dataset(file, "data", H5T_NATIVE_INT, H5D_CONTIGUOUS, 1, SIZES(SHARE * size));
-    H5Pclose(access);
+    create(name, access);
 }
 
 static void fail_to_open(void)
@@ -111,7 +112,6 @@ static H5T_conv_ret_t die_converting(H5T_conv_except_t kind, hid_t from, hid_t t
 {
     (void)kind, (void)from, (void)to, (void)source, (void)target, (void)data;
     barrier();
-    argument = death;
     die();
     return H5T_CONV_ABORT;
 }
@@ -120,7 +120,6 @@ static void die_writing(void)
 {
     hid_t list = collective_list();
 
-    death = argument;
     H5Pset_type_conv_cb(list, die_converting, NULL);
     write_at(SHARE * rank, H5T_NATIVE_DOUBLE, list);
 }

@@ -3,11 +3,11 @@
 
 command_bench() {
     local names=(overhead growth ranks advice) name
-    case ${1:-} in
-    "") ;;
-    overhead | growth | ranks | advice) names=("$1") ;;
-    *) usage_error "unknown benchmark '$1'; there are overhead, growth, ranks and advice" ;;
-    esac
+    if [[ -n ${1:-} ]]; then
+        grep -qFxe "$1" < <(printf '%s\n' "${names[@]}") ||
+            usage_error "unknown benchmark '$1'; the benchmarks are: ${names[*]}"
+        names=("$1")
+    fi
     need_tools cc make cmake valgrind strace
     find_hdf5 "$MAIN_ENVIRONMENT" mpi py:h5py ||
         fail_without_hdf5 "a parallel HDF5 and a bin/python that has h5py"

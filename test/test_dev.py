@@ -56,7 +56,7 @@ def test_help_lists_the_commands(machine):
     outcome = machine.dev("--help")
     assert outcome.status == 0
     listed = {line.split()[0] for line in outcome.stdout.splitlines() if line.startswith("  ")}
-    assert {"demo", "test", "lint", "build"} <= listed
+    assert {"demo", "test", "sanitize", "lint", "bench", "build"} <= listed
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,7 @@ def test_help_lists_the_commands(machine):
     [
         (["tset"], {}, "unknown command 'tset'; the commands are: demo test sanitize lint"),
         (["lint", "--fox"], {}, "lint takes only --fix, not '--fox'"),
+        (["bench", "grow"], {}, "unknown benchmark 'grow'; the benchmarks are: overhead growth"),
         (["test"], {"H5SAN_DEV_ONLY": "p"}, "is 'p'; the environments are: parallel-1.14"),
     ],
 )

@@ -38,7 +38,7 @@ def test_correct_program_prints_nothing_and_leaves_no_record(lab):
     assert (outcome.status, outcome.stderr, list(lab.folder.iterdir())) == (0, "", [])
 
 
-def test_last_transfer_and_totals(lab, launch):
+def test_last_transfer_and_totals_follow_each_call_and_outlive_the_handle(lab, launch):
     assert answers(launch(scenario(lab, "transfers"))) == {
         "new": "none",
         "new totals": "0 reads of 0, 0 writes of 0, 0 failed, 0 collective",

@@ -131,7 +131,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(("settings", "facts"), REFUSED.values(), ids=REFUSED)
-def test_refuses(transfer, settings, facts):
+def test_refuses_selection_that_hdf5_would_carry_past_the_dataset(transfer, settings, facts):
     result = transfer(**settings)
     assert result.verdict == "refused untouched"
     assert_mentions(result.explanation(), "/grid", *facts)
@@ -167,7 +167,7 @@ STOPPED = {
 
 
 @pytest.mark.parametrize(("settings", "facts"), STOPPED.values(), ids=STOPPED)
-def test_stops(transfer, settings, facts):
+def test_selection_out_of_bounds_moves_no_byte_and_is_explained(transfer, settings, facts):
     result = transfer(**settings)
     assert result.verdict in ("refused untouched", "failed untouched")
     assert_mentions(result.explanation(), "/grid", *facts)
@@ -200,7 +200,7 @@ HARMLESS = {
 
 
 @pytest.mark.parametrize("settings", HARMLESS.values(), ids=HARMLESS)
-def test_forwards_without_a_word(transfer, settings):
+def test_forwards_selection_that_fits_without_a_word(transfer, settings):
     result = transfer(**settings)
     assert (result.verdict, result.outcome.findings()) == ("done moved", [])
 

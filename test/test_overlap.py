@@ -26,6 +26,7 @@ def overlaps(lab, ranks, datasets):
         lines.append(f"* dataset a.h5 {name} {shape}")
         lines += [f"{rank} write a.h5 {name} {words}" for rank, words in enumerate(selections)]
     outcome = play(lab, ranks, "\n".join([*lines, "* close a.h5"]))
+    assert outcome.status in (0, 1), outcome.stderr
     assert "HDF5-DIAG" not in outcome.stderr
     return {finding["object"][1:]: finding for finding in outcome.findings(OVERLAP)}
 

@@ -46,8 +46,9 @@ class Build:
         return outcome.finding("selection-out-of-extent")["location"]
 
     def quotes(self):
-        text = self.lab.h5san("report", "records").stdout
-        return [line.split(" | ")[1] for line in text.splitlines() if " | " in line]
+        outcome = self.lab.h5san("report", "records")
+        assert outcome.status == 0, outcome.stderr
+        return [line.split(" | ")[1] for line in outcome.stdout.splitlines() if " | " in line]
 
 
 BUILD_IDS = pytest.mark.parametrize("build_id", ["-Wl,--build-id=sha1", "-Wl,--build-id=none"])

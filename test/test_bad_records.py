@@ -4,12 +4,12 @@ import itertools
 import os
 
 import pytest
+from formats import FORMATS
 from lab import TESTS
 from limits import capped, capped_report
 
 FORMAT_1 = TESTS / "records/format-1"
 FUZZED = TESTS / "fuzz/inputs"
-FORMATS = ["text", "json", "html", "sarif", "csv", "suppressions"]
 OVERRUN = TESTS / "cases/selection-past-extent.c"
 RECORDS = [path.read_bytes() for path in sorted(FORMAT_1.glob("*.h5san"))]
 HEADER = RECORDS[0].partition(b"\n")[0] + b"\n"
@@ -162,6 +162,11 @@ CLAIMS = {
     "dimensions": b"file\tid=1\tname=a\ndataset\tid=2\tfile=1\tname=/d\telement=%s\tchunk=%s"
     b"\tdimensions=%s\nio\tdataset=2\tdirection=read\tpath=sync\tselection=all\tsums=%s\n"
     % (HUGE, HUGE, HUGE, HUGE),
+    "calls": b"file\tid=1\tname=a\ndataset\tid=2\tfile=1\tname=/d\n"
+    b"pattern\tkind=file-opens\tfile=1\tsums=1000\n"
+    + b"io\tdataset=2\tdirection=read\tpath=sync\tselection=all\tsums=%d\n"
+    % 2**63
+    * 2,
     "groups": b"".join(b"group\tkey=%d\tranks=16000001,0-15999999\n" % i for i in range(2000)),
     "names": b"named\tlabel=(unnamed )\tname=%s\nfinding\tcheck=name-exists\tseverity=note"
     b"\tmessage=%s\n" % (b"n" * 16_000, b"(unnamed )" * 100_000),

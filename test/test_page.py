@@ -9,8 +9,8 @@ import tempfile
 
 import pytest
 from bench import ranks as generated
-from test_collective import play
-from test_formats import FAULT_LINE, NAMES, render, write_awkward_names
+from formats import FAULT_LINE, NAMES, render, write_awkward_names
+from plays import play
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [

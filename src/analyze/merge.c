@@ -176,7 +176,8 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     row->direction = direction;
     row->path = path;
     row->mode = mode;
-    row->calls += sums[ROW_CALLS];
+    /* Others divide by this, so no record may wrap it round to 0. */
+    row->calls = saturating_sum(row->calls, sums[ROW_CALLS]);
     row->bytes += sums[ROW_BYTES];
     row->nanoseconds += sums[ROW_NANOSECONDS];
     row->failed += sums[ROW_FAILED];

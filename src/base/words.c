@@ -72,6 +72,11 @@ uint64_t saturating_product(uint64_t a, uint64_t b)
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
+uint64_t saturating_sum(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
 uint64_t shape_elements(unsigned rank, const extent_t *dimensions)
 {
     uint64_t elements = 1;

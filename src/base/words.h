@@ -30,5 +30,6 @@ struct long_words words_point(unsigned rank, const extent_t *coordinates); /* (3
 /* The product of the dimensions; UINT64_MAX if it does not fit. */
 uint64_t shape_elements(unsigned rank, const extent_t *dimensions);
 uint64_t saturating_product(uint64_t a, uint64_t b);
+uint64_t saturating_sum(uint64_t a, uint64_t b);
 
 #endif

@@ -47,7 +47,7 @@ static void add_row(struct entry **lines, const struct report_row *row)
     struct line *line = must(table_get(lines, key, sizeof *line));
 
     line->row = row;
-    line->calls += row->calls;
+    line->calls = saturating_sum(line->calls, row->calls);
     line->failed += row->failed;
     line->bytes += row->bytes;
     line->nanoseconds += row->nanoseconds;

@@ -1,5 +1,7 @@
 """What a job leaves when it dies."""
 
+import re
+
 import pytest
 from jobs import calls, launch, line_of, place, report_when
 
@@ -36,6 +38,7 @@ def test_record_outlives_a_death_in_a_call(lab, job, death, mapping, ranks):
         assert (call["function"], call["object"]) == ("H5Dwrite", "/data")
         assert (call["collective"], call["location"]["line"]) == (ranks > 1, line_of("write"))
     assert f"died in H5Dwrite on /data at {place('write')}" in outcome.stderr
+    assert re.search(rf"h5san: 1 error in {ranks} process(es)?, {ranks} died\n", outcome.stderr)
 
 
 @pytest.mark.parametrize("mapping", ["always", "never"])

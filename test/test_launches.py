@@ -17,6 +17,9 @@ def test_report_names_ranks_that_left_no_record(lab, job):
     assert (outcome.status, outcome.findings()) == (0, [])
     assert outcome.report["missing_ranks"] == [2, 3]
     assert "ranks 2-3: left no record" in outcome.stderr
+    assert (
+        "h5san: no problems found in 2 processes; 2 more ranks left no record\n" in outcome.stderr
+    )
 
 
 def test_mpirun_forwards_the_variables_with_x(lab, job):

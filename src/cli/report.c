@@ -139,8 +139,7 @@ static void require_some_rank(const struct report *report)
     for (size_t i = 0; i < report->process_count; i++)
         if (filter_admits_rank(&report->filter, report->processes[i].rank))
             return;
-    refuse("none of the %zu record%s in %s is of a rank that --rank names", report->process_count,
-           plural(report->process_count), report->folder);
+    refuse("no record in %s is of a rank that --rank names", report->folder);
 }
 
 int command_report(int argc, char **argv)

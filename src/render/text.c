@@ -20,11 +20,31 @@ void render_flush(struct text *out, const struct view *view)
     text_clear(out);
 }
 
+/* Without these, "no problems found" would seem to speak of a whole job that ended well. A pool's
+ * idle workers are killed as a matter of course, and do not count. */
+static void add_caveats(struct text *out, const struct report *report)
+{
+    size_t running = 0, died = 0, missing = ranks_count(&report->missing_ranks);
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++) {
+        running += process->running;
+        died += process_died(process) &&
+                (process_is_in_call(process) || (process->rank != NO_RANK && !process->forked));
+    }
+    if (running)
+        text_format(out, ", %zu still running", running);
+    if (died)
+        text_format(out, ", %zu died", died);
+    if (missing)
+        text_format(out, "; %zu more rank%s left no record", missing, plural(missing));
+}
+
 void render_verdict(struct text *out, const struct report *report)
 {
     static const char *const nouns[] = {"note", "piece", "warning", "error"};
     struct text counts = {0};
-    size_t processes = report->process_count, running = 0;
+    size_t processes = report->process_count;
 
     for (int severity = SEVERITY_ERROR; severity > SEVERITY_NOTE; severity--) {
         size_t count = report_count(report, severity, false);
@@ -42,12 +62,9 @@ void render_verdict(struct text *out, const struct report *report)
         text_separate(&counts, ", ");
         text_format(&counts, "%zu failed call%s", failures, plural(failures));
     }
-    for (size_t i = 0; i < processes; i++)
-        running += report->processes[i].running;
     text_format(out, "%s in %zu process%s", counts.length ? counts.data : "no problems found",
                 processes, processes == 1 ? "" : "es");
-    if (running)
-        text_format(out, ", %zu still running", running);
+    add_caveats(out, report);
     text_free(&counts);
 }
 

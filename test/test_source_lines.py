@@ -116,3 +116,12 @@ def test_missing_debug_information_is_not_fetched(lab):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_call_from_an_exit_handler_gets_no_line_of_the_c_library(lab):
+    source = lab.folder / "left_open.c"
+    source.write_text('#include <hdf5.h>\nint main(void) { H5Fcreate("a.h5", 2, 0, 0); }\n')
+    lab.run([lab.compile(source)])
+    (record,) = lab.records.glob("*.h5san")
+    sites = [line for line in record.read_text().splitlines() if line.startswith("site\t")]
+    assert ["module=" in site for site in sites] == [True, False]

@@ -68,6 +68,13 @@ static bool is_library_code(const char *address)
            string_starts(name, "libmpi.") || string_starts(name, "libmpi_");
 }
 
+static bool is_c_library(const char *address)
+{
+    struct module module;
+
+    return module_at(address, &module) && string_starts(path_base(module.path), "libc.so");
+}
+
 static const char *function_at(const char *return_address)
 {
     Dl_info info;
@@ -117,8 +124,8 @@ ASIDE static struct site *site_at(const char *address, const struct route *route
     site->asynchronous = site->api && string_ends(site->api, "_async");
     site->moves_data =
         site->api && (string_starts(site->api, "H5Dwrite") || string_starts(site->api, "H5Dread"));
-    /* A connector's own thread has no line of the user's on its stack. */
-    if (site->api || !site->stacked)
+    /* Neither a connector's own thread nor an exit handler has a line of the user's to show. */
+    if ((site->api || !site->stacked) && !is_c_library(address))
         module_locate(address, &site->location);
     return site;
 }

@@ -49,7 +49,9 @@ void location_brief(struct text *out, const struct location *location)
 
 bool location_lacks_lines(const struct location *location)
 {
-    return location && location->module && !location->file && !location->rebuilt;
+    /* A Python extension, such as h5py's, is not the user's to compile. */
+    return location && location->module && !location->file && !location->rebuilt &&
+           !strstr(path_base(location->module), ".cpython-");
 }
 
 uint64_t location_hash(const struct location *location)

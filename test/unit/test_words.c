@@ -10,37 +10,32 @@
 #include <cmocka.h>
 
 /* A function, because the words last only to the end of the caller's expression. */
-static void assert_says(const char *words, const char *expected)
-{
-    assert_string_equal(words, expected);
-}
-
 static void bytes_take_binary_units(void **state)
 {
     (void)state;
-    assert_says(words_bytes(0).text, "0 B");
-    assert_says(words_bytes(1023).text, "1023 B");
-    assert_says(words_bytes(1024).text, "1 KiB");
-    assert_says(words_bytes(3 << 19).text, "1.5 MiB");
-    assert_says(words_bytes(UINT64_MAX).text, "16 EiB");
+    assert_string_equal(words_bytes(0).text, "0 B");
+    assert_string_equal(words_bytes(1023).text, "1023 B");
+    assert_string_equal(words_bytes(1024).text, "1 KiB");
+    assert_string_equal(words_bytes(3 << 19).text, "1.5 MiB");
+    assert_string_equal(words_bytes(UINT64_MAX).text, "16 EiB");
 }
 
 static void durations_lose_their_decimal_at_a_hundred(void **state)
 {
     (void)state;
-    assert_says(words_duration(999).text, "999 ns");
-    assert_says(words_duration(12340000).text, "12.3 ms");
-    assert_says(words_duration(123400000).text, "123 ms");
-    assert_says(words_duration(7200000000000).text, "7200 s");
+    assert_string_equal(words_duration(999).text, "999 ns");
+    assert_string_equal(words_duration(12340000).text, "12.3 ms");
+    assert_string_equal(words_duration(123400000).text, "123 ms");
+    assert_string_equal(words_duration(7200000000000).text, "7200 s");
 }
 
 static void shapes_and_points_follow_their_rank(void **state)
 {
     (void)state;
-    assert_says(words_shape(0, NULL).text, "scalar");
-    assert_says(words_shape(2, (extent_t[]){EXTENT_UNLIMITED, 6}).text, "unlimited x 6");
-    assert_says(words_point(1, (extent_t[]){3}).text, "3");
-    assert_says(words_point(2, (extent_t[]){3, 4}).text, "(3, 4)");
+    assert_string_equal(words_shape(0, NULL).text, "scalar");
+    assert_string_equal(words_shape(2, (extent_t[]){EXTENT_UNLIMITED, 6}).text, "unlimited x 6");
+    assert_string_equal(words_point(1, (extent_t[]){3}).text, "3");
+    assert_string_equal(words_point(2, (extent_t[]){3, 4}).text, "(3, 4)");
 }
 
 static void the_largest_shape_and_point_fit(void **state)

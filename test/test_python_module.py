@@ -38,6 +38,15 @@ def test_options_reach_the_connector_and_load_reads_the_records(lab, start):
     assert run(lab, text).stdout == "[('/x', 16, 8)]\n"
 
 
+def test_checks_may_be_given_as_a_list(lab):
+    text = """h5san.enable(disable=["id-leak", "selection-out-of-extent"]); import h5py
+with h5san.collect() as findings:
+    print(overrun(h5py.File("a.h5", "w")))
+print(findings)"""
+    outcome = run(lab, text)
+    assert (outcome.stdout, outcome.stderr) == ("refused\n[]\n", "")
+
+
 @pytest.mark.parametrize("start", STARTS)
 def test_later_options_replace_earlier_ones(lab, start):
     text = "\nh5san.enable(enforce=True)\nprint(overrun(h5py.File('a.h5', 'w')))"

@@ -50,6 +50,8 @@ def is_selected() -> bool:
 
 def option_string(options: dict[str, object]) -> str:
     def item(name: str, value: object) -> str:
+        if isinstance(value, (list, tuple, set, frozenset)):
+            value = ",".join(value)
         text = str(int(value)) if isinstance(value, bool) else str(value)
         return name + '="' + text.replace('"', '"\'"\'"') + '"'
 

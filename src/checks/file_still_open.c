@@ -7,11 +7,11 @@
  * Wrong:
  *     hid_t x = H5Dopen2(file, "x", H5P_DEFAULT);
  *     H5Fclose(file);
- *     H5Fcreate("out.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+ *     file = H5Fcreate("out.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
  * Right:
  *     H5Dclose(x);
  *     H5Fclose(file);
- *     H5Fcreate("out.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+ *     file = H5Fcreate("out.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
  */
 #include "checks/causes.h"
 

@@ -6,9 +6,11 @@
  *
  * Wrong:
  *     f = h5py.File("out.h5", "w")
- *     pool.map(lambda i: f.create_dataset(str(i), data=work(i)), range(8))
+ *     def store(i):
+ *         f.create_dataset(str(i), data=work(i))
+ *     multiprocessing.get_context("fork").Pool().map(store, range(8))
  * Right:
- *     for i, result in enumerate(pool.map(work, range(8))):
+ *     for i, result in enumerate(multiprocessing.Pool().map(work, range(8))):
  *         f.create_dataset(str(i), data=result)
  */
 #include "checks/causes.h"

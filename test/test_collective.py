@@ -4,31 +4,14 @@ from pathlib import Path
 
 import pytest
 from lab import PYTHON, TESTS, finding_text
+from plays import MISMATCH, mismatch_in, play, said_of
 
 pytestmark = pytest.mark.parallel
-MISMATCH = "collective-mismatch"
 STOPPED = 124
-
-
-def play(lab, ranks, script, *flags):
-    (lab.folder / "script.txt").write_text(script)
-    program = lab.compile("programs/parallel/play.c")
-    return lab.run(lab.mpi(ranks, [program, "script.txt"]), *flags, timeout=60)
 
 
 def group(first, last):
     return f"rank {first}" if first == last else f"ranks {first}-{last}"
-
-
-def said_of(finding, ranks):
-    """The notes on exactly that group of ranks: its call, and then where it is."""
-    prefix = f"{ranks}: "
-    return [note.removeprefix(prefix) for note in finding["notes"] if note.startswith(prefix)]
-
-
-def mismatch_in(lab, file):
-    (finding,) = lab.report(lab.records, "--file", file, "--check", MISMATCH)["findings"]
-    return finding
 
 
 # What most ranks do, what the last one does, and what the finding must say of each.

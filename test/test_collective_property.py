@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 from lab import finding_text
-from test_collective import MISMATCH, mismatch_in, play, said_of
+from plays import MISMATCH, mismatch_in, play, said_of
 
 pytestmark = pytest.mark.parallel
 FILES = 24

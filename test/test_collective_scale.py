@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from lab import H5SAN, TESTS, finding_text
-from test_collective import MISMATCH, said_of
+from plays import MISMATCH, said_of
 
 WRITES = 40_000
 # The number of the call that is write 0.

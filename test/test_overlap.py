@@ -6,7 +6,7 @@ import re
 
 import pytest
 from lab import finding_text
-from test_collective import play
+from plays import play
 
 pytestmark = pytest.mark.parallel
 OVERLAP = "overlapping-writes"

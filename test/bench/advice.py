@@ -11,12 +11,8 @@ import argparse
 import re
 import statistics
 import sys
-import tempfile
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
-from lab import PARALLEL, PYTHON, TESTS, Lab, python_has
+from measuring import PARALLEL, PYTHON, TESTS, python_has, workbench
 
 PAIRS = [
     ("chunk-cache-thrash", "slow-chunk-cache-thrash.py", "ok-chunk-fits-cache.py"),
@@ -64,8 +60,7 @@ def main():
         parser.error("--repeats must be at least 1")
     print(f"{'':30}{'CPU time, ms':>26}{'file, KiB':>26}")
     print(f"{'program':30}" + f"{'slow':>10}{'twin':>8}{'gain':>8}" * 2)
-    with tempfile.TemporaryDirectory() as folder:
-        lab = Lab(Path(folder), Path(folder))
+    with workbench() as lab:
         for check, slow, twin in PAIRS:
             if missing := missing_for(TESTS / "cases" / slow):
                 print(f"{slow:30}  needs {missing}")

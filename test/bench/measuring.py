@@ -8,9 +8,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from lab import H5SAN, PLUGINS, PYTHON, Lab
+from lab import H5SAN, PARALLEL, PYTHON, SELECTION, TESTS, Lab, python_has
 
-__all__ = ["H5SAN", "PYTHON", "measure", "recording", "workbench"]
+__all__ = [
+    "H5SAN",
+    "PARALLEL",
+    "PYTHON",
+    "TESTS",
+    "measure",
+    "python_has",
+    "recording",
+    "workbench",
+]
 
 
 @contextmanager
@@ -21,11 +30,7 @@ def workbench():
 
 def recording(folder="records"):
     """The variables for default checks with recording on."""
-    return {
-        "HDF5_VOL_CONNECTOR": "h5san",
-        "HDF5_PLUGIN_PATH": PLUGINS,
-        "H5SAN_OPTIONS": f"record_dir={folder}:print=0",
-    }
+    return SELECTION | {"H5SAN_OPTIONS": f"record_dir={folder}:print=0"}
 
 
 def measure(lab, command, env=None):

@@ -6,6 +6,8 @@
 #include "settings.h"
 #include "verdict.h"
 
+#include <unistd.h>
+
 static void append(char *line, const int *values, int count)
 {
     line += strlen(line);
@@ -53,8 +55,8 @@ int main(int argc, char **argv)
     append(line, values, 12);
     REQUIRE(H5Dread(y, type, H5S_ALL, H5S_ALL, plain, values) >= 0);
     append(line, values, 12);
-    printf("%s\n", line);
-    fflush(stdout);
+    /* MPICH leaves stdout unbuffered, and the ranks' lines would mix. */
+    dprintf(STDOUT_FILENO, "%s\n", line);
 
     close_space(memory);
     if (space != mine)

@@ -73,8 +73,6 @@ static hid_t chosen_type(void)
 {
     if (is(option("type"), "sequence"))
         return H5Tvlen_create(H5T_NATIVE_INT);
-    if (is(option("type"), "big"))
-        return H5Tcopy(H5T_STD_I32BE);
     if (is(option("type"), "text")) {
         hid_t text = H5Tcopy(H5T_C_S1);
         H5Tset_size(text, H5T_VARIABLE);

@@ -43,8 +43,10 @@ check_c_warnings() {
 check_c_tidy() {
     # Without carets the compiler also keeps quiet about how many warnings it hid in system headers.
     local tidy=(clang-tidy --quiet --extra-arg=-fno-caret-diagnostics) status=0
+    # The build's flags may be ones that only gcc knows.
     sources '*.c' | built_by_cmake |
-        for_each "${tidy[@]}" --extra-arg=-Wno-unknown-warning-option -p "$build" || status=1
+        for_each "${tidy[@]}" --extra-arg=-Wno-unknown-warning-option \
+            --extra-arg=-Wno-ignored-optimization-argument -p "$build" || status=1
     sources '*.c' | not_built_by_cmake | xargs -r -d '\n' -P "$JOBS" -I '{}' \
         "${tidy[@]}" '{}' -- -std=c11 "${includes[@]}" || status=1
     return $status

@@ -141,6 +141,12 @@ def test_divergence_in_a_sub_communicator_names_only_its_world_ranks(lab):
     assert "(value 1)" in said_of(finding, "ranks 1, 5")[0]
 
 
+def test_ranks_may_flush_through_any_id_of_the_file(lab):
+    script = "* create f\n* attribute f n\n0 flush f through=n\n1 flush f\n* close f"
+    outcome = play(lab, 2, script)
+    assert (outcome.status, outcome.findings()) == (0, [])
+
+
 def through_links(kind, group_of_rank_1="to-g", value_of_rank_1=1):
     return f"""* create f
         * group f g

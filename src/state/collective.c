@@ -143,6 +143,7 @@ static uint64_t hash_target(uint64_t hash, const struct target *target)
 static void begin_change(struct call *call, struct stream *stream)
 {
     struct guard guard;
+    uint64_t target = call->operation;
     bool is_anonymous =
         call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE) && !call->at.path;
     bool on_file =
@@ -150,15 +151,14 @@ static void begin_change(struct call *call, struct stream *stream)
 
     clear_texts();
     guard_enter(&guard);
-    call_attribute(&current.object, call);
-    uint64_t target = hash_string(call->operation, text_string(&current.object));
-    if (!on_file && !is_anonymous)
-        target = hash_target(target, &call->at);
-    if (is_anonymous)
+    if (is_anonymous) {
         label_next_anonymous(&current.object, call->handle->file->file,
                              operations[call->operation].opens);
-    else if (!on_file)
+    } else if (!on_file) {
+        call_attribute(&current.object, call);
+        target = hash_target(hash_string(target, text_string(&current.object)), &call->at);
         call_object(&current.object, call);
+    }
     uint64_t details = arguments_describe(&current.arguments, call);
     guard_leave(&guard);
     /* Labels are numbered by this process alone, and a value's digest says more than its words. */

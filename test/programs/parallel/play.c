@@ -236,12 +236,20 @@ static void commit_type(void)
     H5Tclose(type);
 }
 
+/* Through the root's attribute `through=`, if that is given. */
+static void flush(void)
+{
+    hid_t id = option("through") ? H5Aopen(*file, option("through"), H5P_DEFAULT) : *file;
+
+    H5Fflush(id, H5F_SCOPE_LOCAL);
+    if (id != *file)
+        H5Aclose(id);
+}
+
 static void play_one_call(const char *command)
 {
     if (is(command, "close"))
         H5Fclose(*file);
-    else if (is(command, "flush"))
-        H5Fflush(*file, H5F_SCOPE_LOCAL);
     else if (is(command, "link"))
         H5Lcreate_soft(words[4], *file, words[3], DEFAULTS);
     else if (is(command, "alias"))
@@ -269,11 +277,11 @@ static void play(void)
     static const struct {
         const char *name;
         void (*play)(void);
-    } commands[] = {{"create", open_file},   {"open", open_file},
-                    {"group", create_group}, {"dataset", create_dataset},
-                    {"extend", extend},      {"attribute", create_attribute},
-                    {"set", set_attribute},  {"write", transfer},
-                    {"read", transfer},      {"commit", commit_type}};
+    } commands[] = {
+        {"create", open_file},       {"open", open_file}, {"group", create_group},
+        {"dataset", create_dataset}, {"extend", extend},  {"attribute", create_attribute},
+        {"set", set_attribute},      {"write", transfer}, {"read", transfer},
+        {"commit", commit_type},     {"flush", flush}};
 
     file = file_named(words[2] ? words[2] : "");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {

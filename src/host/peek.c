@@ -143,10 +143,16 @@ uintptr_t peek_listed_communicator(hid_t fapl)
     return communicator;
 }
 
+/* A variable-length string counts as a sequence. */
+static H5T_class_t class_of(const void *type)
+{
+    return type ? h5.T_get_class(type, true) : H5T_NO_CLASS;
+}
+
 size_t peek_plain_size(hid_t type)
 {
     const void *object = peek_id(type, H5I_DATATYPE);
-    H5T_class_t class = object ? h5.T_get_class(object, false) : H5T_NO_CLASS;
+    H5T_class_t class = class_of(object);
     size_t size =
         class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM ? h5.T_get_size(object) : 0;
 
@@ -175,16 +181,16 @@ const void *peek_attribute_type(const void *attribute)
 bool peek_types_may_differ(hid_t memory, const void *stored)
 {
     const void *object = peek_id(memory, H5I_DATATYPE);
-    H5T_class_t class = object ? h5.T_get_class(object, true) : H5T_OPAQUE;
+    H5T_class_t class = class_of(object);
 
-    return class != H5T_OPAQUE && class != H5T_VLEN && class != H5T_REFERENCE &&
+    return object && class != H5T_OPAQUE && class != H5T_VLEN && class != H5T_REFERENCE &&
            class != H5T_ENUM && h5.T_cmp(object, stored, false) != 0;
 }
 
 bool peek_is_same_number(hid_t memory, const void *stored)
 {
     const void *object = peek_id(memory, H5I_DATATYPE);
-    H5T_class_t class = object ? h5.T_get_class(object, true) : H5T_NO_CLASS;
+    H5T_class_t class = class_of(object);
 
     return (class == H5T_INTEGER || class == H5T_FLOAT) && h5.T_cmp(object, stored, false) == 0;
 }
@@ -192,7 +198,7 @@ bool peek_is_same_number(hid_t memory, const void *stored)
 hid_t peek_predefined_twin(hid_t type)
 {
     const void *object = peek_id(type, H5I_DATATYPE);
-    H5T_class_t class = object ? h5.T_get_class(object, true) : H5T_NO_CLASS;
+    H5T_class_t class = class_of(object);
     size_t size = object ? h5.T_get_size(object) : 0;
     const struct {
         H5T_class_t class;

@@ -1,23 +1,12 @@
 /* Merges one record's findings, datasets and ledger rows with those of the other ranks. */
 #include "analyze/advice.h"
+#include "analyze/last_notes.h"
 #include "analyze/streams.h"
 
 enum {
     LINES_PER_PROGRESS = 4096,
     SMALL_CLASSES = 6 /* under 4 KiB */
 };
-
-static void keep_if_latest(struct process *process, struct report_finding *item, uint64_t sequence)
-{
-    size_t oldest = 0;
-
-    for (size_t i = 1; i < LENGTH(process->latest); i++)
-        oldest = process->latest[i].sequence < process->latest[oldest].sequence ? i : oldest;
-    if (sequence > process->latest[oldest].sequence) {
-        process->latest[oldest].item = item;
-        process->latest[oldest].sequence = sequence;
-    }
-}
 
 static const char *or_empty(const char *string)
 {
@@ -29,7 +18,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
     const char *file = field_string(fields, "file");
     enum check check = check_find(or_empty(field_string(fields, "check")));
     enum severity severity = severity_find(or_empty(field_string(fields, "severity")));
-    uint64_t seen[3];
+    uint64_t seen[4];
 
     if (check == CHECK_COUNT || severity == SEVERITY_COUNT || !field_string(fields, "message"))
         return false;
@@ -55,7 +44,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
     if (item) {
         item->is_loud |= seen[2] != 0;
-        keep_if_latest(reader->process, item, seen[1]);
+        keep_if_latest(reader->process, item, seen);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "analyze/report.h"
 
 #include "analyze/advice.h"
+#include "analyze/last_notes.h"
 #include "analyze/streams.h"
 #include "symbol/symbol.h"
 
@@ -192,29 +193,6 @@ static void find_missing_ranks(struct report *report)
         if (!ranks_contain(&present, rank))
             ranks_add(&report->missing_ranks, rank);
     ranks_free(&present);
-}
-
-/* A worker's exception is raised again in its parent, so it is the parent that ends badly. */
-static void raise_last_notes(struct report *report)
-{
-    struct entry *failed = NULL;
-
-    for (int pass = 0; pass < 2; pass++) {
-        for (struct process *process = report->processes;
-             process < report->processes + report->process_count; process++) {
-            bool ended_badly =
-                process->state & STATE_FAILED || (process_died(process) && !process->forked);
-            if (ended_badly)
-                must(table_get(&failed, hash_string(process->pid, process->host),
-                               sizeof(struct entry)));
-            ended_badly |=
-                table_find(failed, hash_string(process->parent_pid, process->host)) != NULL;
-            for (size_t i = 0; ended_badly && i < LENGTH(process->latest); i++)
-                if (process->latest[i].item)
-                    process->latest[i].item->is_loud = true;
-        }
-    }
-    table_free(&failed, NULL);
 }
 
 void report_read(struct report *report)

@@ -26,6 +26,9 @@ struct run {
     struct child child;
 };
 
+/* Sets the variables that the command inherits. `extra` holds the options given as flags. */
+void run_set_environment(const struct run *run, const char *connector, const char *extra);
+
 /* Free the report whatever the result. */
 bool run_find_records(const struct run *run, struct report *report);
 

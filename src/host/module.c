@@ -91,21 +91,3 @@ void module_locate(const void *address, struct location *location)
     location->module = text_take(&path);
     location->build = text_take(&build);
 }
-
-const char *module_find_path(const struct module *module, const char *part)
-{
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        const char *start = segment_start(module, segment), *end = start + segment->p_filesz;
-        if (segment->p_type != PT_LOAD || segment->p_flags & PF_W)
-            continue;
-        for (const char *at = start; (at = memmem(at, (size_t)(end - at), part, strlen(part)));) {
-            const char *string = at++;
-            while (string > start && string[-1] >= ' ')
-                string--;
-            if (*string == '/' && memchr(at, '\0', (size_t)(end - at)))
-                return string;
-        }
-    }
-    return NULL;
-}

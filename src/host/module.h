@@ -19,7 +19,4 @@ bool module_at(const void *address, struct module *module);
 /* Sets the module, build and offset of `location` for the code at `address`. */
 void module_locate(const void *address, struct location *location);
 
-/* The first constant string in the module that is an absolute path and contains `part`. */
-const char *module_find_path(const struct module *module, const char *part);
-
 #endif

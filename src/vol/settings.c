@@ -1,6 +1,7 @@
 #include "vol/settings.h"
 
 #include "base/system.h"
+#include "h5san.h"
 #include "host/console.h"
 #include "model/launcher.h"
 #include "state/publish.h"
@@ -68,11 +69,24 @@ static void load_suppressions(struct text *problems)
     loaded = wanted;
 }
 
+/* A file whose access list has no options gets the environment's, never those of another list. */
+static void reset_file_options(void)
+{
+    const char *selection = getenv("HDF5_VOL_CONNECTOR");
+
+    selection = selection ? selection + strspn(selection, " \t") : "";
+    const struct file_options *options = file_options_for(
+        string_starts(selection, H5SAN_NAME) ? selection + strlen(H5SAN_NAME) : NULL);
+    settings.enforce = options->enforce;
+    settings.query_io_mode = options->query_io_mode;
+}
+
 void settings_apply(const char *string)
 {
     struct text problems = {0};
 
     parse(&settings, string, &problems);
+    reset_file_options();
     anchor_path(settings.record_dir);
     if (console_is_file())
         anchor_path(settings.log_path);

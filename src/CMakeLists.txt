@@ -11,9 +11,10 @@ target_compile_options(h5san_settings INTERFACE -Wall -Wextra -Wno-missing-field
   $<$<BOOL:${H5SAN_WERROR}>:-Werror>)
 target_link_libraries(h5san_settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
 if(H5SAN_SANITIZE)
+  set(sanitized "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,h5san_preload>>")
   target_compile_options(h5san_settings INTERFACE
-    -fsanitize=${H5SAN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  target_link_options(h5san_settings INTERFACE -fsanitize=${H5SAN_SANITIZE})
+    $<${sanitized}:-fsanitize=${H5SAN_SANITIZE}> -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(h5san_settings INTERFACE $<${sanitized}:-fsanitize=${H5SAN_SANITIZE}>)
 endif()
 
 set(CMAKE_C_STANDARD 11)
@@ -63,6 +64,16 @@ target_link_libraries(h5san_command PRIVATE
 set_target_properties(h5san_command PROPERTIES
   OUTPUT_NAME h5san EXPORT_NAME command RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(h5san::command ALIAS h5san_command)
+
+# Every process under `h5san run` loads this, so it never depends on a sanitizer's runtime.
+file(GLOB sources CONFIGURE_DEPENDS preload/*.c)
+add_library(h5san_preload MODULE ${sources} base/plugin_path.c)
+target_link_libraries(h5san_preload PRIVATE h5san_settings)
+target_link_options(h5san_preload PRIVATE LINKER:--no-undefined LINKER:--as-needed)
+set_target_properties(h5san_preload PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/h5san/preload")
+add_dependencies(h5san_command h5san_preload)
+install(TARGETS h5san_preload LIBRARY DESTINATION lib/h5san/preload)
 
 # The command finds the plugin relative to itself, so the folder names are fixed.
 install(TARGETS h5san h5san_command EXPORT h5sanTargets

@@ -61,7 +61,8 @@ def other_release(folder, major, minor):
 
 def copy_install(destination):
     """Copies what a C program needs of the install under test, and returns the command."""
-    for part in ("bin/h5san", "lib/h5san/plugin/libh5san.so", "lib/libh5san.so.0"):
+    preload = "lib/h5san/preload/libh5san_preload.so"
+    for part in ("bin/h5san", "lib/h5san/plugin/libh5san.so", "lib/libh5san.so.0", preload):
         (destination / part).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(PREFIX / part, destination / part, follow_symlinks="plugin" not in part)
     return destination / "bin/h5san"

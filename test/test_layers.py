@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from lab import H5SAN, PLUGINS, SOURCE
+from lab import H5SAN, PLUGINS, PREFIX, SOURCE
 
 # Each folder may include these, and whatever they may.
 ARROWS = {
@@ -20,6 +20,7 @@ ARROWS = {
     "analyze": ["symbol"],
     "render": ["analyze"],
     "cli": ["render"],
+    "preload": ["base"],
 }
 LIBRARY = PLUGINS / "libh5san.so"
 C_LIBRARY = re.compile(r"(lib(c|m|dl|rt|pthread|gcc_s|asan|ubsan|tsan)|ld[\w-]*)\.so")
@@ -85,3 +86,11 @@ def test_plugin_exports_the_public_header_and_two_entry_points():
 
 def test_plugin_and_library_are_one_file():
     assert LIBRARY.samefile(PLUGINS / "../../libh5san.so")
+
+
+def test_preload_needs_only_the_c_library_and_replaces_few_of_its_functions():
+    preload = PREFIX / "lib/h5san/preload/libh5san_preload.so"
+    needed = re.findall(r"\(NEEDED\).*\[(.+?)\.so", readelf("--dynamic", preload))
+    assert set(needed) - {"libdl"} == {"libc"}
+    exported = {"getenv", "execve", "execv", "posix_spawn", "__asan_default_options"}
+    assert dynamic_symbols(preload, defined=True) == exported

@@ -14,8 +14,7 @@
 #include "checks/causes.h"
 
 #include "host/datatype.h"
-
-#include <limits.h>
+#include "host/plugin_folders.h"
 
 /* Appends the first filter that is not registered, as "32008 (bitshuffle)". */
 static bool find_missing(struct text *out, hid_t dcpl)
@@ -50,20 +49,18 @@ static bool find_missing_in_dataset(struct text *out, void *dataset)
 static void note_search(struct finding *finding)
 {
     struct text folders = {0};
-    char folder[PATH_MAX];
-    unsigned count = 0;
 
-    h5.PLsize(&count);
-    for (unsigned i = 0; i < count; i++) {
-        if (h5.PLget(i, folder, sizeof folder) > 0 && !strstr(folder, OWN_PLUGIN_FOLDER)) {
-            text_separate(&folders, ", ");
-            text_add(&folders, folder);
-        }
-    }
+    plugin_folders_list(&folders);
     if (folders.length)
         finding_note(finding, "HDF5 searched for its plugin in %s", folders.data);
     else
         finding_note(finding, "HDF5 has no folder of filter plugins to search");
+    if (plugin_defaults_are_hidden())
+        finding_note(
+            finding,
+            "h5san may be the cause: HDF5_PLUGIN_PATH is set to load it, and some programs "
+            "use their own plugins only while that is unset; h5san run hides it from them, "
+            "unless preload=0");
     finding_help(finding, "in Python, install hdf5plugin and import it; elsewhere, install the "
                           "plugin and name its folder in HDF5_PLUGIN_PATH");
     text_free(&folders);

@@ -54,7 +54,10 @@ bool plugins_are_off(void);
 /* The values that select h5san on top of what the user has set. If it cannot go beneath the user's
  * connector, the first returns false and `out` gets the reason. */
 bool connector_selection(struct text *out);
-void plugin_path(struct text *out);
+void plugin_path(struct text *out, bool with_defaults);
 void python_path(struct text *out);
+
+/* Appends the folders that setting HDF5_PLUGIN_PATH would hide, each after a colon. */
+void default_plugin_folders(struct text *out);
 
 #endif

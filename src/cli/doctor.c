@@ -50,7 +50,7 @@ static bool prepare_environment(void)
     } else if (!string_starts(text_string(&connector), "h5san")) {
         doctor_print("stacking", "h5san goes beneath your connector: %s", text_string(&connector));
     }
-    plugin_path(&plugins);
+    plugin_path(&plugins, false);
     setenv("HDF5_PLUGIN_PATH", text_string(&plugins), 1);
     /* Overrides the connector string, so that the trial is refused and leaves nothing behind. */
     setenv("H5SAN_OPTIONS", "disable=all:enforce=1:record_dir='':log_path=stderr:help=0", 1);

@@ -1,6 +1,8 @@
 /* The environment that selects h5san, and `h5san env`, which prints it. */
 #include "cli/cli.h"
 
+#include "base/plugin_path.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <unistd.h>
@@ -73,23 +75,28 @@ bool plugins_are_off(void)
     return string_compare(getenv("HDF5_PLUGIN_PRELOAD"), "::") == 0;
 }
 
-void plugin_path(struct text *out)
+void plugin_path(struct text *out, bool with_defaults)
 {
-    const char *theirs = getenv("HDF5_PLUGIN_PATH");
+    const char *now = getenv(PLUGIN_VARIABLE);
+    char *theirs = string_copy(now);
+    struct text defaults = {0};
 
-    install_path(out, "lib/h5san/plugin");
+    install_path(out, "lib/" OWN_PLUGIN_FOLDER);
     if (access(text_string(out), X_OK) != 0)
         refuse("this install is incomplete: %s is missing", text_string(out));
     if (strchr(text_string(out), ':'))
         refuse("HDF5_PLUGIN_PATH cannot hold %s, which has a colon; install h5san elsewhere",
                text_string(out));
-    size_t length = out->length;
-    if (!theirs || !*theirs)
-        return;
-    if (string_starts(theirs, text_string(out)) && (theirs[length] == ':' || !theirs[length]))
-        text_add(out, theirs + length);
-    else
+    if (theirs && plugin_path_of_user(now, theirs))
         text_format(out, ":%s", theirs);
+    else if (with_defaults)
+        default_plugin_folders(&defaults);
+    if (defaults.length) {
+        text_format(out, "%s:", defaults.data);
+        install_path(out, "lib/" END_OF_DEFAULTS);
+    }
+    text_free(&defaults);
+    free(theirs);
 }
 
 void python_path(struct text *out)
@@ -136,7 +143,7 @@ int command_env(int argc, char **argv)
         refuse("env takes no arguments");
     if (!connector_selection(&connector))
         refuse("%s", text_string(&connector));
-    plugin_path(&plugins);
+    plugin_path(&plugins, true);
     print_export("HDF5_VOL_CONNECTOR", text_string(&connector));
     print_export("HDF5_PLUGIN_PATH", text_string(&plugins));
     text_clear(&plugins);

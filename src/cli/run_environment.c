@@ -3,6 +3,50 @@
 
 #include "base/system.h"
 
+#include <unistd.h>
+
+#define PRELOAD_FOLDER "lib/h5san/preload"
+#define PRELOAD_NAME "libh5san_preload.so"
+
+/* Adds `item` at the end of a variable's list, unless it is there. */
+static void extend(const char *variable, const char *item)
+{
+    const char *theirs = getenv(variable);
+    struct text list = {0};
+
+    text_add(&list, theirs ? theirs : "");
+    if (!strstr(text_string(&list), item)) {
+        text_separate(&list, ":");
+        text_add(&list, item);
+    }
+    if (list.failed || setenv(variable, list.data, 1) != 0)
+        must(NULL);
+    text_free(&list);
+}
+
+/* LD_PRELOAD has no way to quote a space, but LD_LIBRARY_PATH needs none. */
+static bool preload(void)
+{
+    struct text folder = {0}, library = {0};
+
+    install_path(&folder, PRELOAD_FOLDER);
+    install_path(&library, PRELOAD_FOLDER "/" PRELOAD_NAME);
+    const char *path = text_string(&library);
+    bool has_space = strchr(path, ' ');
+    bool possible = access(path, R_OK) == 0 && !(has_space && strchr(path, ';'));
+    if (possible) {
+        if (has_space)
+            extend("LD_LIBRARY_PATH", text_string(&folder));
+        extend("LD_PRELOAD", has_space ? PRELOAD_NAME : path);
+        extend("ASAN_OPTIONS", "verify_asan_link_order=0");
+    } else if (is_speaker()) {
+        say("going on as with preload=0: %s is missing, or the loader cannot take its path", path);
+    }
+    text_free(&library);
+    text_free(&folder);
+    return possible;
+}
+
 /* A quote left open would swallow what follows. */
 static void add_closed_part(struct text *options, const char *part)
 {
@@ -26,7 +70,7 @@ void run_set_environment(const struct run *run, const char *connector, const cha
     options_append(&options, "record_dir", text_string(&folder));
     if (run->suppressions.length)
         options_append(&options, "suppressions", run->suppressions.data);
-    plugin_path(&plugins);
+    plugin_path(&plugins, !(run->options.preload && preload()));
     if (options.failed || setenv("H5SAN_OPTIONS", options.data, 1) != 0 ||
         setenv("HDF5_VOL_CONNECTOR", connector, 1) != 0 ||
         setenv("HDF5_PLUGIN_PATH", text_string(&plugins), 1) != 0)

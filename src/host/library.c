@@ -5,9 +5,7 @@
 #include "model/releases.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 struct hdf5 h5;
 const H5VL_class_t *native;
@@ -156,38 +154,4 @@ bool library_contains(const void *address)
 const char *library_path(void)
 {
     return host_module.path;
-}
-
-static const char *find_path(const struct module *module, const char *part)
-{
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        const char *start = (const char *)(module->bias + segment->p_vaddr);
-        const char *end = start + segment->p_filesz;
-        if (segment->p_type != PT_LOAD || segment->p_flags & PF_W)
-            continue;
-        for (const char *at = start; (at = memmem(at, (size_t)(end - at), part, strlen(part)));) {
-            const char *string = at++;
-            while (string > start && string[-1] >= ' ')
-                string--;
-            if (*string == '/' && memchr(at, '\0', (size_t)(end - at)))
-                return string;
-        }
-    }
-    return NULL;
-}
-
-void library_restore_plugin_folder(void)
-{
-    char folder[PATH_MAX];
-    unsigned count = 0;
-
-    if (h5.PLsize(&count) < 0 || count != 1 || h5.PLget(0, folder, sizeof folder) < 0 ||
-        !strstr(folder, OWN_PLUGIN_FOLDER))
-        return;
-    /* No call tells the folder, and packagers move it; it is a constant in the library. */
-    const char *builtin = find_path(&host_module, "/plugin");
-    if (builtin && access(builtin, X_OK) == 0)
-        h5.PLappend(builtin);
 }

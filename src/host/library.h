@@ -7,8 +7,6 @@
 
 #include <hdf5.h>
 
-#define OWN_PLUGIN_FOLDER "h5san/plugin"
-
 /* H5F_ACC_RDWR and H5F_ACC_EXCL, whose macros call HDF5. */
 enum {
     FILE_FLAG_WRITE = 0x1,
@@ -54,9 +52,5 @@ bool library_load(const char *name, void *slot);
 
 bool library_contains(const void *address);
 const char *library_path(void);
-
-/* Setting HDF5_PLUGIN_PATH, as selecting h5san does, hides HDF5's own plugin folder. If ours is the
- * only one on the path, this puts it back. */
-void library_restore_plugin_folder(void);
 
 #endif

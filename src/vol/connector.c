@@ -1,6 +1,7 @@
 #include "vol/connector.h"
 
 #include "base/system.h"
+#include "host/plugin_folders.h"
 #include "vol/envelope.h"
 #include "vol/session.h"
 #include "vol/settings.h"
@@ -180,10 +181,12 @@ const H5VL_class_t *connector_for(const void *address, bool quiet)
 
 EXPORTED H5PL_type_t H5PLget_plugin_type(void)
 {
-    return H5PL_TYPE_VOL;
+    return plugin_stand_in_for(__builtin_return_address(0)) ? H5PL_TYPE_FILTER : H5PL_TYPE_VOL;
 }
 
 EXPORTED const void *H5PLget_plugin_info(void)
 {
-    return connector_for(__builtin_return_address(0), !session_is_selected());
+    const void *caller = __builtin_return_address(0), *stand_in = plugin_stand_in_for(caller);
+
+    return stand_in ? stand_in : connector_for(caller, !session_is_selected());
 }

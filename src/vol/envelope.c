@@ -1,6 +1,7 @@
 #include "vol/envelope.h"
 
 #include "base/clock.h"
+#include "host/plugin_folders.h"
 #include "state/collective.h"
 #include "state/patterns.h"
 #include "state/publish.h"
@@ -100,6 +101,8 @@ void call_prepare(struct call *call)
 {
     if (call->handle && call_is(call, DOES_CLOSE))
         handle_detach(call->handle);
+    if (call->operation == OPERATION_FILE_CREATE || call->operation == OPERATION_FILE_OPEN)
+        plugin_defaults_restore();
     collective_begin(call);
     diagnose_before(call);
     if (call_is(call, DOES_OPEN) ||

@@ -5,6 +5,7 @@
 #include "host/console.h"
 #include "host/guard.h"
 #include "host/mpi.h"
+#include "host/plugin_folders.h"
 #include "model/launcher.h"
 #include "state/datasets.h"
 #include "state/publish.h"
@@ -161,7 +162,7 @@ COLD static void watch_close(void)
     guard_enter(&guard);
     h5.atclose(before_hdf5_closes, NULL);
     if (session_is_selected())
-        library_restore_plugin_folder();
+        plugin_defaults_restore();
     guard_leave(&guard);
     session.watching_close = true;
 }

@@ -10,7 +10,7 @@ import warnings
 from types import ModuleType
 from typing import Any
 
-from ._library import Error, bound, command, loaded_hdf5, require_h5py_checked
+from ._library import Error, bound, command, is_preloaded, loaded_hdf5, require_h5py_checked
 
 # Packages that offer no way into their file access lists.
 ENVIRONMENT_ONLY = ("netCDF4", "tables")
@@ -61,9 +61,11 @@ def option_string(options: dict[str, object]) -> str:
 def select_through_environment(options: str) -> None:
     if os.environ.get("HDF5_PLUGIN_PRELOAD") == "::":
         raise Error("HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off, and h5san is one")
-    for word in shlex.split(command("env")):
+    # The command looks there for the filters that netCDF4 bundles.
+    packages = ":".join(os.path.abspath(folder) for folder in sys.path)
+    for word in shlex.split(command("env", PYTHONPATH=packages)):
         name, _, value = word.partition("=")
-        if name.startswith("HDF5_"):
+        if name == "HDF5_VOL_CONNECTOR" or (name == "HDF5_PLUGIN_PATH" and not is_preloaded()):
             os.environ[name] = value
     if options and is_stacked():
         os.environ["H5SAN_OPTIONS"] = options + ":" + os.environ.get("H5SAN_OPTIONS", "")

@@ -20,9 +20,14 @@ class Error(RuntimeError):
     """h5san cannot do what was asked; the message says why."""
 
 
-def command(*arguments: str) -> str:
+def command(*arguments: str, **variables: str) -> str:
     """Runs the h5san command and returns what it prints."""
-    done = subprocess.run([PREFIX / "bin/h5san", *arguments], capture_output=True, check=False)
+    done = subprocess.run(
+        [PREFIX / "bin/h5san", *arguments],
+        capture_output=True,
+        check=False,
+        env={**os.environ, **variables},
+    )
     if done.returncode != 0:
         raise Error(os.fsdecode(done.stderr).strip().removeprefix("h5san: "))
     return os.fsdecode(done.stdout)
@@ -47,6 +52,11 @@ def hdf5_copies() -> list[str]:
     maps = Path("/proc/self/maps").read_bytes()
     pattern = rb"/.*/libhdf5(?:_serial|_openmpi|_mpich|_debug|-\w+)?\.so[.\d]*$"
     return sorted({os.fsdecode(path) for path in re.findall(pattern, maps, re.MULTILINE)})
+
+
+def is_preloaded() -> bool:
+    """Whether `h5san run` shows HDF5 our plugin folder without the variable."""
+    return b"/libh5san_preload.so" in Path("/proc/self/maps").read_bytes()
 
 
 def loaded_hdf5() -> str | None:

@@ -80,6 +80,12 @@ void keep(struct slot *slot, hid_t id)
     slot->id = id;
 }
 
+void close_files(void)
+{
+    for (int i = 0; i < FILES; i++)
+        close_slot(&slots[i]);
+}
+
 void close_all(void)
 {
     for (struct slot *slot; (slot = any_open(0, LENGTH(slots)));)
@@ -159,11 +165,15 @@ void step_mount(void)
 
     if (!parent)
         return;
-    if (ONE_IN(4))
+    if (ONE_IN(4)) {
         CALL(H5Funmount(parent->id, "g"), "%s, g", parent->name);
-    else
-        CALL(H5Fmount(parent->id, "g", child->id, H5P_DEFAULT), "%s, g, %s", parent->name,
-             child->name);
+        return;
+    }
+    hid_t gcpl = timeless(H5P_GROUP_CREATE);
+    keep(&slots[FILES], CALL(H5Gcreate2(parent->id, "g", H5P_DEFAULT, gcpl, H5P_DEFAULT),
+                             "g0 = %s, g", parent->name));
+    CALL(H5Fmount(parent->id, "g", child->id, H5P_DEFAULT), "%s, g, %s", parent->name, child->name);
+    CLOSE(gcpl);
 }
 
 void step_group(void)
@@ -175,8 +185,8 @@ void step_group(void)
         return;
     hid_t gcpl = timeless(H5P_GROUP_CREATE);
     if (ONE_IN(4))
-        keep(group, CALL(H5Gopen2(at->id, path, H5P_DEFAULT), "%s = %s, %s", group->name, at->name,
-                         path));
+        keep(group,
+             CALL(H5Gopen2(at->id, path, H5P_DEFAULT), "%s = %s, %s", group->name, at->name, path));
     else
         keep(group, CALL(H5Gcreate2(at->id, path, H5P_DEFAULT, gcpl, H5P_DEFAULT), "%s = %s, %s",
                          group->name, at->name, path));

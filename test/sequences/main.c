@@ -17,14 +17,30 @@ static const struct {
     void (*run)(void);
     unsigned weight;
 } steps[] = {
-    {step_create_file, 3},     {step_open_file, 3},      {step_reopen_file, 1},
-    {step_rename_file, 1},     {step_change_folder, 2},  {step_flush, 1},
-    {step_mount, 3},           {step_group, 4},          {step_link, 3},
-    {step_move, 3},            {step_delete, 4},         {step_copy, 1},
-    {step_close, 5},           {step_ask, 2},            {step_create_dataset, 10},
-    {step_replace_dataset, 4}, {step_create_source, 2},  {step_create_virtual, 3},
-    {step_open_dataset, 6},    {step_set_extent, 4},     {step_attribute, 6},
-    {step_transfer, 32},       {step_transfer_multi, 6}, {step_direct_chunk, 4},
+    {step_create_file, 3},
+    {step_open_file, 3},
+    {step_reopen_file, 1},
+    {step_rename_file, 1},
+    {step_change_folder, 2},
+    {step_flush, 1},
+    {step_mount, 3},
+    {step_group, 4},
+    {step_link, 3},
+    {step_move, 3},
+    {step_delete, 4},
+    {step_copy, 1},
+    {step_close, 5},
+    {step_ask, 2},
+    {step_create_dataset, 10},
+    {step_replace_dataset, 4},
+    {step_create_source, 2},
+    {step_create_virtual, 3},
+    {step_open_dataset, 6},
+    {step_set_extent, 4},
+    {step_attribute, 6},
+    {step_transfer, 32},
+    {step_transfer_multi, 6},
+    {step_direct_chunk, 4},
 };
 
 static uint64_t state;
@@ -58,8 +74,10 @@ static _Noreturn void run_sequence(unsigned long seed, const char *library)
     step_create_file();
     for (int i = 0; i < STEPS; i++)
         take_step();
-    /* Otherwise HDF5 closes them as it shuts down. */
-    if (!ONE_IN(8))
+    /* HDF5 closes leaked objects as it shuts down, but can crash on leaked files. */
+    if (ONE_IN(8))
+        close_files();
+    else
         close_all();
     exit(0);
 }

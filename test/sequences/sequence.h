@@ -104,6 +104,7 @@ const char *any_path(void);
 const char *any_file_name(void);
 /* Closes what the slot held, unless `id` is a failure. */
 void keep(struct slot *slot, hid_t id);
+void close_files(void);
 void close_all(void);
 
 /* The steps of a sequence. */

@@ -10,6 +10,7 @@ struct dataset {
     const struct slot *slot;
     const struct type *type;
     H5D_layout_t layout;
+    bool checksummed;
     int ndims;
     hsize_t shape[MAX_NDIMS], chunk[MAX_NDIMS];
 };
@@ -40,6 +41,7 @@ static bool examine(struct dataset *dataset, const struct slot *slot)
     if (dcpl < 0)
         return false;
     dataset->layout = H5Pget_layout(dcpl);
+    dataset->checksummed = H5Pget_nfilters(dcpl) > 1;
     if (dataset->layout == H5D_CHUNKED)
         H5Pget_chunk(dcpl, MAX_NDIMS, dataset->chunk);
     CLOSE(dcpl);
@@ -254,7 +256,8 @@ void step_direct_chunk(void)
         return;
     }
     make_values(dataset.type, buffer, count);
-    if (!ONE_IN(3)) {
+    /* HDF5 can forget that a chunk was written without its checksum, and then crashes on it. */
+    if (!dataset.checksummed && !ONE_IN(3)) {
         CALL(H5Dwrite_chunk(id, H5P_DEFAULT, no_filters, offset, size, buffer), "%s",
              dataset.slot->name);
         return;

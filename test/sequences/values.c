@@ -159,9 +159,8 @@ enum expectation loss_in_write(const struct type *memory, const struct type *sto
 enum expectation loss_in_read(const struct type *memory, const struct type *stored)
 {
     /* An integer may hold whatever a NaN became. */
-    bool may_clamp = memory->kind == INTEGER
-                         ? stored->kind == FLOAT || memory->size < stored->size
-                         : memory->narrow && !stored->narrow;
+    bool may_clamp = memory->kind == INTEGER ? stored->kind == FLOAT || memory->size < stored->size
+                                             : memory->narrow && !stored->narrow;
 
     return may_clamp ? MAYBE : NEVER;
 }

@@ -60,6 +60,8 @@ static void create_at(const struct slot *at, const char *path)
     keep(dataset,
          call_end(path ? H5Dcreate2(at->id, path, type->id, space, H5P_DEFAULT, dcpl, H5P_DEFAULT)
                        : H5Dcreate_anon(at->id, type->id, space, dcpl, H5P_DEFAULT)));
+    if (path)
+        note_used_path(path);
     CLOSE(space, dcpl);
 }
 
@@ -75,7 +77,7 @@ void step_create_dataset(void)
 void step_replace_dataset(void)
 {
     struct slot *at = any_location();
-    const char *path = any_path();
+    const char *path = used_path();
 
     if (!at)
         return;
@@ -122,7 +124,7 @@ void step_create_virtual(void)
 void step_open_dataset(void)
 {
     struct slot *at = any_location(), *dataset = any_dataset_slot(), *old = any_dataset();
-    const char *path = ONE_IN(8) ? "/source" : any_path();
+    const char *path = ONE_IN(8) ? "/source" : used_path();
 
     if (old && ONE_IN(4))
         keep(dataset,

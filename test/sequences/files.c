@@ -52,6 +52,18 @@ const char *any_path(void)
     return PICK(paths);
 }
 
+static const char *latest_path = "x";
+
+const char *used_path(void)
+{
+    return ONE_IN(3) ? any_path() : latest_path;
+}
+
+void note_used_path(const char *path)
+{
+    latest_path = path;
+}
+
 const char *any_file_name(void)
 {
     static const char *const names[] = {"one.h5", "one.h5", "two.h5", "../b/one.h5"};
@@ -103,10 +115,8 @@ void step_close(void)
     step_open_file();
 }
 
-void step_create_file(void)
+static void create_in(struct slot *file, const char *name)
 {
-    struct slot *file = &slots[below(FILES)];
-    const char *name = any_file_name();
     bool latest = ONE_IN(2), exclusive = ONE_IN(3);
     hid_t fcpl = timeless(H5P_FILE_CREATE), fapl = H5Pcreate(H5P_FILE_ACCESS);
 
@@ -115,6 +125,13 @@ void step_create_file(void)
                     "%s = %s, %s, %s", file->name, name, exclusive ? "EXCL" : "TRUNC",
                     latest ? "latest" : "earliest"));
     CLOSE(fcpl, fapl);
+}
+
+void step_create_file(void)
+{
+    struct slot *file = &slots[below(FILES)];
+
+    create_in(file, any_file_name());
 }
 
 void step_open_file(void)
@@ -161,7 +178,7 @@ void step_flush(void)
 
 void step_mount(void)
 {
-    struct slot *parent = any_file(), *child = any_file();
+    struct slot *parent = any_file(), *child = &slots[below(FILES)];
 
     if (!parent)
         return;
@@ -169,6 +186,13 @@ void step_mount(void)
         CALL(H5Funmount(parent->id, "g"), "%s, g", parent->name);
         return;
     }
+    /* Only a new file is mounted, since HDF5 misses a cycle through two ids of one file. */
+    hid_t old = child->id;
+    if (child == parent)
+        return;
+    create_in(child, "two.h5");
+    if (child->id == old)
+        return;
     hid_t gcpl = timeless(H5P_GROUP_CREATE);
     keep(&slots[FILES], CALL(H5Gcreate2(parent->id, "g", H5P_DEFAULT, gcpl, H5P_DEFAULT),
                              "g0 = %s, g", parent->name));
@@ -196,7 +220,7 @@ void step_group(void)
 void step_link(void)
 {
     struct slot *at = any_location(), *dataset = any_dataset();
-    const char *path = any_path(), *target = any_path(), *file = any_file_name();
+    const char *path = any_path(), *target = used_path(), *file = any_file_name();
     unsigned kind = below(4);
 
     if (!at)
@@ -218,7 +242,7 @@ void step_link(void)
 void step_move(void)
 {
     struct slot *at = any_location();
-    const char *from = ONE_IN(8) ? "/source" : any_path(), *to = any_path();
+    const char *from = ONE_IN(8) ? "/source" : used_path(), *to = any_path();
 
     if (at)
         CALL(H5Lmove(at->id, from, at->id, to, H5P_DEFAULT, H5P_DEFAULT), "%s, %s, %s", at->name,
@@ -228,7 +252,7 @@ void step_move(void)
 void step_delete(void)
 {
     struct slot *at = any_location();
-    const char *path = ONE_IN(8) ? "/source" : any_path();
+    const char *path = ONE_IN(8) ? "/source" : used_path();
 
     if (at)
         CALL(H5Ldelete(at->id, path, H5P_DEFAULT), "%s, %s", at->name, path);

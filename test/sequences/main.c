@@ -23,7 +23,7 @@ static const struct {
     {step_rename_file, 1},
     {step_change_folder, 2},
     {step_flush, 1},
-    {step_mount, 3},
+    {step_mount, 4},
     {step_group, 4},
     {step_link, 3},
     {step_move, 3},

@@ -56,6 +56,7 @@ enum values {
 
 struct type {
     const char *name;
+    unsigned size;
     enum {
         INTEGER,
         FLOAT,
@@ -63,7 +64,6 @@ struct type {
         VARIABLE_STRING,
         COMPOUND
     } kind;
-    size_t size;
     bool narrow, big_endian;
     const struct type *members[2];
     hid_t id;
@@ -101,6 +101,9 @@ struct slot *any_dataset(void);
 struct slot *any_file(void);
 struct slot *any_location(void);
 const char *any_path(void);
+/* More likely to exist: mostly the one that the latest dataset was created at. */
+const char *used_path(void);
+void note_used_path(const char *path);
 const char *any_file_name(void);
 /* Closes what the slot held, unless `id` is a failure. */
 void keep(struct slot *slot, hid_t id);

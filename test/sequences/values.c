@@ -9,20 +9,20 @@ enum {
 };
 
 static struct type types[] = {
-    {"i8", INTEGER, 1, .narrow = true},
-    {"i16be", INTEGER, 2, .narrow = true, .big_endian = true},
-    {"i16", INTEGER, 2, .narrow = true},
-    {"i32", INTEGER, 4, .narrow = false},
-    {"i64be", INTEGER, 8, .big_endian = true},
-    {"f32", FLOAT, 4, .narrow = false},
-    {"f32be", FLOAT, 4, .big_endian = true},
-    {"f64", FLOAT, 8, .narrow = false},
-    {"f64be", FLOAT, 8, .big_endian = true},
-    {"char[4]", FIXED_STRING, 4, .narrow = true},
-    {"char[12]", FIXED_STRING, 12, .narrow = false},
-    [VARIABLE_STRING_TYPE] = {"char*", VARIABLE_STRING, sizeof(char *), .narrow = false},
-    {"{i16,f32be}", COMPOUND, 6, .narrow = true, .members = {&types[2], &types[6]}},
-    {"{i32,f64}", COMPOUND, 12, .members = {&types[3], &types[7]}},
+    {"i8", 1, INTEGER, .narrow = true},
+    {"i16be", 2, INTEGER, .narrow = true, .big_endian = true},
+    {"i16", 2, INTEGER, .narrow = true},
+    {"i32", 4, INTEGER, .narrow = false},
+    {"i64be", 8, INTEGER, .big_endian = true},
+    {"f32", 4, FLOAT, .narrow = false},
+    {"f32be", 4, FLOAT, .big_endian = true},
+    {"f64", 8, FLOAT, .narrow = false},
+    {"f64be", 8, FLOAT, .big_endian = true},
+    {"char[4]", 4, FIXED_STRING, .narrow = true},
+    {"char[12]", 12, FIXED_STRING, .narrow = false},
+    [VARIABLE_STRING_TYPE] = {"char*", sizeof(char *), VARIABLE_STRING, .narrow = false},
+    {"{i16,f32be}", 6, COMPOUND, .narrow = true, .members = {&types[2], &types[6]}},
+    {"{i32,f64}", 12, COMPOUND, .members = {&types[3], &types[7]}},
 };
 
 static hid_t create_type(const struct type *type)

@@ -31,7 +31,7 @@ static const struct {
     {"one of its dataspaces is neither simple nor scalar",
      "pass a simple dataspace with H5Sselect_none, not a null one"},
     {"the dataset is compact, virtual or in external storage",
-     "give the dataset a contiguous or chunked layout, or transfer it independently"},
+     "give the dataset a contiguous or chunked layout inside the file"},
     {"this HDF5 was built without parallel writes to filtered datasets",
      "drop the filters, or use an HDF5 built against MPI-3"},
     {"HDF5 met an error while checking whether collective I/O was possible", NULL},
@@ -54,14 +54,13 @@ static void note_selection_io(struct finding *finding, const struct transfer *tr
 {
     struct text why = {0};
     uint32_t cause = (uint32_t)transfer->mode.selection_cause;
-    uint64_t element = larger(h5.Tget_size(transfer->memory_type), transfer->dataset->element_size);
 
     causes_format(&why, selection_causes, cause, true);
     finding_note(finding, "that stays collective only with selection I/O, which was off: %s",
                  text_string(&why));
     if (cause & BUFFER_TOO_SMALL)
         text_format(fixes, "; or raise H5Pset_buffer to %" PRIu64 " bytes",
-                    saturating_product(transfer->file.count, element));
+                    transfer->converted_bytes);
     else if (cause & SWITCHED_OFF)
         text_add(fixes, "; or leave selection I/O on");
     text_free(&why);
@@ -71,6 +70,14 @@ void check_collective_fallback(const struct transfer *transfer, struct findings 
 {
     uint32_t cause = transfer->mode.local_cause;
     struct text fixes = {0};
+
+    /* HDF5 gives one cause for all datasets of a _multi call. */
+    if (peek_is_same_type(transfer->memory_type, peek_stored(transfer->handle->object)->type) &&
+        transfer->converted_bytes && !(cause & ~(uint32_t)(CAUSE_CONVERSION | CAUSE_NO_SELECTION_IO)))
+        return;
+    /* A dataset without elements has nothing to transfer, in either mode. */
+    if (!space_elements(&transfer->stored))
+        return;
     struct finding *finding =
         transfer_finding(out, CHECK_COLLECTIVE_FELL_BACK, transfer,
                          "on @ asked for collective I/O but ran independently");
@@ -89,6 +96,9 @@ void check_collective_fallback(const struct transfer *transfer, struct findings 
     }
     if (cause & CAUSE_NO_SELECTION_IO && transfer->mode.selection_cause > 0)
         note_selection_io(finding, transfer, &fixes);
+    if (transfer->dataset->layout == H5D_COMPACT && transfer->direction == DIRECTION_WRITE)
+        finding_note(finding, "each rank has its own copy of a compact dataset, and the file gets one "
+                              "of them: unless all ranks write the same values, data are lost");
     if (fixes.length)
         finding_help(finding, "%s", fixes.data);
     if (transfer->handle->file->rank_count == 1)

@@ -50,12 +50,16 @@ static void explain_chunks(const struct call *call, struct shape *shape, struct 
     }
     uint64_t bytes =
         saturating_product(shape_elements(space->rank, shape->chunk), shape->element_size);
-    if (bytes > UINT32_MAX && failure_mentions(call->failure, "chunk"))
+    if (bytes > UINT32_MAX && failure_mentions(call->failure, "4GB"))
         finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
                                      "a chunk of %s takes %" PRIu64
-                                     " bytes, and the limit is 4294967295 (4 GiB)",
-                                     words_shape(space->rank, shape->chunk).text, bytes),
-                     "use smaller chunks; about 1 MiB is usual");
+                                     " bytes, and the limit%s is 4294967295 (4 GiB)",
+                                     words_shape(space->rank, shape->chunk).text, bytes,
+                                     h5.major < 2 ? "" : " of this file's format"),
+                     "use smaller chunks; about 1 MiB is usual%s",
+                     h5.major < 2 ? ""
+                                  : ". Larger ones need H5F_LIBVER_V200 as both of the file's format "
+                                    "bounds (H5Pset_libver_bounds), and HDF5 2.0 to read them");
 }
 
 static void explain_unchunked(const struct call *call, const struct shape *shape,

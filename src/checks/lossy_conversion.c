@@ -3,9 +3,10 @@
  * HDF5 converts without complaint: it clamps numbers that do not fit, cuts strings, and rounds
  * whole numbers such as ids and timestamps that a narrower float cannot hold. Only selected values
  * that change are counted. Values that fit, dropped fractions and the rounding of measurements
- * raise nothing, nor do NaN and infinity in a float, nor values that the program's own conversion
- * callback handles. On reads only clamping is looked for. Variable-length sequences and
- * enumerations are not examined, nor writes with a data transform.
+ * raise nothing, nor do NaN and infinity in a float, a value that rounds to the dataset's fill
+ * value, or values that the program's own conversion callback handles. On reads only clamping is
+ * looked for. Variable-length sequences and enumerations are not examined, nor writes with a data
+ * transform.
  *
  * A read is watched through HDF5's conversion callback, so it misses what HDF5 does not pass on: a
  * change of both sign and byte order at one size, NaN read as an integer, and some overflows

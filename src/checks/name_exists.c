@@ -23,7 +23,7 @@ static bool lands_on_dangling_link(const struct call *call)
     if (!call_is(call, DOES_CREATE) || call_is(call, ON_ATTRIBUTE) || !call->at.path ||
         !failure_mentions(call->failure, "link traversal failed") || !names_may_look(call))
         return false;
-    link_look_up(&call->at, &link);
+    link_look_up(&call->at, true, &link);
     return link.state == LINK_DANGLING;
 }
 

@@ -63,17 +63,22 @@ static void explain_dangling(const struct call *call, const char *path,
     text_free(&folder);
 }
 
-/* Looks at the component of `path` that starts at `name`. True if something is wrong with it. */
+/* Looks at the component of `path` that starts at `name`. True if something is wrong with it.
+ * `is_lost` says that nothing can be told of the components after it. */
 static bool explain_component(const struct call *call, const struct target *start, char *path,
-                              char *name, bool is_last, struct findings *out)
+                              char *name, bool is_last, bool *is_lost, struct findings *out)
 {
     struct handle *handle = handle_of(start->object, start->type, NULL);
     struct text shown = {0}, parent = {0};
     struct link_facts link;
 
-    link_look_up(&(struct target){start->object, start->type, path}, &link);
-    if (!handle ||
-        (link.state == LINK_LEADS_SOMEWHERE && (is_last || link.object_type == H5O_TYPE_GROUP)))
+    bool is_about_link = failure_mentions(call->failure, "link traversal failed");
+
+    link_look_up(&(struct target){start->object, start->type, path}, !is_last || is_about_link, &link);
+    /* The program's access list may lead through a link where ours does not. */
+    *is_lost = link.state == LINK_UNKNOWN || (link.state == LINK_DANGLING && !is_about_link);
+    if (!handle || *is_lost ||
+        (link.state == LINK_LEADS_SOMEWHERE && (is_last || link.object.type == H5O_TYPE_GROUP)))
         return false;
     text_append(&parent, path, (size_t)(name - path - (name > path + 1)));
     const char *parent_path = parent.length ? parent.data : NULL;
@@ -96,14 +101,14 @@ static bool explain_path(const struct call *call, const struct target *target, b
                          struct findings *out)
 {
     char *path = target->object ? string_copy(target->path) : NULL;
-    bool explained = false;
+    bool explained = false, is_lost = false;
 
-    for (char *name = path; name && !explained && *(name += strspn(name, "/"));) {
+    for (char *name = path; name && !explained && !is_lost && *(name += strspn(name, "/"));) {
         char *end = name + strcspn(name, "/"), after = *end;
         bool is_last = !end[strspn(end, "/")];
         *end = '\0';
         explained =
-            !(is_last && creating) && explain_component(call, target, path, name, is_last, out);
+            !(is_last && creating) && explain_component(call, target, path, name, is_last, &is_lost, out);
         *end = after;
         name = end;
     }
@@ -117,7 +122,8 @@ static const char *absence(const struct failure *failure)
                                           "not exist",     "external file", "too many links",
                                           "external link", "can't look up", NULL};
 
-    return failure_mentions_any(failure, phrases);
+    /* HDF5 also calls a name "not found" when it cannot read the group. */
+    return failure->is_damage ? NULL : failure_mentions_any(failure, phrases);
 }
 
 bool check_name_found(const struct call *call, struct findings *out)
@@ -132,7 +138,8 @@ bool check_name_found(const struct call *call, struct findings *out)
     if (explain_path(call, &call->source, false, out) ||
         explain_path(call, &call->at, is_creating(call), out))
         return true;
-    if (!call->attribute || call_is(call, DOES_CREATE))
+    if (!call->attribute || call_is(call, DOES_CREATE) ||
+        failure_mentions(call->failure, "traversal"))
         return false;
     handle_join(&owner, call->handle, call->at.path);
     explain_absent(call, &call->at, text_string(&owner), call->attribute, true, false, out);

@@ -227,6 +227,7 @@ void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored, 
 void conversion_free(struct conversion *conversion)
 {
     free(conversion->hazards);
+    free(conversion->fill);
     text_free(&conversion->unmatched);
     text_free(&conversion->near);
     *conversion = (struct conversion){0};

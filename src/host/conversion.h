@@ -28,6 +28,7 @@ struct conversion {
     struct hazard *hazards;
     size_t hazard_count, source_size;
     bool can_clamp;
+    char *fill; /* the dataset's fill value in the memory type, once a scan has needed it */
     /* Members of the memory type that the stored type lacks, and stored ones that are like them. */
     struct text unmatched, near;
     unsigned unmatched_count;

@@ -12,6 +12,7 @@ enum {
 struct failure {
     char frames[FAILURE_FRAMES][FAILURE_TEXT]; /* descriptions, the deepest first */
     size_t depth;
+    bool is_damage;   /* some of the file's metadata could not be loaded */
     int system_error; /* the errno that a frame quotes, or 0 */
 };
 

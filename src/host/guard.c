@@ -16,6 +16,7 @@ static _Thread_local const struct errand *errand;
 void guard_enter(struct guard *guard)
 {
     *guard = (struct guard){.stack = H5I_INVALID_HID};
+    feholdexcept(&guard->floats);
     if (h5.Eget_num(H5E_DEFAULT) > 0)
         guard->stack = h5.Eget_current_stack();
     h5.Eauto_is_v2(H5E_DEFAULT, &guard->is_version_2);
@@ -37,6 +38,7 @@ void guard_leave(const struct guard *guard)
         h5.Eset_current_stack(guard->stack);
     else
         h5.Eclear2(H5E_DEFAULT);
+    fesetenv(&guard->floats);
 }
 
 bool guard_hdf5_prints(const struct guard *guard)

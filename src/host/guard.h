@@ -1,9 +1,12 @@
 /* Keeps h5san's own HDF5 calls from showing: nearly every public call clears the error stack, and
- * a failing one runs the program's error handler. Guards nest. */
+ * a failing one runs the program's error handler. A guard also holds the floating-point flags and
+ * traps. Guards nest. */
 #ifndef H5SAN_HOST_GUARD_H
 #define H5SAN_HOST_GUARD_H
 
 #include "host/library.h"
+
+#include <fenv.h>
 
 struct guard {
     hid_t stack;
@@ -11,6 +14,7 @@ struct guard {
     H5E_auto2_t handler;
     herr_t (*old_handler)(void *);
     void *handler_data;
+    fenv_t floats;
 };
 
 ASIDE void guard_enter(struct guard *guard);

@@ -24,6 +24,7 @@ struct strip {
     const char *first;
     size_t count, stride;
     uint64_t position;
+    const char *fill; /* the same value of the dataset's fill value, or NULL */
 };
 
 static void add(struct loss *loss, struct loss found)
@@ -56,9 +57,11 @@ static bool counts_something(struct losses *losses, const struct number_type *fr
     return is_whole;
 }
 
-static void judge_number(struct losses *losses, const struct hazard *hazard, const char *value,
-                         uint64_t position)
+static void judge_number(struct losses *losses, const struct hazard *hazard,
+                         const struct strip *strip, size_t index)
 {
+    const char *value = strip->first + index * strip->stride;
+    uint64_t position = strip->position + index;
     const struct number_type *from = &hazard->from;
     const struct range *to = &hazard->to;
     long double before = number_read(from, value), after;
@@ -75,6 +78,7 @@ static void judge_number(struct losses *losses, const struct hazard *hazard, con
             after = before - copysignl(ldexpl(1, (int)from->digits), before);
         add(&losses->kinds[LOSS_CLAMPED], (struct loss){0, position, hazard, value, before, after});
     } else if (to->digits && fabsl(before) > ldexpl(1, to->digits) &&
+               !(strip->fill && range_convert(to, before) == number_read(from, strip->fill)) &&
                counts_something(losses, from, fabsl(before)) &&
                (after = range_convert(to, before)) != before &&
                !(from->is_float && is_round_in_decimal(before))) {
@@ -98,7 +102,7 @@ static void scan_doubles(struct losses *losses, const struct hazard *hazard, str
         if (size <= highest && (size >= always_whole || size != (double)(int64_t)size))
             large_others++;
         else
-            judge_number(losses, hazard, strip.first + i * strip.stride, strip.position + i);
+            judge_number(losses, hazard, &strip, i);
     }
     losses->large_others += large_others;
 }
@@ -143,7 +147,7 @@ static void scan_numbers(struct losses *losses, const struct hazard *hazard, str
     }
     for (size_t i = 0; i < strip.count; i++)
         if (!can_sieve || !is_within(&from, strip.first + i * strip.stride, low, high))
-            judge_number(losses, hazard, strip.first + i * strip.stride, strip.position + i);
+            judge_number(losses, hazard, &strip, i);
 }
 
 size_t hazard_text_length(const struct hazard *hazard, const char *string)
@@ -172,8 +176,11 @@ static void scan_block(const struct scan *scan, struct strip elements)
          hazard < conversion->hazards + conversion->hazard_count; hazard++) {
         struct strip strip = elements;
         strip.first += hazard->offset;
-        for (size_t i = 0; i < hazard->count; i++, strip.first += hazard->size)
+        for (size_t i = 0; i < hazard->count; i++, strip.first += hazard->size) {
+            if (conversion->fill)
+                strip.fill = conversion->fill + (strip.first - elements.first);
             (hazard->is_string ? scan_strings : scan_numbers)(scan->losses, hazard, strip);
+        }
     }
 }
 
@@ -200,8 +207,7 @@ static hid_t shaped_copy(const struct space *selection)
     return copy;
 }
 
-/* Visits the runs of consecutive selected elements, in the order of the transfer. */
-static void each_run(const struct space *selection,
+void each_run(const struct space *selection,
                      bool (*visit)(void *context, uint64_t offset, uint64_t count,
                                    uint64_t position),
                      void *context)

@@ -52,6 +52,21 @@ bool module_at(const void *address, struct module *module)
     return dl_iterate_phdr(look_at, &(struct search){(uintptr_t)address, module});
 }
 
+static int read_unloads(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = info->dlpi_subs;
+    return 1;
+}
+
+uint64_t modules_unloaded(void)
+{
+    uint64_t count = 0;
+
+    dl_iterate_phdr(read_unloads, &count);
+    return count;
+}
+
 static const char *segment_start(const struct module *module, const ElfW(Phdr) * segment)
 {
     return (const char *)(module->bias + segment->p_vaddr); // NOLINT(performance-no-int-to-ptr)

@@ -16,6 +16,9 @@ struct module {
 
 bool module_at(const void *address, struct module *module);
 
+/* How many modules have been unloaded so far. Others may have taken their addresses. */
+uint64_t modules_unloaded(void);
+
 /* Sets the module, build and offset of `location` for the code at `address`. */
 void module_locate(const void *address, struct location *location);
 

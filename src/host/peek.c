@@ -1,7 +1,9 @@
 #include "host/peek.h"
 
 enum {
-    FEATURE_HAS_MPI = 0x100
+    FEATURE_HAS_MPI = 0x100,
+    FEATURE_LIKE_DEFAULT_DRIVER = 0x8000,
+    MESSAGE_DATATYPE = 3
 };
 
 /* H5O_loc_t */
@@ -53,6 +55,8 @@ void peek_file(void *file, struct file_facts *facts)
     h5.F_get_fileno(file, &facts->number);
     facts->name = h5.F_get_open_name(file);
     facts->folder = h5.F_get_extpath(file);
+    facts->real_name = h5.F_get_actual_name(file);
+    facts->is_plain = h5.F_has_feature(file, FEATURE_LIKE_DEFAULT_DRIVER);
     facts->writable = h5.F_get_intent(file) & FILE_FLAG_WRITE;
     facts->uses_mpi = h5.F_mpi_get_comm && h5.F_has_feature(file, FEATURE_HAS_MPI);
 }
@@ -100,6 +104,15 @@ bool peek_layout_fits(void *dataset)
            expected->stored && expected->stored->type &&
            peek_id(expected->stored->type_id, H5I_DATATYPE) == expected->stored->type &&
            peek_id(expected->stored->creation_list, H5I_GENPROP_LST);
+}
+
+void peek_header(void *file, haddr_t address, hid_t *type, hid_t *space)
+{
+    struct header_location location = {file, address};
+    void *stored = h5.O_msg_read(&location, MESSAGE_DATATYPE, NULL), *extent = h5.S_read(&location);
+
+    *type = stored ? h5.I_register(H5I_DATATYPE, stored, true) : H5I_INVALID_HID;
+    *space = extent ? h5.I_register(H5I_DATASPACE, extent, true) : H5I_INVALID_HID;
 }
 
 void *peek_id(hid_t id, H5I_type_t type)
@@ -185,6 +198,13 @@ bool peek_types_may_differ(hid_t memory, const void *stored)
 
     return object && class != H5T_OPAQUE && class != H5T_VLEN && class != H5T_REFERENCE &&
            class != H5T_ENUM && h5.T_cmp(object, stored, false) != 0;
+}
+
+bool peek_is_same_type(hid_t memory, const void *stored)
+{
+    const void *object = peek_id(memory, H5I_DATATYPE);
+
+    return object && h5.T_cmp(object, stored, false) == 0;
 }
 
 bool peek_is_same_number(hid_t memory, const void *stored)

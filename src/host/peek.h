@@ -22,7 +22,9 @@ bool peek_place(void *object, H5I_type_t type, struct place *place);
 struct file_facts {
     unsigned long number; /* the same for all handles to one open file, and never used again */
     const char *name, *folder;
+    const char *real_name; /* where the name leads if it is a symbolic link */
     bool writable, uses_mpi;
+    bool is_plain; /* its driver keeps it in one file, under its name */
 };
 
 void peek_file(void *file, struct file_facts *facts);
@@ -50,6 +52,11 @@ haddr_t peek_dataset_address(const void *dataset);
  * filters only, and never to be closed. Negative if it cannot be had. Needs a guard. */
 hid_t peek_creation_list(const void *dataset);
 
+/* New ids for the type and the extent of the dataset at that address, from its header alone.
+ * Opening it would also load what the header points to, and a heap that is loaded attracts the
+ * file's next variable-length value. Unlike the rest, this can read the file. Needs a guard. */
+void peek_header(void *file, haddr_t address, hid_t *type, hid_t *space);
+
 /* The object behind an id of that type, or NULL. */
 void *peek_id(hid_t id, H5I_type_t type);
 
@@ -71,6 +78,8 @@ const void *peek_attribute_type(const void *attribute);
 /* False if the types are equal, or of a kind whose conversion loses nothing that h5san looks for.
  */
 bool peek_types_may_differ(hid_t memory, const void *stored);
+
+bool peek_is_same_type(hid_t memory, const void *stored);
 
 /* Whether both are one integer or float type, which is quick to tell. */
 bool peek_is_same_number(hid_t memory, const void *stored);

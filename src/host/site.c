@@ -39,7 +39,14 @@ struct route {
     struct frame frames[]; /* slots relative to the anchor; the last is the user's */
 };
 
-static struct entry *sites;
+/* What a return address stands for, until some module is unloaded. */
+struct address {
+    struct entry entry;
+    struct site *site;
+};
+
+static struct entry *sites, *addresses;
+static uint64_t unloads;
 static struct route *routes[SITE_CACHES];
 static struct site unknown_site;
 
@@ -112,22 +119,53 @@ static size_t find_caller(const struct stack *stack, struct route *route)
     return index;
 }
 
-ASIDE static struct site *site_at(const char *address, const struct route *route, bool create)
+static struct site *site_for_code(const char *address, const struct route *route)
 {
-    uint64_t key = hash_mix(hash_mix(route->stacked, (uintptr_t)address), (uintptr_t)route->api);
-    struct site *site = table_find(sites, key);
+    struct location location = {0};
+    struct module module;
 
-    if (site || !create || !(site = table_add(&sites, key, sizeof *site)))
+    /* Neither a connector's own thread nor an exit handler has a line of the user's to show. */
+    if ((route->api || !route->stacked) && !is_c_library(address))
+        module_locate(address, &location);
+    uint64_t key = hash_string(hash_mix(route->stacked, location_hash(&location)), location.build);
+    struct site *site = table_find(sites, key = hash_string(key, route->api));
+    if (site || !(site = table_add(&sites, key, sizeof *site))) {
+        location_release(&location);
         return site;
+    }
+    site->location = location;
+    site->can_unload = !module_at(address, &module) || !module.is_program;
     site->api = route->api;
     site->stacked = route->stacked;
     site->asynchronous = site->api && string_ends(site->api, "_async");
     site->moves_data =
         site->api && (string_starts(site->api, "H5Dwrite") || string_starts(site->api, "H5Dread"));
-    /* Neither a connector's own thread nor an exit handler has a line of the user's to show. */
-    if ((site->api || !site->stacked) && !is_c_library(address))
-        module_locate(address, &site->location);
     return site;
+}
+
+ASIDE static struct site *site_at(const char *address, const struct route *route, bool create)
+{
+    uint64_t key = hash_mix(hash_mix(route->stacked, (uintptr_t)address), (uintptr_t)route->api);
+    struct address *known =
+        create ? table_get(&addresses, key, sizeof *known) : table_find(addresses, key);
+
+    if (known && !known->site && create)
+        known->site = site_for_code(address, route);
+    return known ? known->site : NULL;
+}
+
+/* True if that made the addresses seen so far worthless. */
+ASIDE static bool notice_unloading(void)
+{
+    uint64_t before = unloads;
+
+    if ((unloads = modules_unloaded()) == before)
+        return false;
+    table_free(&addresses, NULL);
+    for (size_t hook = 0; hook < LENGTH(routes); hook++)
+        for (struct route *route; (route = routes[hook]); free(route))
+            routes[hook] = route->next;
+    return true;
 }
 
 __attribute__((no_sanitize_address, no_sanitize_thread)) static const char *
@@ -253,10 +291,14 @@ STRAIGHT __attribute__((noinline)) struct site *site_find(unsigned hook)
         route->last_address = address;
         site = route->last_site;
     }
+    struct python_place place;
+    bool in_python = python_find(&place);
+    /* A script's line does not depend on which extension made the call. */
+    if (RARELY(!site || (site->can_unload && !in_python)) && notice_unloading())
+        site = NULL, route = NULL;
     if (!site)
         site = unwind(anchor, route ? NULL : &routes[hook]);
-    struct python_place place;
-    if (site && python_find(&place))
+    if (site && in_python)
         site = site_in_python(site, &place);
     return site ? site : &unknown_site;
 }

@@ -14,6 +14,7 @@ struct site {
     bool asynchronous; /* the function is an _async one */
     bool moves_data;   /* the function is H5Dread, H5Dwrite or a variant */
     bool in_python;
+    bool can_unload; /* it lies in a library */
     unsigned failures;       /* how many of its failed calls were looked into */
     uint32_t id, generation; /* the record's */
 };

@@ -28,6 +28,7 @@ enum {
     PATTERN_REPEATS, /* chunks loaded again; for opens, the opens that led to that */
     PATTERN_CACHE_BYTES,
     PATTERN_CHUNKS_NEEDED,
+    PATTERN_CACHE_SLOTS,
     PATTERN_COUNTERS,
     PATTERN_FIRST_PEAK = PATTERN_CACHE_BYTES
 };

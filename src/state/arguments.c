@@ -2,7 +2,6 @@
 
 #include "host/datatype.h"
 #include "host/digest.h"
-#include "host/numbers.h"
 #include "state/attributes.h"
 
 #include <inttypes.h>
@@ -26,6 +25,51 @@ static uint64_t hash_encoded(herr_t (*encode)(hid_t, void *, size_t *), hid_t id
     return hash;
 }
 
+struct copying {
+    hid_t from, to;
+};
+
+static int copy_property(hid_t list, const char *name, void *context)
+{
+    const struct copying *copying = context;
+
+    (void)list;
+    /* describe_fill compares what these hold. */
+    if (strcmp(name, "fill_value") != 0 && strcmp(name, "alloc_time_state") != 0)
+        h5.Pcopy_prop(copying->to, copying->from, name);
+    return 0;
+}
+
+/* HDF5 encodes the properties that were set before those that were not, even if they were set to
+ * their defaults. In a list in which all were set, the order is fixed. */
+static uint64_t hash_properties(hid_t list)
+{
+    /* A file's creation list is also a group's, so it comes first. */
+    const hid_t classes[] = {*h5.P_CLS_FILE_CREATE_ID_g, *h5.P_CLS_LINK_CREATE_ID_g,     *h5.P_CLS_DATASET_CREATE_ID_g,
+                             *h5.P_CLS_ATTRIBUTE_CREATE_ID_g, *h5.P_CLS_GROUP_CREATE_ID_g,
+                             *h5.P_CLS_DATATYPE_CREATE_ID_g, *h5.P_CLS_OBJECT_COPY_ID_g};
+    static struct {
+        uint64_t encoded, hash;
+    } known[64];
+    uint64_t encoded = hash_encoded(encode_list, list);
+    size_t class = 0, slot = encoded % LENGTH(known);
+
+    if (known[slot].encoded == encoded)
+        return known[slot].hash;
+    while (class < LENGTH(classes) && h5.Pisa_class(list, classes[class]) <= 0)
+        class++;
+    if (class == LENGTH(classes))
+        return encoded;
+    hid_t names = h5.Pcreate(classes[class]);
+    struct copying copying = {list, h5.Pcreate(classes[class])};
+    h5.Piterate(names, NULL, copy_property, &copying);
+    known[slot].encoded = encoded;
+    known[slot].hash = hash_encoded(encode_list, copying.to);
+    h5.Pclose(copying.to);
+    h5.Pclose(names);
+    return known[slot].hash;
+}
+
 static void describe_space(struct text *out, hid_t space_id)
 {
     struct space space;
@@ -40,7 +84,7 @@ static void describe_space(struct text *out, hid_t space_id)
 }
 
 /* Reading a fill value of variable length would allocate memory, so that one is left out. */
-static uint64_t describe_composite_fill(struct text *out, const struct call *call)
+static uint64_t describe_fill_value(struct text *out, const struct call *call)
 {
     struct text preview = {0};
     uint64_t digest = 1;
@@ -59,23 +103,20 @@ static uint64_t describe_composite_fill(struct text *out, const struct call *cal
     return digest;
 }
 
-/* An encoded list holds the fill value's bytes, padding included, so it is compared only where the
- * value has no padding. */
-static uint64_t describe_fill(struct text *out, const struct call *call)
+static uint64_t describe_fill(struct text *out, const struct call *call, bool is_filtered)
 {
     H5D_fill_value_t defined = H5D_FILL_VALUE_UNDEFINED;
-    struct number_type number;
-    uint64_t value = 0;
+    H5D_fill_time_t fill_time = H5D_FILL_TIME_IFSET;
+    H5D_alloc_time_t allocation = H5D_ALLOC_TIME_EARLY;
 
     h5.Pfill_value_defined(call->creation, &defined);
-    if (defined == H5D_FILL_VALUE_USER_DEFINED && !number_type_of(call->type_id, &number))
-        return describe_composite_fill(out, call);
-    if (defined == H5D_FILL_VALUE_USER_DEFINED &&
-        h5.Pget_fill_value(call->creation, call->type_id, &value) >= 0) {
-        text_add(out, ", fill value ");
-        number_format(out, &number, number_read(&number, &value));
-    }
-    return hash_encoded(encode_list, call->creation);
+    h5.Pget_fill_time(call->creation, &fill_time);
+    /* Through MPI-IO, a dataset without filters is allocated early whatever the list says. */
+    if (is_filtered)
+        h5.Pget_alloc_time(call->creation, &allocation);
+    return hash_mix(hash_mix(hash_mix(0, (uint64_t)fill_time), (uint64_t)allocation),
+                    defined == H5D_FILL_VALUE_USER_DEFINED ? describe_fill_value(out, call)
+                                                           : (uint64_t)defined);
 }
 
 static uint64_t describe_storage(struct text *out, const struct call *call)
@@ -92,8 +133,9 @@ static uint64_t describe_storage(struct text *out, const struct call *call)
     filters_describe(&filters, call->creation);
     if (filters.length)
         text_format(out, ", filters %s", filters.data);
+    uint64_t fill = describe_fill(out, call, filters.length > 0);
     text_free(&filters);
-    return describe_fill(out, call);
+    return fill;
 }
 
 /* Of the access properties, those that decide where things go in the file. */
@@ -155,7 +197,7 @@ static void describe_extent(struct text *out, const struct call *call)
 
 uint64_t arguments_describe(struct text *out, const struct call *call)
 {
-    uint64_t details = hash_encoded(encode_list, call->link_creation);
+    uint64_t details = hash_properties(call->link_creation);
 
     if (call->operation == OPERATION_ATTRIBUTE_WRITE)
         return describe_values(out, call);
@@ -165,8 +207,8 @@ uint64_t arguments_describe(struct text *out, const struct call *call)
         details = hash_mix(details, hash_encoded(h5.Tencode, call->type_id));
     }
     if (call->operation == OPERATION_DATASET_CREATE)
-        return hash_mix(details, describe_storage(out, call));
-    if (!call->at.object)
+        details = hash_mix(details, describe_storage(out, call));
+    else if (!call->at.object)
         describe_open(out, call);
     else if (call->operation == OPERATION_DATASET_RESIZE)
         describe_extent(out, call);
@@ -176,5 +218,5 @@ uint64_t arguments_describe(struct text *out, const struct call *call)
         text_format(out, "to \"%s\"", call->text);
     else if (call->number)
         text_format(out, "%" PRId64, call->number);
-    return hash_mix(details, hash_encoded(encode_list, call->creation));
+    return hash_mix(details, hash_properties(call->creation));
 }

@@ -99,6 +99,7 @@ struct transfer {
     struct space file, memory;
     bool memory_is_file; /* H5S_ALL was passed for memory */
     struct io_mode mode;
+    uint64_t converted_bytes; /* that a collective call converts, in all of its datasets */
 };
 
 static inline const char *transfer_object(const struct transfer *transfer)

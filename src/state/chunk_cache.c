@@ -14,7 +14,7 @@ enum {
 struct cache_model {
     uint64_t cache_bytes, capacity, loads, hits, distinct;
     uint64_t bytes; /* that the program moved */
-    size_t slot_count;
+    size_t slot_count, cache_slots; /* the model's, and HDF5's */
     bool has_reloaded;
     /* Reloads by the power of two of how many chunks the cache would have had to hold. */
     struct distance {
@@ -58,14 +58,14 @@ void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk,
     }
 }
 
-static uint64_t cache_size(void *dataset)
+static uint64_t cache_size(void *dataset, size_t *slots)
 {
     size_t bytes = SIZE_MAX;
     struct guard guard;
 
     guard_enter(&guard);
     hid_t dapl = dataset_access_list(dataset);
-    h5.Pget_chunk_cache(dapl, NULL, &bytes, NULL);
+    h5.Pget_chunk_cache(dapl, slots, &bytes, NULL);
     h5.Pclose(dapl);
     guard_leave(&guard);
     return bytes;
@@ -87,14 +87,15 @@ static size_t slots_for(const struct transfer *transfer)
 
 static struct cache_model *make_model(const struct transfer *transfer, uint64_t chunk_bytes)
 {
-    uint64_t cache_bytes = cache_size(transfer->handle->object);
+    size_t cache_slots = 0;
+    uint64_t cache_bytes = cache_size(transfer->handle->object, &cache_slots);
     /* An unfiltered chunk that does not fit the cache is read in part, straight from the file. */
     size_t slots =
         chunk_bytes > cache_bytes && !transfer->dataset->filtered ? 0 : slots_for(transfer);
     struct cache_model *model = calloc(1, sizeof *model + slots * sizeof *model->slots);
 
     if (model)
-        *model = (struct cache_model){cache_bytes, cache_bytes / chunk_bytes, .slot_count = slots};
+        *model = (struct cache_model){cache_bytes, cache_bytes / chunk_bytes, .slot_count = slots, .cache_slots = cache_slots};
     return model;
 }
 
@@ -183,7 +184,7 @@ bool chunk_cache_follow(const struct transfer *transfer, const struct chunk_rang
     if (model->slot_count < MOST_SLOTS &&
         model->distinct + range->count > model->slot_count / SLOTS_PER_CHUNK)
         handle->cache_model = model = widen(model, slots_for(transfer));
-    *loads = (struct chunk_loads){.cache_bytes = model->cache_bytes};
+    *loads = (struct chunk_loads){.cache_bytes = model->cache_bytes, .cache_slots = model->cache_slots};
     model->bytes += transfer->file.count * transfer->dataset->element_size;
     chunks_visit(range, use_chunk, &(struct visit){model, loads});
     if (loads->reloads)

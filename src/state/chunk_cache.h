@@ -21,7 +21,7 @@ void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk,
                   void *context);
 
 struct chunk_loads {
-    uint64_t loads, reloads, cache_bytes;
+    uint64_t loads, reloads, cache_bytes, cache_slots;
     uint64_t chunks_needed; /* in the cache, for reloads to stop mattering */
 };
 

@@ -13,12 +13,36 @@ static uint64_t key_of(const struct file *file, const char *name)
     return hash_string(file->entry.key, name);
 }
 
-hid_t dataset_creation_list(void *object)
+/* This converts the fill value. One of variable length is read from the file, into memory from the
+ * allocator of whichever transfer is under way. */
+static hid_t copy_creation_list(void *object)
 {
     H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DCPL, .args.get_dcpl = {H5I_INVALID_HID}};
 
     native->dataset_cls.get(object, &get, DEFAULT_TRANSFER, NULL);
     return get.args.get_dcpl.dcpl_id;
+}
+
+hid_t dataset_creation_list(void *object)
+{
+    hid_t own = peek_creation_list(object);
+
+    return own >= 0 && h5.Iinc_ref(own) >= 0 ? own : copy_creation_list(object);
+}
+
+void *dataset_fill_value(void *object, hid_t type)
+{
+    if (peek_has_variable_length(dataset_type(object)) || peek_has_variable_length(type) ||
+        h5.Tdetect_class(dataset_type(object), H5T_REFERENCE) != 0)
+        return NULL;
+    void *value = calloc(1, h5.Tget_size(type) + 1);
+    hid_t dcpl = copy_creation_list(object);
+    if (value && h5.Pget_fill_value(dcpl, type, value) < 0) {
+        free(value);
+        value = NULL;
+    }
+    h5.Pclose(dcpl);
+    return value;
 }
 
 hid_t dataset_access_list(void *object)
@@ -95,7 +119,7 @@ static void describe(struct dataset *dataset, const struct handle *handle)
 
     space_read(&extent, peek_stored(object)->space);
     guard_enter(&guard);
-    hid_t own = peek_creation_list(object), dcpl = own >= 0 ? own : dataset_creation_list(object);
+    hid_t own = peek_creation_list(object), dcpl = own >= 0 ? own : copy_creation_list(object);
     dataset->layout = h5.Pget_layout(dcpl);
     dataset->element_size = h5.Tget_size(dataset_type(object));
     read_chunk_shape(dataset, dcpl, extent.rank);
@@ -116,7 +140,7 @@ static void describe(struct dataset *dataset, const struct handle *handle)
     text_free(&type);
 }
 
-static struct dataset *add_dataset(struct handle *handle, const char *name)
+static struct dataset *add_dataset(struct handle *handle, uint64_t key, const char *name)
 {
     char *copy = string_copy(name);
     struct dataset *dataset = NULL;
@@ -124,7 +148,7 @@ static struct dataset *add_dataset(struct handle *handle, const char *name)
     if (dataset_count >= settings.max_datasets)
         record_shortfall("the program uses more datasets than max_datasets", 0);
     else if (copy && !handle_is_spare(handle))
-        dataset = table_add(&datasets, key_of(handle->file->file, name), sizeof *dataset);
+        dataset = table_add(&datasets, key, sizeof *dataset);
     if (dataset) {
         dataset_count++;
     } else {
@@ -154,34 +178,52 @@ static bool can_check(void *object)
     return fits;
 }
 
+static uint64_t object_of(const struct handle *handle)
+{
+    return hash_mix(hash_mix(0, handle->file->entry.key), peek_dataset_address(handle->object));
+}
+
+/* The entry for the handle's present name, and its key whether or not there is one. */
+static struct dataset *look_up(struct handle *handle, uint64_t *key)
+{
+    for (*key = key_of(handle->file->file, handle_name(handle));; ++*key) {
+        struct dataset *dataset = table_find(datasets, *key);
+        if (!dataset || !dataset->handles || dataset->object == object_of(handle))
+            return dataset;
+    }
+}
+
 struct dataset *dataset_find(struct handle *handle)
 {
-    if (handle->dataset)
-        return handle->dataset;
-    return table_find(datasets, key_of(handle->file->file, handle_name(handle)));
+    uint64_t key;
+
+    return handle->dataset ? handle->dataset : look_up(handle, &key);
 }
 
 ASIDE static struct dataset *attach_dataset(struct handle *handle)
 {
-    struct place place;
+    uint64_t key;
 
-    if (!can_check(handle->object) || !peek_place(handle->object, H5I_DATASET, &place))
+    if (!can_check(handle->object))
         return NULL;
-    struct dataset *dataset = dataset_find(handle);
+    struct dataset *dataset = look_up(handle, &key);
     if (!dataset)
-        dataset = add_dataset(handle, handle_name(handle));
-    uint64_t incarnation = hash_mix(hash_mix(doubts, handle->file->entry.key), place.address);
+        dataset = add_dataset(handle, key, handle_name(handle));
+    /* An object keeps its address for as long as it is open. */
+    uint64_t incarnation =
+        dataset->handles ? dataset->incarnation : hash_mix(object_of(handle), doubts);
     if (dataset->incarnation != incarnation || dataset->generation != record_generation)
         describe(dataset, handle);
+    dataset->object = object_of(handle);
     dataset->incarnation = incarnation;
-    if (dataset != &spare)
-        handle->dataset = dataset;
+    handle_use_dataset(handle, dataset == &spare ? NULL : dataset);
     return dataset;
 }
 
 struct dataset *dataset_of(struct handle *handle)
 {
-    if (RARELY(!handle->dataset || handle->dataset->generation != record_generation))
+    if (RARELY(!handle->dataset || handle->dataset->generation != record_generation ||
+               handle->renames != objects_renamed))
         return attach_dataset(handle);
     return handle->dataset;
 }

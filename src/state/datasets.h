@@ -1,4 +1,7 @@
-/* Each dataset that was read or written, by file and name, for the life of the process. */
+/* Each dataset that was read or written, by file and name, for the life of the process.
+ *
+ * Names move and addresses are used again, so an entry describes one object at a time: two that are
+ * open under one name get an entry each, and a later object of that name is described anew. */
 #ifndef H5SAN_STATE_DATASETS_H
 #define H5SAN_STATE_DATASETS_H
 
@@ -13,7 +16,9 @@ struct dataset {
     size_t element_size;
     H5D_layout_t layout;
     bool filtered;
-    uint64_t incarnation; /* which object in which open file the facts above were read from */
+    uint64_t object;      /* the open file and the address that the facts above were read from */
+    uint64_t incarnation; /* that, and which of the objects that have had the address */
+    uint32_t handles;     /* that point here */
     uint64_t description; /* a hash of what the record says */
     uint32_t id, generation, opens;
     position dimensions;
@@ -36,10 +41,15 @@ void dataset_resized(struct handle *handle);
 /* An anonymous object was linked into its file as `name`. */
 void object_named(struct handle *handle, const char *name);
 
-/* A link was deleted or HDF5 shut down, so a name may come to mean another dataset. */
+/* An address may now hold another dataset: one was created or copied, or HDF5 shut down. */
 void datasets_doubt(void);
 
-/* A new id for that list, which the caller closes. Needs a guard. */
+/* The dataset's fill value as `type`, which the caller frees. NULL if it has none, or if fetching
+ * it would read the file or allocate through the program's callbacks. Needs a guard. */
+void *dataset_fill_value(void *object, hid_t type);
+
+/* An id for that list, which the caller closes. The first is good for the layout and the filters
+ * alone. Needs a guard. */
 hid_t dataset_creation_list(void *object);
 hid_t dataset_access_list(void *object);
 

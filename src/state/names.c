@@ -38,27 +38,31 @@ static void read_value(const struct target *target, struct link_facts *facts)
     facts->target = facts->file ? facts->file + strlen(facts->file) + 1 : facts->value;
 }
 
-void link_look_up(const struct target *target, struct link_facts *facts)
+void link_look_up(const struct target *target, bool may_leave, struct link_facts *facts)
 {
     H5VL_loc_params_t location = location_of(target);
     H5L_info2_t link = {0};
-    H5O_info2_t object = {0};
+    bool exists = true;
+    H5VL_link_specific_args_t ask = {H5VL_LINK_EXISTS, .args.exists = {&exists}};
     H5VL_link_get_args_t get_link = {H5VL_LINK_GET_INFO, .args.get_info = {&link}};
     H5VL_object_get_args_t get_object = {H5VL_OBJECT_GET_INFO,
-                                         .args.get_info = {H5O_INFO_BASIC, &object}};
+                                         .args.get_info = {H5O_INFO_BASIC, &facts->object}};
 
-    *facts = (struct link_facts){LINK_ABSENT, H5L_TYPE_HARD, H5O_TYPE_UNKNOWN, .target = "?"};
-    if (native->link_cls.get(target->object, &location, &get_link, DEFAULT_TRANSFER, NULL) >= 0) {
-        facts->state = LINK_DANGLING;
+    *facts = (struct link_facts){LINK_UNKNOWN, H5L_TYPE_HARD, {.type = H5O_TYPE_UNKNOWN},
+                                 .target = "?"};
+    if (native->link_cls.get(target->object, &location, &get_link, DEFAULT_TRANSFER, NULL) >= 0)
         facts->kind = link.type;
-    }
+    else if (native->link_cls.specific(target->object, &location, &ask, DEFAULT_TRANSFER, NULL) >= 0 &&
+             !exists)
+        facts->state = LINK_ABSENT;
     if (facts->kind == H5L_TYPE_SOFT || facts->kind == H5L_TYPE_EXTERNAL)
         read_value(target, facts);
-    if (native->object_cls.get(target->object, &location, &get_object, DEFAULT_TRANSFER, NULL) >=
-        0) {
+    if (facts->kind > H5L_TYPE_SOFT && !(may_leave && facts->kind == H5L_TYPE_EXTERNAL))
+        return;
+    if (native->object_cls.get(target->object, &location, &get_object, DEFAULT_TRANSFER, NULL) >= 0)
         facts->state = LINK_LEADS_SOMEWHERE;
-        facts->object_type = object.type;
-    }
+    else if (facts->kind != H5L_TYPE_HARD)
+        facts->state = LINK_DANGLING;
 }
 
 bool listing_add(struct listing *listing, const char *name)
@@ -101,10 +105,10 @@ void names_list(const struct target *target, bool attributes, struct listing *li
         H5VL_ATTR_ITER,
         .args.iterate = {H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_attribute, listing}};
 
-    if (attributes)
-        native->attr_cls.specific(target->object, &location, &attrs, DEFAULT_TRANSFER, NULL);
-    else
-        native->link_cls.specific(target->object, &location, &links, DEFAULT_TRANSFER, NULL);
+    listing->is_unreadable =
+        (attributes
+             ? native->attr_cls.specific(target->object, &location, &attrs, DEFAULT_TRANSFER, NULL)
+             : native->link_cls.specific(target->object, &location, &links, DEFAULT_TRANSFER, NULL)) < 0;
 }
 
 void listing_free(struct listing *listing)
@@ -116,7 +120,9 @@ void listing_free(struct listing *listing)
 void listing_note(struct finding *finding, const struct listing *listing, const char *owner,
                   const char *items)
 {
-    if (!listing->count)
+    if (listing->is_unreadable)
+        finding_note(finding, "the %s of %s cannot all be read, so the file may be damaged", items, owner);
+    else if (!listing->count)
         finding_note(finding, "%s has no %s at all", owner, items);
     else if (listing->count <= NAMES_SHOWN)
         finding_note(finding, "the %s of %s are: %s", items, owner, text_string(&listing->some));
@@ -128,37 +134,44 @@ void listing_note(struct finding *finding, const struct listing *listing, const 
         finding_help(finding, "did you mean %s?", text_string(&listing->near));
 }
 
-static void describe_dataset(struct text *out, const struct target *target)
+static void describe_dataset(struct text *out, const struct target *target, const H5O_info2_t *info)
 {
-    H5VL_loc_params_t self = {target->type, H5VL_OBJECT_BY_SELF};
-    void *dataset = native->dataset_cls.open(target->object, &self, target->path,
-                                             *h5.P_LST_DATASET_ACCESS_ID_g, DEFAULT_TRANSFER, NULL);
+    struct place place;
+    struct file_facts file;
     struct space extent;
+    haddr_t address = 0;
+    hid_t type, space;
 
     text_add(out, "a dataset");
-    if (!dataset)
+    if (!peek_place(target->object, target->type, &place))
         return;
-    if (peek_layout_fits(dataset) && space_read(&extent, peek_stored(dataset)->space)) {
+    peek_file(place.file, &file);
+    if (file.number != info->fileno)
+        return;
+    for (size_t i = sizeof address; i-- > 0;)
+        address = address << 8 | info->token.__data[i];
+    peek_header(place.file, address, &type, &space);
+    if (type >= 0 && space_read(&extent, peek_id(space, H5I_DATASPACE))) {
         text_add(out, " of ");
-        datatype_describe(out, dataset_type(dataset));
+        datatype_describe(out, type);
         text_format(out, ", shape %s", space_shape(&extent).text);
     }
-    native->dataset_cls.close(dataset, DEFAULT_TRANSFER, NULL);
+    h5.Sclose(space);
+    h5.Tclose(type);
 }
 
 void name_describe(struct text *out, const struct target *target)
 {
     struct link_facts link;
 
-    link_look_up(target, &link);
+    link_look_up(target, false, &link);
     const char *dangling = link.state == LINK_DANGLING ? "dangling " : "";
     if (link.kind == H5L_TYPE_SOFT)
         text_format(out, "a %ssoft link to %s", dangling, link.target);
     else if (link.file)
-        text_format(out, "%s external link to %s in %s", *dangling ? "a dangling" : "an",
-                    link.target, link.file);
-    else if (link.object_type == H5O_TYPE_DATASET)
-        describe_dataset(out, target);
-    else if (link.state != LINK_ABSENT)
-        text_add(out, link.object_type == H5O_TYPE_GROUP ? "a group" : "a committed datatype");
+        text_format(out, "an external link to %s in %s", link.target, link.file);
+    else if (link.object.type == H5O_TYPE_DATASET)
+        describe_dataset(out, target, &link.object);
+    else if (link.state == LINK_LEADS_SOMEWHERE)
+        text_add(out, link.object.type == H5O_TYPE_GROUP ? "a group" : "a committed datatype");
 }

@@ -16,25 +16,28 @@ bool names_may_look(const struct call *call);
 enum link_state {
     LINK_ABSENT,
     LINK_DANGLING,
-    LINK_LEADS_SOMEWHERE
+    LINK_LEADS_SOMEWHERE,
+    LINK_UNKNOWN /* it cannot be read, or was not followed */
 };
 
 struct link_facts {
     enum link_state state;
     H5L_type_t kind;
-    H5O_type_t object_type;
+    H5O_info2_t object;
     const char *file, *target; /* of an external or soft link; they point into `value` */
     char value[2048];
 };
 
-void link_look_up(const struct target *target, struct link_facts *facts);
+/* Following an external link opens a file, so that takes `may_leave`, for a link that the failed
+ * call followed too. A user-defined link is never followed, since that runs the program's code. */
+void link_look_up(const struct target *target, bool may_leave, struct link_facts *facts);
 
 /* The members of a group or the attributes of an object: a few of them, and those near `wanted`. */
 struct listing {
     const char *wanted;
     struct text some, near;
     unsigned count, near_count;
-    bool is_cut;
+    bool is_cut, is_unreadable;
 };
 
 void names_list(const struct target *target, bool attributes, struct listing *listing);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "host/guard.h"
+#include "state/datasets.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -25,7 +26,8 @@ void open_file_free_labels(void *open_file)
     table_free(&((struct open_file *)open_file)->labels, free_label);
 }
 
-/* With collective metadata reads, a search on one rank alone would hang the job. */
+/* With collective metadata reads, a search on one rank alone would hang the job. In a file that is
+ * being written, it would push metadata out of HDF5's cache and so change where they are stored. */
 static bool search_name(const struct handle *handle, struct text *name)
 {
     static uint64_t spent;
@@ -37,7 +39,8 @@ static bool search_name(const struct handle *handle, struct text *name)
     struct guard guard;
     uint64_t start = clock_steady();
 
-    if (spent > NAME_SEARCH_BUDGET || (handle->file->uses_mpi && handle->file->rank_count != 1))
+    if (spent > NAME_SEARCH_BUDGET || handle->file->writable ||
+        (handle->file->uses_mpi && handle->file->rank_count != 1))
         return false;
     guard_enter(&guard);
     native->object_cls.get(handle->object, &self, &get, DEFAULT_TRANSFER, NULL);
@@ -60,12 +63,27 @@ static const char *name_by_address(struct handle *handle, haddr_t address)
     return label ? label->name : NULL;
 }
 
+/* HDF5 drops the name of an open object when its link is deleted. */
+static void label_after_dataset(struct handle *handle)
+{
+    struct text label = {0};
+    const char *name = handle->dataset->name;
+    bool is_deleted = handle->object && handle->had_name;
+
+    text_format(&label, "%s%s", name ? name : "", is_deleted ? " (deleted)" : "");
+    handle->label = text_take(&label);
+}
+
 const char *handle_name(struct handle *handle)
 {
     struct place place = {0};
 
-    if (handle->object && peek_place(handle->object, handle->type, &place) && place.name)
+    if (handle->object && peek_place(handle->object, handle->type, &place) && place.name) {
+        handle->had_name = true;
         return place.name;
+    }
+    if (!handle->label && handle->dataset)
+        label_after_dataset(handle);
     const char *name = handle->label;
     if (!name && place.file)
         name = name_by_address(handle, place.address);

@@ -2,11 +2,14 @@
 
 #include "host/console.h"
 #include "host/mpi.h"
+#include "state/datasets.h"
 
 #include <limits.h>
 #include <unistd.h>
 
-static struct entry *files, *open_files, *handles;
+uint64_t objects_renamed;
+
+static struct entry *files, *spellings, *open_files, *handles;
 static uint64_t serial;
 
 static struct {
@@ -18,15 +21,47 @@ static struct {
     };
 } spare;
 
+/* A relative name stands for another file after each chdir. It is left to the first of them. */
+static bool claims_name(const char *name, const char *path)
+{
+    struct spelling {
+        struct entry entry;
+        uint64_t path;
+    } *spelling = table_get(&spellings, hash_string(0, name), sizeof *spelling);
+
+    if (spelling && !spelling->path)
+        spelling->path = hash_string(0, path);
+    return !spelling || spelling->path == hash_string(0, path);
+}
+
+static struct file *add_file(uint64_t key, const char *name, const char *folder)
+{
+    char *real = folder ? realpath(folder, NULL) : NULL;
+    struct text joined = {0};
+
+    text_format(&joined, "%s/%s", real && real[1] ? real : "", path_base(name));
+    char *path = real ? text_take(&joined) : string_copy(name);
+    if (path && !claims_name(name, path))
+        name = path;
+    struct file *file = path ? table_add(&files, key, sizeof *file + strlen(name) + 1) : NULL;
+    if (file) {
+        memcpy(file->name, name, strlen(name) + 1);
+        file->path = path;
+    } else {
+        free(path);
+    }
+    text_free(&joined);
+    free(real);
+    return file;
+}
+
 /* `folder` is where it lies. NULL if memory ran out. */
 static struct file *file_named(const char *name, const char *folder)
 {
     uint64_t key = hash_string(hash_string(0, folder), path_base(name));
     struct file *file = table_find(files, key);
 
-    if (!file && (file = table_add(&files, key, sizeof *file + strlen(name) + 1)))
-        memcpy(file->name, name, strlen(name) + 1);
-    return file;
+    return file ? file : add_file(key, name, folder);
 }
 
 uint32_t file_recorded(struct file *file)
@@ -35,6 +70,7 @@ uint32_t file_recorded(struct file *file)
         struct text *line = record_line("file");
         line_number(line, "id", file->id = next_record_id());
         line_string(line, "name", file->name);
+        line_string(line, "path", file->path);
         record_commit(0);
     }
     return file->id;
@@ -93,10 +129,35 @@ static void drop_if_unused(struct open_file *open_file)
     free(open_file);
 }
 
+static void keep_former(struct handle *handle)
+{
+    for (size_t i = 0; i < handle->former_count; i++)
+        if (handle->former[i] == handle->dataset)
+            return;
+    struct dataset **added = array_add(&handle->former, &handle->former_count, sizeof(void *));
+    if (added)
+        *added = handle->dataset;
+}
+
+void handle_use_dataset(struct handle *handle, struct dataset *dataset)
+{
+    if (dataset && handle->dataset && dataset != handle->dataset)
+        keep_former(handle);
+    if (handle->dataset)
+        handle->dataset->handles--;
+    if (dataset)
+        dataset->handles++;
+    handle->dataset = dataset;
+    handle->renames = objects_renamed;
+}
+
 static void free_handle(void *entry)
 {
     struct handle *handle = entry;
 
+    handle_use_dataset(handle, NULL);
+
+    free(handle->former);
     free(handle->label);
     free(handle->sources);
     free(handle->cache_model);

@@ -22,7 +22,8 @@ struct file {
     uint32_t id, generation;
     uint32_t opens;
     uint32_t unnamed; /* how many anonymous objects were made in it */
-    char name[];      /* as the program first spelled it */
+    char *path;       /* absolute, through its folder's real path */
+    char name[];      /* as the program first spelled it, unless another file has that name */
 };
 
 /* From a file's first open until its last handle is closed. */
@@ -49,15 +50,20 @@ struct handle {
     uint32_t generation;
     struct open_file *file;
     struct site *opened_at; /* NULL if adopted */
-    uint64_t serial;
+    uint64_t serial, renames; /* the second is objects_renamed when `dataset` was set */
     char *label;                 /* stands in for the name of an object that has none */
     struct dataset *dataset;     /* set at the first transfer */
+    struct dataset **former; /* its entries under earlier names */
+    size_t former_count;
     uint64_t unflushed, flushes; /* bytes written through it since its file had that many flushes */
     void *sources;     /* what is known of a virtual dataset's sources; freed with the handle */
     void *cache_model; /* see state/chunk_cache.h; freed with the handle */
     uint64_t open_nanoseconds;
-    bool created, filters_checked, was_used, has_used_chunks;
+    bool created, had_name, filters_checked, was_used, has_used_chunks;
 };
+
+/* Rises whenever a link is moved or deleted, which may give an open object another name. */
+extern uint64_t objects_renamed;
 
 /* The handle of a native object, adopted if need be. A file that is new to us gets `options`, or
  * the process's if that is NULL. NULL if the object is in no file, or is unknown and `type` is
@@ -73,6 +79,9 @@ bool handle_is_spare(const struct handle *handle);
  * handle is in no table and its object must not be used. */
 void handle_detach(struct handle *handle);
 void handle_release(struct handle *handle);
+
+/* Points the handle to that entry, which may be NULL. */
+void handle_use_dataset(struct handle *handle, struct dataset *dataset);
 
 /* The object's path; for an attribute, its owner's. Valid until the next HDF5 call. Never NULL. */
 const char *handle_name(struct handle *handle);

@@ -1,6 +1,7 @@
 #include "symbol/symbol.h"
 
 #include "base/clock.h"
+#include "base/own_stack.h"
 #include "base/system.h"
 #include "base/table.h"
 
@@ -302,11 +303,10 @@ void symbol_release(void)
     table_free(&modules, close_module);
 }
 
-static void *resolve_and_release(void *location)
+static void resolve_and_release(void *location)
 {
     symbol_resolve(location);
     symbol_release();
-    return NULL;
 }
 
 /* A thread may leave the process's descriptor table for an empty one of its own. */
@@ -316,7 +316,7 @@ static void *resolve_with_own_descriptors(void *location)
     const unsigned unshare_table = 1U << 1;
 
     if (syscall(SYS_close_range, 3U, UINT_MAX, unshare_table) == 0)
-        resolve_and_release(location);
+        run_on_own_stack(resolve_and_release, location);
 #endif
     return location;
 }
@@ -339,8 +339,9 @@ void symbol_resolve_once(struct location *location)
 
     if (!location || location->resolved || !location->module)
         return;
+    /* libdw needs more than 160 KiB of stack, and HDF5 runs in 32. */
     if (descriptors_to_spare())
-        resolve_and_release(location);
+        run_on_own_stack(resolve_and_release, location);
     else if (thread_start(&thread, resolve_with_own_descriptors, location))
         pthread_join(thread, NULL);
 }

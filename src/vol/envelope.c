@@ -168,7 +168,9 @@ static void track(struct call *call, void *opened)
         track_opened(call, opened);
     if (call->started)
         track_time(call);
-    if (call_is(call, DOES_UNLINK))
+    objects_renamed += call_is(call, DOES_UNLINK);
+    if (call_is(call, DOES_UNLINK) || call->operation == OPERATION_DATASET_CREATE ||
+        call->operation == OPERATION_OBJECT_COPY)
         datasets_doubt();
     if (call->operation == OPERATION_FILE_FLUSH && call->handle) {
         call->handle->file->flushes++;

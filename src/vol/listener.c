@@ -97,7 +97,11 @@ static H5T_conv_ret_t on_exception(H5T_conv_except_t kind, hid_t from, hid_t to,
         kind == H5T_CONV_EXCEPT_NAN || kind == H5T_CONV_EXCEPT_TRUNCATE ||
         !read_pair(&listener->pair, from, to))
         return answer;
-    return count_clamp(listener, value, result);
+    fenv_t floats;
+    feholdexcept(&floats);
+    answer = count_clamp(listener, value, result);
+    fesetenv(&floats);
+    return answer;
 }
 
 ASIDE static hid_t attach(struct listener *listener, hid_t transfer_list)

@@ -78,11 +78,8 @@ static int describe_last(h5san_transfer_t *transfer, const struct dataset *datas
     return 1;
 }
 
-static int sum_rows(h5san_totals_t *totals, const struct dataset *dataset)
+static void add_rows(h5san_totals_t *totals, struct io_mode *all, const struct dataset *dataset)
 {
-    struct io_mode all = IO_MODE_UNKNOWN;
-
-    *totals = (h5san_totals_t){0};
     for (const struct row *row = dataset ? dataset->rows : NULL; row; row = row->next) {
         const struct io_mode *mode = &row->key.mode;
         bool reads = row->key.direction == DIRECTION_READ;
@@ -95,10 +92,21 @@ static int sum_rows(h5san_totals_t *totals, const struct dataset *dataset)
         totals->failed += row->sums[ROW_FAILED];
         totals->collective += io_mode_is_collective(mode->mode) ? row->sums[ROW_CALLS] : 0;
         if (mode->mode != MODE_UNKNOWN)
-            all.mode = mode->mode | (all.mode == MODE_UNKNOWN ? 0 : all.mode);
-        all.local_cause |= mode->local_cause;
-        all.global_cause |= mode->global_cause;
+            all->mode = mode->mode | (all->mode == MODE_UNKNOWN ? 0 : all->mode);
+        all->local_cause |= mode->local_cause;
+        all->global_cause |= mode->global_cause;
     }
+}
+
+static int sum_rows(h5san_totals_t *totals, struct handle *handle)
+{
+    struct io_mode all = IO_MODE_UNKNOWN;
+
+    *totals = (h5san_totals_t){0};
+    add_rows(totals, &all, dataset_find(handle));
+    for (size_t i = 0; i < handle->former_count; i++)
+        if (handle->former[i] != handle->dataset)
+            add_rows(totals, &all, handle->former[i]);
     describe_mode(&totals->mode, &all);
     return 0;
 }
@@ -120,7 +128,7 @@ static void answer(void *argument)
     if (handle && question->transfer)
         question->answer = describe_last(question->transfer, dataset_find(handle));
     else if (handle && question->totals)
-        question->answer = sum_rows(question->totals, dataset_find(handle));
+        question->answer = sum_rows(question->totals, handle);
     leave_if(entered);
 }
 

@@ -18,7 +18,7 @@ struct plan {
     bool uses_mpi, collective;
     bool explained; /* a check has said why it is going to fail */
     struct file_options options;
-    uint64_t bytes, datasets;
+    uint64_t bytes, converted_bytes, datasets;
     struct text reason;
     struct value_watch values;
 };
@@ -165,6 +165,14 @@ static uint64_t bytes_of(const struct transfer *transfer)
     return saturating_product(transfer->file.count, transfer->dataset->element_size);
 }
 
+static uint64_t bytes_to_convert(const struct transfer *transfer)
+{
+    if (peek_is_same_type(transfer->memory_type, peek_stored(transfer->handle->object)->type))
+        return 0;
+    return saturating_product(transfer->file.count, larger(peek_type_size(transfer->memory_type),
+                                                           transfer->dataset->element_size));
+}
+
 static void plan_batch(struct plan *plan, struct transfer *transfer, struct call *call,
                        const struct batch *batch)
 {
@@ -190,8 +198,10 @@ static void plan_batch(struct plan *plan, struct transfer *transfer, struct call
             plan->first_failure = i;
         plan->verdict = worse(plan->verdict, verdict);
         plan->bytes += bytes_of(transfer);
-        if (RARELY(plan->collective))
+        if (RARELY(plan->collective)) {
             plan->datasets = hash_mix(plan->datasets, peek_dataset_address(batch->datasets[i]));
+            plan->converted_bytes += bytes_to_convert(transfer);
+        }
         if (i == 0)
             record_status(STATUS_DATASET, transfer->dataset->id);
     }
@@ -266,10 +276,10 @@ static void account(struct transfer *transfer, struct call *call, const struct b
         struct outcome outcome = *whole;
         outcome.bytes = bytes_of(transfer);
         if (RARELY(batch->count > 1))
-            outcome.nanoseconds = plan->bytes
-                                      ? (uint64_t)((double)whole->nanoseconds *
-                                                   (double)outcome.bytes / (double)plan->bytes)
-                                      : whole->nanoseconds / batch->count;
+            outcome.nanoseconds =
+                plan->bytes ? (uint64_t)((__uint128_t)whole->nanoseconds * outcome.bytes / plan->bytes)
+                            : whole->nanoseconds / batch->count;
+        transfer->converted_bytes = plan->converted_bytes;
         transfer->collective = plan->collective;
         transfer->mode = *mode;
         space_bound(&transfer->file);

@@ -17,7 +17,7 @@ static bool is_wanted(void)
 }
 
 /* `type` is the transfer's memory type, or one that equals it. */
-static const struct conversion *conversion_for(const struct transfer *transfer, hid_t type,
+static struct conversion *conversion_for(const struct transfer *transfer, hid_t type,
                                                bool afresh)
 {
     uint64_t key = hash_mix(hash_mix(transfer->dataset->incarnation, transfer->direction),
@@ -80,7 +80,10 @@ static void scan(struct losses *losses, const struct conversion *conversion,
     if (transform)
         return;
     if (memory->kind == SELECTION_ALL) {
+        fenv_t floats;
+        feholdexcept(&floats);
         losses_find(losses, conversion, transfer->buffer, memory->count, NULL);
+        fesetenv(&floats);
         return;
     }
     guard_enter(&guard);
@@ -92,8 +95,7 @@ ASIDE static void examine_transfer(struct value_watch *watch, const struct trans
 {
     /* h5py makes a new memory type for each call, so the plan is kept under its twin's id. */
     hid_t twin = peek_predefined_twin(transfer->memory_type);
-    const struct conversion *conversion =
-        conversion_for(transfer, twin >= 0 ? twin : transfer->memory_type, false);
+    struct conversion *conversion = conversion_for(transfer, twin >= 0 ? twin : transfer->memory_type, false);
     void *object = transfer->handle->object;
     struct losses losses;
     struct guard guard;
@@ -107,6 +109,13 @@ ASIDE static void examine_transfer(struct value_watch *watch, const struct trans
         /* The program may have changed the type behind its id since the plan was made. */
         conversion = conversion_for(transfer, transfer->memory_type, true);
         scan(&losses, conversion, transfer);
+    }
+    if (losses.kinds[LOSS_ROUNDED].count && !conversion->fill) {
+        guard_enter(&guard);
+        conversion->fill = dataset_fill_value(object, transfer->memory_type);
+        guard_leave(&guard);
+        if (conversion->fill)
+            scan(&losses, conversion, transfer);
     }
     if (has_losses(&losses) || conversion->unmatched_count) {
         guard_enter(&guard);
@@ -151,6 +160,15 @@ static void with_attribute(struct value_watch *watch, struct call *call,
     text_free(&subject);
 }
 
+/* By convention these hold a marker for missing data, and the data are rounded the same way. */
+static bool names_fill_value(void *attribute)
+{
+    char name[16];
+
+    attribute_name(attribute, name, sizeof name);
+    return strcmp(name, "_FillValue") == 0 || strcmp(name, "missing_value") == 0;
+}
+
 static void examine_attribute(struct value_watch *watch, const struct converted *converted)
 {
     struct conversion conversion;
@@ -160,6 +178,8 @@ static void examine_attribute(struct value_watch *watch, const struct converted 
     conversion_plan(&conversion, converted->memory_type, converted->stored_type,
                     converted->direction == DIRECTION_WRITE);
     losses_find(&losses, &conversion, converted->call->data, converted->count, NULL);
+    if (losses.kinds[LOSS_ROUNDED].count && names_fill_value(converted->call->at.object))
+        losses.kinds[LOSS_ROUNDED].count = 0;
     note_losses(watch, converted, &conversion, &losses);
     watch->listener.is_read = converted->direction == DIRECTION_READ;
     listen_if_needed(watch, &(struct heard){converted->call->at.object}, conversion.can_clamp,

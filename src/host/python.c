@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "base/table.h"
+#include "host/traceback.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -312,6 +313,26 @@ bool python_find(struct python_place *place)
                         (unsigned)int_at(place->code, python.first_line_at));
     place->key = string_key(lines_key(key, place->code), pointer_at(place->code, python.name_at));
     return true;
+}
+
+uint64_t python_innermost_line(bool *in_library)
+{
+    uint64_t place = 0;
+
+    for (const char *frame = innermost_frame(); frame && !*in_library;
+         frame = pointer_at(frame, python.layout->previous)) {
+        const char *code = code_of(frame);
+        char *file = code ? string_from(pointer_at(code, python.file_at)) : NULL;
+        if (!file)
+            continue;
+        if (!place)
+            place = traceback_place(file, python.line_of(code, instruction_offset(frame, code)));
+        *in_library = file_of(code)->is_library && strstr(file, "-packages/") && !strstr(file, "/h5py/");
+        free(file);
+        if (!file_of(code)->is_library)
+            break;
+    }
+    return place;
 }
 
 void python_locate(const struct python_place *place, struct location *location)

@@ -32,7 +32,7 @@ struct stack {
 struct route {
     struct route *next;
     const char *api;
-    bool stacked;
+    bool stacked, through_netcdf;
     struct site *last_site;
     const char *last_address;
     size_t length;
@@ -75,11 +75,11 @@ static bool is_library_code(const char *address)
            string_starts(name, "libmpi.") || string_starts(name, "libmpi_");
 }
 
-static bool is_c_library(const char *address)
+static bool is_in(const char *address, const char *library)
 {
     struct module module;
 
-    return module_at(address, &module) && string_starts(path_base(module.path), "libc.so");
+    return module_at(address, &module) && string_starts(path_base(module.path), library);
 }
 
 static const char *function_at(const char *return_address)
@@ -91,21 +91,23 @@ static const char *function_at(const char *return_address)
 
 /* From `index` outwards, passes one run of library frames and names the HDF5 function at its top.
  */
-static size_t pass_library(const struct stack *stack, size_t index, const char **api)
+static size_t pass_library(const struct stack *stack, size_t index, struct route *route)
 {
     const char *outermost = NULL;
 
     for (; index < stack->depth && is_library_code(stack->frames[index].return_address); index++)
         if (library_contains(stack->frames[index].return_address))
             outermost = stack->frames[index].return_address;
-    *api = outermost ? function_at(outermost) : NULL;
+        else
+            route->through_netcdf |= is_in(stack->frames[index].return_address, "libnetcdf");
+    route->api = outermost ? function_at(outermost) : NULL;
     return index;
 }
 
 /* Returns the index of the user's frame. */
 static size_t find_caller(const struct stack *stack, struct route *route)
 {
-    size_t index = pass_library(stack, 0, &route->api);
+    size_t index = pass_library(stack, 0, route);
 
     while (route->api && string_starts(route->api, "H5VL")) {
         size_t above = index, limit = smaller(stack->depth, index + MOST_CONNECTOR_FRAMES);
@@ -114,7 +116,7 @@ static size_t find_caller(const struct stack *stack, struct route *route)
         while (above < limit && !library_contains(stack->frames[above].return_address))
             above++;
         if (above < limit)
-            index = pass_library(stack, above, &route->api);
+            index = pass_library(stack, above, route);
     }
     return index;
 }
@@ -125,7 +127,7 @@ static struct site *site_for_code(const char *address, const struct route *route
     struct module module;
 
     /* Neither a connector's own thread nor an exit handler has a line of the user's to show. */
-    if ((route->api || !route->stacked) && !is_c_library(address))
+    if ((route->api || !route->stacked) && !is_in(address, "libc.so"))
         module_locate(address, &location);
     uint64_t key = hash_string(hash_mix(route->stacked, location_hash(&location)), location.build);
     struct site *site = table_find(sites, key = hash_string(key, route->api));
@@ -134,6 +136,8 @@ static struct site *site_for_code(const char *address, const struct route *route
         return site;
     }
     site->location = location;
+    site->line = location_hash(&location);
+    site->through_netcdf = route->through_netcdf;
     site->can_unload = !module_at(address, &module) || !module.is_program;
     site->api = route->api;
     site->stacked = route->stacked;
@@ -254,7 +258,7 @@ COLD static struct site *site_for_line(const struct site *compiled,
                           compiled->stacked,
                           compiled->asynchronous,
                           compiled->moves_data,
-                          .in_python = true};
+                          .in_python = true, .through_netcdf = compiled->through_netcdf, .line = location_hash(&location)};
     return site;
 }
 

@@ -15,7 +15,8 @@ enum {
     DOES_UNLINK = 16,   /* a name may afterwards mean something else */
     IS_COLLECTIVE = 32, /* HDF5 requires every rank of an MPI-IO file to make it */
     IS_BARRIER = 64,    /* no rank leaves it before all have come */
-    ON_ATTRIBUTE = 128
+    ON_ATTRIBUTE = 128,
+    DOES_TRANSFER = 256 /* reads or writes values */
 };
 
 enum operation {

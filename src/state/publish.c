@@ -3,6 +3,8 @@
 #include "host/console.h"
 #include "host/mpi.h"
 #include "model/launcher.h"
+#include "model/standing.h"
+#include "state/last_failures.h"
 #include "symbol/symbol.h"
 
 #include <inttypes.h>
@@ -13,23 +15,14 @@
 enum {
     MOST_KEPT = 200,
     MOST_PRINTED = 10,
-    MOST_CAUSES = 20000,
-    NOTES_HELD = 3
-};
-
-/* The counters of a finding's line. */
-enum {
-    COUNT,
-    SEQUENCE,
-    SHOWN,
-    COUNTERS
+    MOST_CAUSES = 20000
 };
 
 struct known {
     struct entry entry;
     struct finding *finding;
     struct quota *quota;
-    uint64_t printed, sequence;
+    uint64_t printed;
     uint32_t generation;
     position counters;
     bool suppressed;
@@ -49,6 +42,7 @@ struct cause_entry {
     struct known *known;
 };
 
+const struct call *explained_call;
 check_set disabled_checks;
 struct suppressions live_suppressions;
 
@@ -98,7 +92,7 @@ static position record_finding(const struct finding *finding)
         line_string(line, "note", finding->notes[i]);
     line_string(line, "help", finding->help);
     line_string(line, "picture", finding->picture);
-    return record_commit_urgent(line_counters(line, "seen", (uint64_t[COUNTERS]){1}, COUNTERS));
+    return record_commit_urgent(line_counters(line, "seen", (uint64_t[SEEN_COUNTERS]){1, [SEEN_STANDING] = STANDING_VOID}, SEEN_COUNTERS));
 }
 
 static bool is_loud(const struct known *known)
@@ -128,9 +122,11 @@ static void count(struct known *known, uint64_t times)
 
     if (needs_recording(&known->generation))
         known->counters = record_finding(finding);
-    record_count(known->counters, COUNT, known->finding->count += times);
-    record_count(known->counters, SEQUENCE, known->sequence = ++seen.sequence);
-    record_count(known->counters, SHOWN, known->shown);
+    record_count(known->counters, SEEN_COUNT, known->finding->count += times);
+    record_count(known->counters, SEEN_SEQUENCE, ++seen.sequence);
+    record_count(known->counters, SEEN_SHOWN, known->shown);
+    if (explained_call && finding->severity == SEVERITY_NOTE)
+        last_failures_add(explained_call, finding, known->counters);
     if (finding->count == times)
         record_sync();
     if (known->suppressed)
@@ -337,19 +333,13 @@ void publish_halt_if_asked(void)
     _exit((int)settings.exitcode);
 }
 
-/* The last few failures are the likeliest cause of a bad end. */
-static void print_held_notes(void)
-{
-    for (struct known *known = (struct known *)seen.known; known; known = table_next(known))
-        if (known->finding->severity == SEVERITY_NOTE && !known->printed && !known->suppressed &&
-            known->sequence + NOTES_HELD > seen.sequence)
-            print(known->finding);
-}
-
 void publish_finish(int exit_status)
 {
-    if (exit_status && settings.print)
-        print_held_notes();
+    const struct finding *cause = exit_status ? last_failures_conclude() : NULL;
+    const struct known *known = cause ? table_find(seen.known, identity(cause)) : NULL;
+
+    if (known && settings.print && !known->printed && !known->suppressed)
+        print(cause);
     if (seen.unprinted)
         console_say("%" PRIu64 " more finding%s like those above; max_repeats=0 prints them all",
                     seen.unprinted, plural(seen.unprinted));
@@ -363,6 +353,7 @@ static void free_known(void *known)
 
 void publish_disown(void)
 {
+    last_failures_disown();
     table_free(&seen.known, free_known);
     table_free(&seen.quotas, NULL);
     table_free(&seen.causes, NULL);

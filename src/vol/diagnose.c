@@ -112,11 +112,15 @@ void diagnose_failure(struct call *call, const struct transfer *transfer)
     call->failure = &failure;
     guard_enter(&guard);
     found.failure_shown = guard_hdf5_prints(&guard);
+    explained_call = call;
     if (!finding_repeats(&found, hash_mix(identify(call, &failure), found.failure_shown)))
         explain(call, transfer, &found);
     guard_leave(&guard);
     call->failure = NULL;
+    /* The program's callback may have failed a call of its own meanwhile. */
+    explained_call = call;
     publish(&found, call->site);
+    explained_call = NULL;
 }
 
 void diagnose_shutdown(void)

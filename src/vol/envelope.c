@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "host/plugin_folders.h"
 #include "state/collective.h"
+#include "state/last_failures.h"
 #include "state/patterns.h"
 #include "state/publish.h"
 #include "vol/diagnose.h"
@@ -82,6 +83,8 @@ void call_resume(struct call *call, bool failed)
     /* A callback of the program's, or a refresh, may have closed the object meanwhile. */
     if (call->handle && !call_is(call, DOES_CLOSE))
         call->handle = handle_find(call->at.object);
+    if (!failed)
+        last_failures_follow(call);
 }
 
 void call_leave(struct call *call)

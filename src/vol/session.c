@@ -6,6 +6,7 @@
 #include "host/guard.h"
 #include "host/mpi.h"
 #include "host/plugin_folders.h"
+#include "host/traceback.h"
 #include "model/launcher.h"
 #include "state/datasets.h"
 #include "state/publish.h"
@@ -150,6 +151,7 @@ COLD static void open_record(void)
     snprintf(hdf5, sizeof hdf5, "%u.%u.%u %s", h5.major, h5.minor, h5.release, library_path());
     record_open(&settings, &(struct record_origin){hdf5, session.forked, console_say});
     publish_record_settings();
+    traceback_watch();
     session.wants_record = false;
     session.rank_known = session.forked;
     session.is_launched = launcher_rank() != NO_RANK;

@@ -41,7 +41,8 @@ void advise_on_chunk_cache(struct report *report, const struct report_pattern *p
     uint64_t chunks = smaller(smaller(counters[PATTERN_CHUNKS_NEEDED], MOST_CHUNKS),
                               chunks_covering(pattern, pattern->dimensions, pattern->chunk));
     uint64_t needed = saturating_product(chunks, pattern->chunk_bytes);
-    uint64_t slots = prime_from(larger(larger(chunks * SLOTS_PER_CHUNK, FEWEST_SLOTS), smaller(counters[PATTERN_CACHE_SLOTS], UINT32_MAX)));
+    uint64_t slots = prime_from(larger(larger(chunks * SLOTS_PER_CHUNK, FEWEST_SLOTS),
+                                       smaller(counters[PATTERN_CACHE_SLOTS], UINT32_MAX)));
     struct findings list = {0};
 
     if (reloads < FEWEST_RELOADS ||

@@ -18,7 +18,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
     const char *file = field_string(fields, "file");
     enum check check = check_find(or_empty(field_string(fields, "check")));
     enum severity severity = severity_find(or_empty(field_string(fields, "severity")));
-    uint64_t seen[4];
+    uint64_t seen[SEEN_COUNTERS];
 
     if (check == CHECK_COUNT || severity == SEVERITY_COUNT || !field_string(fields, "message"))
         return false;
@@ -29,11 +29,11 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         .severity = severity,
         .message = reader_with_names(reader, file, field_string(fields, "message")),
         .help = reader_with_names(reader, file, field_string(fields, "help")),
-        .file = string_copy(file),
+        .file = string_copy(reader_file_name(reader, file)),
         .object = reader_with_names(reader, file, field_string(fields, "object")),
         .picture = string_copy(field_string(fields, "picture")),
         .location = reader_look_up(reader, fields, "site")->location,
-        .count = seen[0]};
+        .count = seen[SEEN_COUNT]};
     for (size_t i = 0; i < fields->count && finding->note_count < MAX_NOTES; i++)
         if (strcmp(fields->items[i].key, "note") == 0)
             finding->notes[finding->note_count++] =
@@ -43,7 +43,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
     struct report_finding *item =
         report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
     if (item) {
-        item->is_loud |= seen[2] != 0;
+        item->is_loud |= seen[SEEN_SHOWN] != 0;
         keep_if_latest(reader->process, item, seen);
     }
     return true;
@@ -74,8 +74,9 @@ static void describe(struct report *report, struct report_dataset *dataset,
 static bool merge_dataset(struct reader *reader, const struct fields *fields)
 {
     struct report *report = reader->report;
-    const char *file = reader_look_up(reader, fields, "file")->file;
-    char *name = reader_with_names(reader, file, field_string(fields, "name"));
+    const struct definition *defined = reader_look_up(reader, fields, "file");
+    const char *file = defined->file;
+    char *name = reader_with_names(reader, defined->spelling, field_string(fields, "name"));
 
     if (!name)
         return false;
@@ -242,6 +243,7 @@ void reader_merge(struct report *report, struct process *process)
                  {"finding", merge_finding},
                  {"pattern", merge_pattern},
                  {"timeline", merge_timeline},
+                 {"traceback", merge_traceback},
                  {"stream", merge_stream},
                  {"group", merge_group},
                  {"disabled", merge_disabled},

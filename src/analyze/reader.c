@@ -33,6 +33,7 @@ void reader_close(struct reader *reader)
     lines_close(&reader->lines);
     table_free(&reader->definitions, NULL);
     table_free(&reader->names, NULL);
+    table_free(&reader->renamed_files, NULL);
 }
 
 char *reader_with_names(const struct reader *reader, const char *file, const char *string)
@@ -102,6 +103,31 @@ static struct location *location_from(struct report *report, const struct fields
     return location;
 }
 
+const char *reader_file_name(const struct reader *reader, const char *name)
+{
+    const struct name *renamed = table_find(reader->renamed_files, hash_string(0, name));
+
+    return renamed ? renamed->name : name;
+}
+
+/* Processes in different folders may use one relative name. It is left to the first such file. */
+static void define_file(struct reader *reader, const struct fields *fields)
+{
+    struct report *report = reader->report;
+    struct definition *file = reader_define(reader, fields);
+    const char *path = report_string(report, field_string(fields, "path"));
+    uint64_t key = hash_string(0, field_string(fields, "name"));
+    struct name *first = must(table_get(&report->paths, key, sizeof *first));
+
+    file->file = file->spelling = report_string(report, field_string(fields, "name"));
+    if (!first->name)
+        first->name = path;
+    if (path && path != first->name)
+        file->file =
+            ((struct name *)must(table_get(&reader->renamed_files, key, sizeof *first)))->name =
+                path;
+}
+
 bool reader_next(struct reader *reader, const char *skipped, struct fields *fields)
 {
     while (lines_next(&reader->lines, "", skipped, fields)) {
@@ -110,8 +136,7 @@ bool reader_next(struct reader *reader, const char *skipped, struct fields *fiel
             site->api = report_string(reader->report, field_string(fields, "api"));
             site->location = location_from(reader->report, fields);
         } else if (strcmp(fields->kind, "file") == 0) {
-            reader_define(reader, fields)->file =
-                report_string(reader->report, field_string(fields, "name"));
+            define_file(reader, fields);
         } else {
             return true;
         }

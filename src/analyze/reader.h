@@ -14,6 +14,7 @@ struct known_location {
 struct definition {
     struct entry entry;
     const char *file, *api;
+    const char *spelling; /* the file's name in this record */
     struct location *location;
     struct report_dataset *dataset;
     const struct shared_stream *stream;
@@ -23,7 +24,7 @@ struct reader {
     struct report *report;
     struct process *process;
     struct lines lines;
-    struct entry *definitions, *names;
+    struct entry *definitions, *names, *renamed_files;
 };
 
 /* Opens the record, and learns the names that anonymous objects were given later. */
@@ -40,6 +41,9 @@ const struct definition *reader_defined(const struct reader *reader, uint64_t id
 /* What the id under `key` stands for; all NULL if it was never defined. */
 const struct definition *reader_look_up(const struct reader *reader, const struct fields *fields,
                                         const char *key);
+
+/* What the report calls the file that has this name in the record. */
+const char *reader_file_name(const struct reader *reader, const char *name);
 
 /* A copy of `string` in which labels of `file`'s anonymous objects are replaced by their names. */
 char *reader_with_names(const struct reader *reader, const char *file, const char *string);

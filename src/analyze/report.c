@@ -276,6 +276,7 @@ void report_free(struct report *report)
     table_free(&report->findings, free_finding);
     table_free(&report->locations, free_location);
     table_free(&report->rules, NULL);
+    table_free(&report->paths, NULL);
     table_free(&report->strings, NULL);
     suppressions_free(&report->suppressions);
     ranks_free(&report->missing_ranks);

@@ -10,6 +10,7 @@
 #include "model/ledger.h"
 #include "model/line.h"
 #include "model/ranks.h"
+#include "model/standing.h"
 #include "model/suppression.h"
 
 enum {
@@ -29,11 +30,10 @@ struct process {
     const char *problem; /* why the rest of the record was not read, or NULL */
     uint64_t status[STATUS_COUNT];
 
-    /* When a process ends badly, its last few notes are the likeliest cause. */
-    struct {
-        struct report_finding *item;
-        uint64_t sequence;
-    } latest[3];
+    /* While the records are read: what may have caused a bad end. */
+    struct last_note *notes;
+    size_t note_count;
+    struct traceback *traceback;
 
     /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
     const char *api, *object;
@@ -120,7 +120,7 @@ struct report {
     uint64_t sizes[DIRECTION_COUNT][SIZE_CLASS_COUNT]; /* calls */
     uint64_t started, ended;                           /* of the first and the last process */
     double timeline[DIRECTION_COUNT][TIMELINE_BINS];   /* bytes, from `started` to `ended` */
-    struct entry *strings, *locations, *groups, *streams, *writes, *rules, *patterns;
+    struct entry *strings, *paths, *locations, *groups, *streams, *writes, *rules, *patterns;
     bool ranks_diverged;                             /* in a way that can hang the job */
     void (*progress)(uint64_t done, uint64_t total); /* may be NULL */
 };

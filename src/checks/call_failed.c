@@ -41,7 +41,8 @@ bool check_call_failed(const struct call *call, struct findings *out)
     if (chain.length)
         finding_note(finding, "which led to: %s", chain.data);
     if (failure->is_damage && !failure->system_error && !call_is(call, DOES_CLOSE))
-        finding_note(finding, "HDF5 could not load some of the file's metadata, so it may be damaged");
+        finding_note(finding,
+                     "HDF5 could not load some of the file's metadata, so it may be damaged");
     if (out->failure_shown && loses_data(call))
         finding_rate(finding, SEVERITY_ERROR);
     text_free(&chain);

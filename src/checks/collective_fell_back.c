@@ -73,7 +73,8 @@ void check_collective_fallback(const struct transfer *transfer, struct findings 
 
     /* HDF5 gives one cause for all datasets of a _multi call. */
     if (peek_is_same_type(transfer->memory_type, peek_stored(transfer->handle->object)->type) &&
-        transfer->converted_bytes && !(cause & ~(uint32_t)(CAUSE_CONVERSION | CAUSE_NO_SELECTION_IO)))
+        transfer->converted_bytes &&
+        !(cause & ~(uint32_t)(CAUSE_CONVERSION | CAUSE_NO_SELECTION_IO)))
         return;
     /* A dataset without elements has nothing to transfer, in either mode. */
     if (!space_elements(&transfer->stored))
@@ -97,8 +98,9 @@ void check_collective_fallback(const struct transfer *transfer, struct findings 
     if (cause & CAUSE_NO_SELECTION_IO && transfer->mode.selection_cause > 0)
         note_selection_io(finding, transfer, &fixes);
     if (transfer->dataset->layout == H5D_COMPACT && transfer->direction == DIRECTION_WRITE)
-        finding_note(finding, "each rank has its own copy of a compact dataset, and the file gets one "
-                              "of them: unless all ranks write the same values, data are lost");
+        finding_note(finding,
+                     "each rank has its own copy of a compact dataset, and the file gets one "
+                     "of them: unless all ranks write the same values, data are lost");
     if (fixes.length)
         finding_help(finding, "%s", fixes.data);
     if (transfer->handle->file->rank_count == 1)

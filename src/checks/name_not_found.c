@@ -74,7 +74,8 @@ static bool explain_component(const struct call *call, const struct target *star
 
     bool is_about_link = failure_mentions(call->failure, "link traversal failed");
 
-    link_look_up(&(struct target){start->object, start->type, path}, !is_last || is_about_link, &link);
+    link_look_up(&(struct target){start->object, start->type, path}, !is_last || is_about_link,
+                 &link);
     /* The program's access list may lead through a link where ours does not. */
     *is_lost = link.state == LINK_UNKNOWN || (link.state == LINK_DANGLING && !is_about_link);
     if (!handle || *is_lost ||
@@ -107,8 +108,8 @@ static bool explain_path(const struct call *call, const struct target *target, b
         char *end = name + strcspn(name, "/"), after = *end;
         bool is_last = !end[strspn(end, "/")];
         *end = '\0';
-        explained =
-            !(is_last && creating) && explain_component(call, target, path, name, is_last, &is_lost, out);
+        explained = !(is_last && creating) &&
+                    explain_component(call, target, path, name, is_last, &is_lost, out);
         *end = after;
         name = end;
     }

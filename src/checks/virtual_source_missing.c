@@ -96,8 +96,9 @@ static bool file_exists(const struct transfer *transfer, const struct file_facts
     h5.Pget_virtual_prefix(dapl, prefix, sizeof prefix);
     h5.Pclose(dapl);
     handle_file_folder(&folder, transfer->handle);
-    bool found = file_search(
-        &(struct file_search){name, "HDF5_VDS_PREFIX", prefix, text_string(&folder), file->real_name}, path);
+    bool found = file_search(&(struct file_search){name, "HDF5_VDS_PREFIX", prefix,
+                                                   text_string(&folder), file->real_name},
+                             path);
     text_free(&folder);
     return found;
 }
@@ -121,7 +122,8 @@ static bool lacks_own_dataset(const struct transfer *transfer, const char *name)
     struct text path = {0};
 
     text_format(&path, "/%s", name);
-    link_look_up(&(struct target){transfer->handle->object, H5I_DATASET, text_string(&path)}, false, &link);
+    link_look_up(&(struct target){transfer->handle->object, H5I_DATASET, text_string(&path)}, false,
+                 &link);
     text_free(&path);
     return link.state == LINK_ABSENT || link.state == LINK_DANGLING;
 }
@@ -160,9 +162,9 @@ static bool run_is_fill(void *context, uint64_t offset, uint64_t count, uint64_t
 
     (void)position;
     for (uint64_t i = 0; look->is_fill && i < count; i++)
-        look->is_fill = (i && memcmp(first + i * size, first + (i - 1) * size, size) == 0) ||
-                        values_digest(transfer->memory_type, first + i * size, 1, NULL) ==
-                            sources->fill_digest;
+        look->is_fill =
+            (i && memcmp(first + i * size, first + (i - 1) * size, size) == 0) ||
+            values_digest(transfer->memory_type, first + i * size, 1, NULL) == sources->fill_digest;
     return look->is_fill;
 }
 

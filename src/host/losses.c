@@ -208,9 +208,8 @@ static hid_t shaped_copy(const struct space *selection)
 }
 
 void each_run(const struct space *selection,
-                     bool (*visit)(void *context, uint64_t offset, uint64_t count,
-                                   uint64_t position),
-                     void *context)
+              bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
+              void *context)
 {
     hsize_t offsets[RUNS_AT_ONCE];
     size_t lengths[RUNS_AT_ONCE], runs, elements;

@@ -35,8 +35,8 @@ void losses_find(struct losses *losses, const struct conversion *conversion, con
 /* How many bytes of one of the hazard's strings are text. */
 size_t hazard_text_length(const struct hazard *hazard, const char *string);
 
-/* Visits the runs of consecutive selected elements in the order of a transfer, until `visit` returns
- * false. Needs a guard. */
+/* Visits the runs of consecutive selected elements in the order of a transfer, until `visit`
+ * returns false. Needs a guard. */
 void each_run(const struct space *selection,
               bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
               void *context);

@@ -327,7 +327,8 @@ uint64_t python_innermost_line(bool *in_library)
             continue;
         if (!place)
             place = traceback_place(file, python.line_of(code, instruction_offset(frame, code)));
-        *in_library = file_of(code)->is_library && strstr(file, "-packages/") && !strstr(file, "/h5py/");
+        *in_library =
+            file_of(code)->is_library && strstr(file, "-packages/") && !strstr(file, "/h5py/");
         free(file);
         if (!file_of(code)->is_library)
             break;

@@ -55,5 +55,6 @@ bool file_search(const struct file_search *search, struct text *path)
            (search->folder && try_in(search->folder, strlen(search->folder), name, search, path)) ||
            try_in("", 0, name, search, path) ||
            (search->real_name && search->real_name[0] == '/' &&
-            try_in(search->real_name, (size_t)(path_base(search->real_name) - search->real_name), name, search, path));
+            try_in(search->real_name, (size_t)(path_base(search->real_name) - search->real_name),
+                   name, search, path));
 }

@@ -258,7 +258,9 @@ COLD static struct site *site_for_line(const struct site *compiled,
                           compiled->stacked,
                           compiled->asynchronous,
                           compiled->moves_data,
-                          .in_python = true, .through_netcdf = compiled->through_netcdf, .line = location_hash(&location)};
+                          .in_python = true,
+                          .through_netcdf = compiled->through_netcdf,
+                          .line = location_hash(&location)};
     return site;
 }
 

@@ -14,8 +14,8 @@ struct site {
     bool asynchronous; /* the function is an _async one */
     bool moves_data;   /* the function is H5Dread, H5Dwrite or a variant */
     bool in_python, through_netcdf;
-    uint64_t line;   /* the same for all sites of one line of Python, or of one call in other code */
-    bool can_unload; /* it lies in a library */
+    uint64_t line; /* the same for all sites of one line of Python, or of one call in other code */
+    bool can_unload;         /* it lies in a library */
     unsigned failures;       /* how many of its failed calls were looked into */
     uint32_t id, generation; /* the record's */
 };

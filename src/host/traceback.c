@@ -43,7 +43,8 @@ static void read_places(const char *text)
 {
     size_t count = 0;
 
-    for (const char *end; (text = strstr(text, FRAME_START)) && (end = strstr(text, FRAME_END)); text = end)
+    for (const char *end; (text = strstr(text, FRAME_START)) && (end = strstr(text, FRAME_END));
+         text = end)
         fatal_traceback.places[count++ % LENGTH(fatal_traceback.places)] =
             hash_bytes(0, text, (size_t)(end - text));
     fatal_traceback.count = smaller(count, LENGTH(fatal_traceback.places));
@@ -54,7 +55,8 @@ static void *at_exit(void *self, void *unused)
     void *type = py.from_sys("last_type"), *value = py.from_sys("last_value"),
          *frames = py.from_sys("last_traceback");
     void *module = type && value && frames ? py.import("traceback") : NULL;
-    void *lines = module ? py.call_method(module, "format_exception", "OOO", type, value, frames) : NULL;
+    void *lines =
+        module ? py.call_method(module, "format_exception", "OOO", type, value, frames) : NULL;
     void *empty = lines ? py.build("s", "") : NULL;
     void *text = empty ? py.call_method(empty, "join", "(O)", lines) : NULL;
     void *bytes = text ? py.call_method(text, "encode", "ss", "utf-8", "surrogateescape") : NULL;
@@ -80,7 +82,8 @@ static int register_at_exit(void *unused)
         int flags;
         const char *help;
     } method = {"h5san_traceback", at_exit, METH_NOARGS};
-    void *module = py.import("atexit"), *function = module ? py.new_function(&method, NULL, NULL) : NULL;
+    void *module = py.import("atexit"),
+         *function = module ? py.new_function(&method, NULL, NULL) : NULL;
 
     (void)unused;
     if (function)
@@ -94,17 +97,17 @@ void traceback_watch(void)
 {
     static bool is_watching;
 
-    is_watching = is_watching ||
-                  (address_load(RTLD_DEFAULT, "Py_IsInitialized", &py.is_initialized) &&
-                   py.is_initialized() &&
-                   address_load(RTLD_DEFAULT, "Py_AddPendingCall", &py.add_pending_call) &&
-                   address_load(RTLD_DEFAULT, "PyImport_ImportModule", &py.import) &&
-                   address_load(RTLD_DEFAULT, "PyObject_CallMethod", &py.call_method) &&
-                   address_load(RTLD_DEFAULT, "PyCFunction_NewEx", &py.new_function) &&
-                   address_load(RTLD_DEFAULT, "PySys_GetObject", &py.from_sys) &&
-                   address_load(RTLD_DEFAULT, "Py_BuildValue", &py.build) &&
-                   address_load(RTLD_DEFAULT, "PyBytes_AsString", &py.bytes_of) &&
-                   address_load(RTLD_DEFAULT, "PyErr_Clear", &py.clear_error) &&
-                   address_load(RTLD_DEFAULT, "Py_DecRef", &py.release) &&
-                   py.add_pending_call(register_at_exit, NULL) == 0);
+    is_watching =
+        is_watching || (address_load(RTLD_DEFAULT, "Py_IsInitialized", &py.is_initialized) &&
+                        py.is_initialized() &&
+                        address_load(RTLD_DEFAULT, "Py_AddPendingCall", &py.add_pending_call) &&
+                        address_load(RTLD_DEFAULT, "PyImport_ImportModule", &py.import) &&
+                        address_load(RTLD_DEFAULT, "PyObject_CallMethod", &py.call_method) &&
+                        address_load(RTLD_DEFAULT, "PyCFunction_NewEx", &py.new_function) &&
+                        address_load(RTLD_DEFAULT, "PySys_GetObject", &py.from_sys) &&
+                        address_load(RTLD_DEFAULT, "Py_BuildValue", &py.build) &&
+                        address_load(RTLD_DEFAULT, "PyBytes_AsString", &py.bytes_of) &&
+                        address_load(RTLD_DEFAULT, "PyErr_Clear", &py.clear_error) &&
+                        address_load(RTLD_DEFAULT, "Py_DecRef", &py.release) &&
+                        py.add_pending_call(register_at_exit, NULL) == 0);
 }

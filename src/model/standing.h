@@ -1,5 +1,6 @@
 /* Whether a failure that the program did not show may be the cause of a bad end. A finding's line
- * holds this among its counters; state/last_failures.c sets it, and analyze/last_notes.c reads it. */
+ * holds this among its counters; state/last_failures.c sets it, and analyze/last_notes.c reads it.
+ */
 #ifndef H5SAN_MODEL_STANDING_H
 #define H5SAN_MODEL_STANDING_H
 
@@ -30,7 +31,8 @@ struct traceback {
 };
 
 /* An exception that ended the program settles the question for a failure in Python. */
-static inline bool may_be_cause(uint64_t standing, uint64_t place, const struct traceback *traceback)
+static inline bool may_be_cause(uint64_t standing, uint64_t place,
+                                const struct traceback *traceback)
 {
     if (!place || !traceback || !traceback->count)
         return standing == STANDING_LAST;

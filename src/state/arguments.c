@@ -45,9 +45,10 @@ static int copy_property(hid_t list, const char *name, void *context)
 static uint64_t hash_properties(hid_t list)
 {
     /* A file's creation list is also a group's, so it comes first. */
-    const hid_t classes[] = {*h5.P_CLS_FILE_CREATE_ID_g, *h5.P_CLS_LINK_CREATE_ID_g,     *h5.P_CLS_DATASET_CREATE_ID_g,
-                             *h5.P_CLS_ATTRIBUTE_CREATE_ID_g, *h5.P_CLS_GROUP_CREATE_ID_g,
-                             *h5.P_CLS_DATATYPE_CREATE_ID_g, *h5.P_CLS_OBJECT_COPY_ID_g};
+    const hid_t classes[] = {*h5.P_CLS_FILE_CREATE_ID_g,    *h5.P_CLS_LINK_CREATE_ID_g,
+                             *h5.P_CLS_DATASET_CREATE_ID_g, *h5.P_CLS_ATTRIBUTE_CREATE_ID_g,
+                             *h5.P_CLS_GROUP_CREATE_ID_g,   *h5.P_CLS_DATATYPE_CREATE_ID_g,
+                             *h5.P_CLS_OBJECT_COPY_ID_g};
     static struct {
         uint64_t encoded, hash;
     } known[64];
@@ -57,7 +58,7 @@ static uint64_t hash_properties(hid_t list)
     if (known[slot].encoded == encoded)
         return known[slot].hash;
     while (class < LENGTH(classes) && h5.Pisa_class(list, classes[class]) <= 0)
-        class++;
+        class ++;
     if (class == LENGTH(classes))
         return encoded;
     hid_t names = h5.Pcreate(classes[class]);

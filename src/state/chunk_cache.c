@@ -13,7 +13,7 @@ enum {
 /* One block, so that the handle can free it. A chunk that loses its slot counts as never seen. */
 struct cache_model {
     uint64_t cache_bytes, capacity, loads, hits, distinct;
-    uint64_t bytes; /* that the program moved */
+    uint64_t bytes;                 /* that the program moved */
     size_t slot_count, cache_slots; /* the model's, and HDF5's */
     bool has_reloaded;
     /* Reloads by the power of two of how many chunks the cache would have had to hold. */
@@ -95,7 +95,8 @@ static struct cache_model *make_model(const struct transfer *transfer, uint64_t 
     struct cache_model *model = calloc(1, sizeof *model + slots * sizeof *model->slots);
 
     if (model)
-        *model = (struct cache_model){cache_bytes, cache_bytes / chunk_bytes, .slot_count = slots, .cache_slots = cache_slots};
+        *model = (struct cache_model){cache_bytes, cache_bytes / chunk_bytes, .slot_count = slots,
+                                      .cache_slots = cache_slots};
     return model;
 }
 
@@ -184,7 +185,8 @@ bool chunk_cache_follow(const struct transfer *transfer, const struct chunk_rang
     if (model->slot_count < MOST_SLOTS &&
         model->distinct + range->count > model->slot_count / SLOTS_PER_CHUNK)
         handle->cache_model = model = widen(model, slots_for(transfer));
-    *loads = (struct chunk_loads){.cache_bytes = model->cache_bytes, .cache_slots = model->cache_slots};
+    *loads =
+        (struct chunk_loads){.cache_bytes = model->cache_bytes, .cache_slots = model->cache_slots};
     model->bytes += transfer->file.count * transfer->dataset->element_size;
     chunks_visit(range, use_chunk, &(struct visit){model, loads});
     if (loads->reloads)

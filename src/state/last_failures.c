@@ -52,15 +52,19 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
     struct failed_call *slot = followed;
     bool in_library = false;
 
-    for (struct failed_call *other = followed; other < followed + FOLLOWED && slot->note != note; other++)
+    for (struct failed_call *other = followed; other < followed + FOLLOWED && slot->note != note;
+         other++)
         if (other->note == note || other->sequence < slot->sequence)
             slot = other;
     if (slot->note)
         set_standing(slot, STANDING_VOID);
     free(slot->name);
-    *slot = (struct failed_call){note, counters, .line = call->site->line,
+    *slot = (struct failed_call){note,
+                                 counters,
+                                 .line = call->site->line,
                                  .place = python_innermost_line(&in_library),
-                                 .sequence = ++all.sequence, .name = string_copy(name_of(call)),
+                                 .sequence = ++all.sequence,
+                                 .name = string_copy(name_of(call)),
                                  .file = call->handle ? call->handle->file->file : NULL};
     record_count(counters, SEEN_PLACE, slot->place);
     set_standing(slot, is_probe(call, note, in_library) ? STANDING_PASSED : STANDING_LAST);
@@ -74,7 +78,8 @@ static bool outdates(const struct call *call, const struct failed_call *failed)
     const char *name = name_of(call) ? path_base(name_of(call)) : "";
     size_t length = strlen(name);
 
-    if (!length || !failed->name || failed->file != (call->handle ? call->handle->file->file : NULL))
+    if (!length || !failed->name ||
+        failed->file != (call->handle ? call->handle->file->file : NULL))
         return false;
     for (const char *at = failed->name; (at = strstr(at, name)); at++)
         if ((at == failed->name || at[-1] == '/') && (!at[length] || at[length] == '/'))
@@ -90,7 +95,8 @@ ASIDE static void follow(const struct call *call, bool is_work, bool changes_nam
         if (!failed->note)
             continue;
         if ((is_work && failed->line == call->site->line) ||
-            (changes_name && (is_work || failed->note->check == CHECK_NAME_EXISTS) && outdates(call, failed)))
+            (changes_name && (is_work || failed->note->check == CHECK_NAME_EXISTS) &&
+             outdates(call, failed)))
             set_standing(failed, STANDING_VOID);
         else if (is_work && failed->standing == STANDING_LAST)
             set_standing(failed, STANDING_PASSED);
@@ -116,7 +122,8 @@ const struct finding *last_failures_conclude(void)
     const struct failed_call *cause = NULL;
 
     if (fatal_traceback.count) {
-        line_numbers(record_line("traceback"), "places", fatal_traceback.places, fatal_traceback.count);
+        line_numbers(record_line("traceback"), "places", fatal_traceback.places,
+                     fatal_traceback.count);
         record_commit_urgent(0);
     }
     for (const struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++)

@@ -48,11 +48,12 @@ void link_look_up(const struct target *target, bool may_leave, struct link_facts
     H5VL_object_get_args_t get_object = {H5VL_OBJECT_GET_INFO,
                                          .args.get_info = {H5O_INFO_BASIC, &facts->object}};
 
-    *facts = (struct link_facts){LINK_UNKNOWN, H5L_TYPE_HARD, {.type = H5O_TYPE_UNKNOWN},
-                                 .target = "?"};
+    *facts =
+        (struct link_facts){LINK_UNKNOWN, H5L_TYPE_HARD, {.type = H5O_TYPE_UNKNOWN}, .target = "?"};
     if (native->link_cls.get(target->object, &location, &get_link, DEFAULT_TRANSFER, NULL) >= 0)
         facts->kind = link.type;
-    else if (native->link_cls.specific(target->object, &location, &ask, DEFAULT_TRANSFER, NULL) >= 0 &&
+    else if (native->link_cls.specific(target->object, &location, &ask, DEFAULT_TRANSFER, NULL) >=
+                 0 &&
              !exists)
         facts->state = LINK_ABSENT;
     if (facts->kind == H5L_TYPE_SOFT || facts->kind == H5L_TYPE_EXTERNAL)
@@ -108,7 +109,8 @@ void names_list(const struct target *target, bool attributes, struct listing *li
     listing->is_unreadable =
         (attributes
              ? native->attr_cls.specific(target->object, &location, &attrs, DEFAULT_TRANSFER, NULL)
-             : native->link_cls.specific(target->object, &location, &links, DEFAULT_TRANSFER, NULL)) < 0;
+             : native->link_cls.specific(target->object, &location, &links, DEFAULT_TRANSFER,
+                                         NULL)) < 0;
 }
 
 void listing_free(struct listing *listing)
@@ -121,7 +123,8 @@ void listing_note(struct finding *finding, const struct listing *listing, const 
                   const char *items)
 {
     if (listing->is_unreadable)
-        finding_note(finding, "the %s of %s cannot all be read, so the file may be damaged", items, owner);
+        finding_note(finding, "the %s of %s cannot all be read, so the file may be damaged", items,
+                     owner);
     else if (!listing->count)
         finding_note(finding, "%s has no %s at all", owner, items);
     else if (listing->count <= NAMES_SHOWN)

@@ -49,11 +49,11 @@ struct handle {
     H5I_type_t type;
     uint32_t generation;
     struct open_file *file;
-    struct site *opened_at; /* NULL if adopted */
+    struct site *opened_at;   /* NULL if adopted */
     uint64_t serial, renames; /* the second is objects_renamed when `dataset` was set */
-    char *label;                 /* stands in for the name of an object that has none */
-    struct dataset *dataset;     /* set at the first transfer */
-    struct dataset **former; /* its entries under earlier names */
+    char *label;              /* stands in for the name of an object that has none */
+    struct dataset *dataset;  /* set at the first transfer */
+    struct dataset **former;  /* its entries under earlier names */
     size_t former_count;
     uint64_t unflushed, flushes; /* bytes written through it since its file had that many flushes */
     void *sources;     /* what is known of a virtual dataset's sources; freed with the handle */

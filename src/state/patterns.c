@@ -226,7 +226,8 @@ ASIDE static void note_chunks(const struct transfer *transfer, const struct outc
     if (chunk_cache_follow(transfer, &range, &loads))
         add(pattern_of(PATTERN_RELOADS, transfer, box),
             (uint64_t[PATTERN_COUNTERS]){1, outcome->nanoseconds, outcome->bytes, loads.loads,
-                                         loads.reloads, loads.cache_bytes, loads.chunks_needed, loads.cache_slots});
+                                         loads.reloads, loads.cache_bytes, loads.chunks_needed,
+                                         loads.cache_slots});
 }
 
 void patterns_note_transfer(const struct transfer *transfer, const struct outcome *outcome)

@@ -92,7 +92,9 @@ static position record_finding(const struct finding *finding)
         line_string(line, "note", finding->notes[i]);
     line_string(line, "help", finding->help);
     line_string(line, "picture", finding->picture);
-    return record_commit_urgent(line_counters(line, "seen", (uint64_t[SEEN_COUNTERS]){1, [SEEN_STANDING] = STANDING_VOID}, SEEN_COUNTERS));
+    return record_commit_urgent(
+        line_counters(line, "seen", (uint64_t[SEEN_COUNTERS]){1, [SEEN_STANDING] = STANDING_VOID},
+                      SEEN_COUNTERS));
 }
 
 static bool is_loud(const struct known *known)

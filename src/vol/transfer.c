@@ -277,8 +277,9 @@ static void account(struct transfer *transfer, struct call *call, const struct b
         outcome.bytes = bytes_of(transfer);
         if (RARELY(batch->count > 1))
             outcome.nanoseconds =
-                plan->bytes ? (uint64_t)((__uint128_t)whole->nanoseconds * outcome.bytes / plan->bytes)
-                            : whole->nanoseconds / batch->count;
+                plan->bytes
+                    ? (uint64_t)((__uint128_t)whole->nanoseconds * outcome.bytes / plan->bytes)
+                    : whole->nanoseconds / batch->count;
         transfer->converted_bytes = plan->converted_bytes;
         transfer->collective = plan->collective;
         transfer->mode = *mode;

@@ -17,8 +17,7 @@ static bool is_wanted(void)
 }
 
 /* `type` is the transfer's memory type, or one that equals it. */
-static struct conversion *conversion_for(const struct transfer *transfer, hid_t type,
-                                               bool afresh)
+static struct conversion *conversion_for(const struct transfer *transfer, hid_t type, bool afresh)
 {
     uint64_t key = hash_mix(hash_mix(transfer->dataset->incarnation, transfer->direction),
                             (uint64_t)type + peek_type_size(type) * UINT32_MAX);
@@ -95,7 +94,8 @@ ASIDE static void examine_transfer(struct value_watch *watch, const struct trans
 {
     /* h5py makes a new memory type for each call, so the plan is kept under its twin's id. */
     hid_t twin = peek_predefined_twin(transfer->memory_type);
-    struct conversion *conversion = conversion_for(transfer, twin >= 0 ? twin : transfer->memory_type, false);
+    struct conversion *conversion =
+        conversion_for(transfer, twin >= 0 ? twin : transfer->memory_type, false);
     void *object = transfer->handle->object;
     struct losses losses;
     struct guard guard;

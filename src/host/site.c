@@ -166,7 +166,7 @@ ASIDE static bool notice_unloading(void)
     if ((unloads = modules_unloaded()) == before)
         return false;
     table_free(&addresses, NULL);
-    for (size_t hook = 0; hook < LENGTH(routes); hook++)
+    for (size_t hook = 0; hook < SITE_CACHES; hook++)
         for (struct route *route; (route = routes[hook]); free(route))
             routes[hook] = route->next;
     return true;

@@ -51,6 +51,8 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
 {
     struct failed_call *slot = followed;
     bool in_library = false;
+    uint64_t place = python_innermost_line(&in_library);
+    enum standing standing = is_probe(call, note, in_library) ? STANDING_PASSED : STANDING_LAST;
 
     for (struct failed_call *other = followed; other < followed + FOLLOWED && slot->note != note;
          other++)
@@ -62,12 +64,12 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
     *slot = (struct failed_call){note,
                                  counters,
                                  .line = call->site->line,
-                                 .place = python_innermost_line(&in_library),
+                                 .place = place,
                                  .sequence = ++all.sequence,
                                  .name = string_copy(name_of(call)),
                                  .file = call->handle ? call->handle->file->file : NULL};
     record_count(counters, SEEN_PLACE, slot->place);
-    set_standing(slot, is_probe(call, note, in_library) ? STANDING_PASSED : STANDING_LAST);
+    set_standing(slot, standing);
     all.lines |= bit_for(slot->line);
     all.has_last = true;
 }

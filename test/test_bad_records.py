@@ -103,10 +103,7 @@ DAMAGE = {
     "many fields": (lambda: HEADER + b"io" + b"\ta=1" * 100_000 + b"\n", "line 2 is corrupt"),
     "bad escape": (lambda: HEADER + b"file\tid=1\tname=%\n", "line 2 is corrupt"),
     "two headers": (lambda: HEADER * 2, "line 2 is corrupt"),
-    "unknown check": (
-        lambda: HEADER + b"finding\tcheck=new\tseverity=error\tmessage=m\n",
-        "newer h5san",
-    ),
+    "nameless check": (lambda: HEADER + b"finding\tmessage=m\n", "line 2 is corrupt"),
     "16 million ranks": (
         lambda: RECORDS[0].replace(b",x0000000000000003,", b",x0000000000ffffff,", 1),
         "claims a job of 16777215 ranks",

@@ -1,13 +1,15 @@
 /* Finds the records in a folder and sorts them into jobs. */
 #include "analyze/lines.h"
-#include "analyze/report.h"
+#include "analyze/outcome.h"
 #include "base/clock.h"
 #include "base/system.h"
+#include "model/run_log.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* A rank on another node counts as running this long after its last sign of life. */
 #define SILENCE_OF_THE_DEAD (30 * SECOND)
@@ -61,9 +63,17 @@ static void read_header(struct report *report, const struct fields *fields, cons
         .rank = status[STATUS_RANK] <= MAX_RANKS ? (int)status[STATUS_RANK] - 1 : NO_RANK,
         .size = status[STATUS_SIZE] <= MAX_RANKS ? (int)status[STATUS_SIZE] : 0,
         .state = (unsigned)status[STATUS_STATE],
-        .forked = field_number(fields, "forked")};
+        .forked = field_number(fields, "forked"),
+        .is_worker = field_number(fields, "forked") || field_number(fields, "worker")};
     memcpy(process->status, status, sizeof status);
     process->running = is_running(process);
+}
+
+static bool is_older(const char *path, uint64_t time)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0 && nanoseconds_of(status.st_mtim) < time;
 }
 
 static void look_at(struct report *report, const char *path)
@@ -83,16 +93,18 @@ static void look_at(struct report *report, const char *path)
         read_header(report, &fields, path);
     else if (has_line || lines.number)
         text_format(&refusal, "%s is not an h5san record, or is corrupt from its first line", path);
+    else if (!lines.size && !lines.problem[0])
+        text_format(&refusal, "%s is cut off before its first byte: a full disk, a quota or a limit on file size does that", path);
     else
         text_format(&refusal, "%s cannot be read: %s", path,
                     lines.problem[0] ? lines.problem : "it is cut off before its first line ends");
-    if (refusal.length)
+    if (refusal.length && !is_older(path, report->refusals_since))
         report_refuse(report, &refusal);
     text_free(&refusal);
     lines_close(&lines);
 }
 
-static int list_folder(struct report *report)
+static int list_folder(struct report *report, const char ***logs, size_t *log_count)
 {
     DIR *folder = opendir(report->folder);
     struct text path = {0};
@@ -100,11 +112,12 @@ static int list_folder(struct report *report)
     if (!folder)
         return errno ? errno : EIO;
     for (const struct dirent *item; (item = readdir(folder));) {
-        if (!string_ends(item->d_name, RECORD_SUFFIX))
-            continue;
         text_clear(&path);
         text_format(&path, "%s/%s", report->folder, item->d_name);
-        look_at(report, text_string(&path));
+        if (string_ends(item->d_name, RECORD_SUFFIX))
+            look_at(report, text_string(&path));
+        else if (string_ends(item->d_name, RUN_LOG_SUFFIX))
+            *(const char **)must(array_add(logs, log_count, sizeof(char *))) = report_string(report, text_string(&path));
     }
     text_free(&path);
     closedir(folder);
@@ -215,7 +228,9 @@ static void keep_job(struct report *report, const char *name)
 
 bool report_find(struct report *report, const char *job, struct text *why)
 {
-    int error = list_folder(report);
+    const char **logs = NULL;
+    size_t log_count = 0;
+    int error = list_folder(report, &logs, &log_count);
 
     if (error) {
         text_format(why, "cannot read the record folder %s: %s", report->folder, strerror(error));
@@ -227,11 +242,16 @@ bool report_find(struct report *report, const char *job, struct text *why)
     if (report->job_count && string_compare(job, "all") != 0)
         keep_job(report, job);
     array_sort(report->processes, report->process_count, sizeof *report->processes, by_rank);
+    for (size_t i = 0; i < log_count; i++)
+        outcome_read_log(report, logs[i], job);
+    free(logs);
     if (report->process_count)
         return true;
     if (report->job_count)
         text_format(why, "%s has no job '%s'; the newest there is '%s'", report->folder, job,
                     report->jobs[0].name);
+    else if (report->unchecked_count)
+        text_format(why, "%s holds no records, because %s", report->folder, report->unchecked[0]);
     else if (report->refusal_count)
         text_format(why, "%s holds no readable record: %s", report->folder, report->refusals[0]);
     else

@@ -13,20 +13,34 @@ static const char *or_empty(const char *string)
     return string ? string : "";
 }
 
+/* A name from a newer h5san, fit to be printed where one of ours would be. */
+static const char *unknown_name(struct report *report, const char *name)
+{
+    struct text visible = {0};
+
+    text_visible(&visible, name);
+    name = report_string(report, text_string(&visible));
+    text_free(&visible);
+    return name;
+}
+
 static bool merge_finding(struct reader *reader, const struct fields *fields)
 {
     const char *file = field_string(fields, "file");
-    enum check check = check_find(or_empty(field_string(fields, "check")));
-    enum severity severity = severity_find(or_empty(field_string(fields, "severity")));
+    const char *name = or_empty(field_string(fields, "check"));
+    const char *rating = or_empty(field_string(fields, "severity"));
+    enum check check = check_find(name);
+    enum severity severity = severity_find(rating);
     uint64_t seen[SEEN_COUNTERS];
 
-    if (check == CHECK_COUNT || severity == SEVERITY_COUNT || !field_string(fields, "message"))
+    if (!*name || !*rating || !field_string(fields, "message"))
         return false;
     field_numbers(fields, "seen", seen, LENGTH(seen));
     struct finding *finding = must(malloc(sizeof *finding));
     *finding = (struct finding){
         .check = check,
-        .severity = severity,
+        .unknown_check = check == CHECK_COUNT ? unknown_name(reader->report, name) : NULL,
+        .severity = severity == SEVERITY_COUNT ? SEVERITY_ERROR : severity,
         .message = reader_with_names(reader, file, field_string(fields, "message")),
         .help = reader_with_names(reader, file, field_string(fields, "help")),
         .file = string_copy(reader_file_name(reader, file)),
@@ -38,6 +52,8 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         if (strcmp(fields->items[i].key, "note") == 0)
             finding->notes[finding->note_count++] =
                 reader_with_names(reader, file, fields->items[i].value);
+    if (severity == SEVERITY_COUNT)
+        finding_note(finding, "recorded with the severity '%s', which this h5san does not know", rating);
 
     struct rank_run run = {reader->process->rank, reader->process->rank};
     struct report_finding *item =
@@ -151,20 +167,22 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     struct io_mode mode = mode_from(fields);
     uint64_t class = field_number(fields, "class"), sums[ROW_COUNTERS];
 
-    if (direction == DIRECTION_COUNT || path == PATH_COUNT || selection == SELECTION_KIND_COUNT ||
-        class >= SIZE_CLASS_COUNT)
+    if (!field_string(fields, "direction") || !field_string(fields, "path") || class >= SIZE_CLASS_COUNT)
         return false;
     field_numbers(fields, "sums", sums, LENGTH(sums));
-    if (!dataset || !sums[ROW_CALLS])
+    /* What is neither a read nor a write has no place in this ledger. */
+    if (!dataset || !sums[ROW_CALLS] || direction == DIRECTION_COUNT)
         return true;
+    const char *path_name = path < PATH_COUNT ? path_names[path] : unknown_name(reader->report, field_string(fields, "path"));
     uint64_t key = hash_mix(hash_mix(dataset->entry.key, location_hash(location)),
-                            direction * PATH_COUNT + path);
+                            hash_string(direction, path_name));
     struct report_row *row =
         must(table_get(&reader->report->rows, hash_bytes(key, &mode, sizeof mode), sizeof *row));
     row->dataset = dataset;
     row->location = location;
     row->direction = direction;
     row->path = path;
+    row->path_name = path_name;
     row->mode = mode;
     /* Others divide by this, so no record may wrap it round to 0. */
     row->calls = saturating_sum(row->calls, sums[ROW_CALLS]);
@@ -226,6 +244,7 @@ static void conclude(const struct reader *reader)
 
     process->api = site->api;
     process->location = site->location;
+    process->file = dataset ? dataset->file : NULL;
     process->object = dataset ? dataset->name : NULL;
     process->cut = reader->lines.cut;
     process->problem =

@@ -2,6 +2,7 @@
 
 #include "analyze/advice.h"
 #include "analyze/last_notes.h"
+#include "analyze/outcome.h"
 #include "analyze/streams.h"
 #include "symbol/symbol.h"
 
@@ -49,6 +50,12 @@ bool process_is_complete(const struct process *process)
 bool process_died(const struct process *process)
 {
     return !(process->state & STATE_FINISHED) && !process->running;
+}
+
+/* A kill can cut the last line short, and nothing is lost by that. */
+bool process_was_read_in_part(const struct process *process)
+{
+    return process->problem || (process->cut && process->state & STATE_FINISHED);
 }
 
 bool process_is_in_call(const struct process *process)
@@ -110,7 +117,7 @@ struct report_finding *report_add(struct report *report, struct finding *finding
         return NULL;
     }
     uint64_t key =
-        hash_mix(hash_mix(finding->check, finding->severity), location_hash(finding->location));
+        hash_mix(hash_string(finding->severity, finding_check_name(finding)), location_hash(finding->location));
     key = hash_string(hash_string(hash_string(key, finding->message), finding->file),
                       finding->object);
     struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));
@@ -211,6 +218,7 @@ void report_read(struct report *report)
     raise_last_notes(report);
     streams_see_through_links(report);
     check_collective_order(report);
+    check_crashed_in_call(report);
     check_overlapping_writes(report);
     give_advice(report);
     sort_findings(report);
@@ -283,6 +291,7 @@ void report_free(struct report *report)
     ranks_free(&report->filter.ranks);
     free(report->sorted_findings);
     free(report->refusals);
+    free(report->unchecked);
     free(report->jobs);
     free(report->processes);
     *report = (struct report){0};

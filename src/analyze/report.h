@@ -26,6 +26,13 @@ struct process {
     int rank, size;
     unsigned state;
     bool forked, running;
+    bool is_worker; /* forked, or started by a Python pool */
+
+    /* From the run's log, if there is one. */
+    bool end_is_known, was_interrupted; /* the latter: `h5san run` was told to stop */
+    int signal, exit_status;
+    int command_status; /* of the command that it was part of */
+
     bool cut;            /* the record ends in the middle of a line */
     const char *problem; /* why the rest of the record was not read, or NULL */
     uint64_t status[STATUS_COUNT];
@@ -36,7 +43,7 @@ struct process {
     struct traceback *traceback;
 
     /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
-    const char *api, *object;
+    const char *api, *file, *object;
     struct location *location;
     const struct shared_stream *stream; /* if it is still in that call, and that is collective */
 };
@@ -68,11 +75,12 @@ struct report_row {
     struct report_dataset *dataset;
     struct location *location;
     enum direction direction;
-    enum path path;
+    enum path path; /* PATH_COUNT for one of a newer h5san */
+    const char *path_name;
     struct io_mode mode;
     struct ranks ranks;
     uint64_t calls, failed, bytes, nanoseconds;
-    uint64_t selections[SELECTION_KIND_COUNT];
+    uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
     struct small_calls {
         uint64_t calls, bytes, nanoseconds, adjacent;
     } small; /* under 4 KiB */
@@ -113,6 +121,11 @@ struct report {
     bool has_other_jobs;
     const char **refusals; /* about files that could not be read */
     size_t refusal_count;
+    uint64_t refusals_since; /* older files that cannot be read are some other job's */
+    const char **unchecked;  /* why a copy of HDF5 was not checked */
+    size_t unchecked_count, removed; /* the latter counts records */
+    bool hung;
+    int command_status;
     struct ranks missing_ranks;
     struct entry *findings, *datasets, *rows;
     struct report_finding **sorted_findings; /* worst first */
@@ -161,6 +174,7 @@ bool process_is_complete(const struct process *process);
 
 /* Whether it was killed, crashed or left through _exit. */
 bool process_died(const struct process *process);
+bool process_was_read_in_part(const struct process *process);
 bool process_is_in_call(const struct process *process);
 
 uint64_t dataset_size(const struct report_dataset *dataset);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "cli/endings.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -25,6 +26,7 @@ static void block_signals(sigset_t *before)
 
     sigemptyset(&watched);
     sigaddset(&watched, SIGCHLD);
+    sigaddset(&watched, SIGIO);
     for (size_t i = 0; i < LENGTH(passed_on); i++)
         sigaddset(&watched, passed_on[i]);
     sigprocmask(SIG_BLOCK, &watched, before);
@@ -46,6 +48,7 @@ int child_start(struct child *child, char **command)
     int channel[2], error = 0;
 
     block_signals(&before);
+    endings_ask_for_signal();
     /* With SIGCHLD ignored, the command's status would be lost. */
     signal(SIGCHLD, SIG_DFL);
     adopt_orphans();
@@ -72,6 +75,7 @@ static void reap(struct child *child)
     int status;
 
     for (int pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        endings_add(pid, status);
         if (child->ended || pid != child->pid)
             continue;
         child->ended = true;
@@ -82,11 +86,16 @@ static void reap(struct child *child)
 
 void child_wait(struct child *child, uint64_t nanoseconds)
 {
-    struct timespec limit = timespec_of(nanoseconds);
+    uint64_t end = clock_steady() + nanoseconds;
     siginfo_t info;
-    int received = sigtimedwait(&watched, &info, &limit);
+    int received;
 
-    if (received > 0 && received != SIGCHLD) {
+    do {
+        struct timespec limit = timespec_of(end - smaller(end, clock_steady()));
+        received = sigtimedwait(&watched, &info, &limit);
+        endings_collect();
+    } while (received == SIGIO && clock_steady() < end);
+    if (received > 0 && received != SIGCHLD && received != SIGIO) {
         child->signalled |= received != SIGUSR1 && received != SIGUSR2;
         /* What the terminal sends reaches the command too, and mpirun takes a second one badly. */
         if (!child->ended &&

@@ -78,6 +78,7 @@ static void judge(struct run *run, struct report *report, uint64_t still)
     if (watch->diverged && must_stop) {
         say("the ranks have diverged and stood still for %s; ending the job",
             words_duration(run->hang_timeout).text);
+        run->hung = true;
         run_claim_report(run);
         inside_announce_hang(run);
         end_job(run);

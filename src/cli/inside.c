@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "cli/endings.h"
 #include "model/launcher.h"
 
 #include <errno.h>
@@ -174,6 +175,9 @@ bool run_await_turn(struct run *run)
         run->hung = run->reported = true;
         inside_leave_together(run);
     }
+    /* Another launcher may be the one to report, and this one may be killed at any moment. */
+    if (run->child.status)
+        endings_log(run);
     wait_for_the_others(run);
     return true;
 }
@@ -200,11 +204,13 @@ void run_claim_report(struct run *run)
         return;
     run->reported = true;
     if (run->inside_launcher) {
+        endings_log(run);
         report_unless_another_has(run);
         return;
     }
     /* MPICH's mpiexec can return while the ranks that it killed are still dying. */
     if (run->child.status)
         wait_for_the_others(run);
+    endings_log(run);
     run->verdict = run_report(run);
 }

@@ -12,15 +12,16 @@ static const struct command {
 } commands[] = {
     {"run", command_run, "[FLAGS] -- COMMAND...", "run a program under h5san and report on it",
      "  --out DIR               keep the records here (default: a new folder in this one)\n"
-     "  --fail-on SEVERITY      exit 1 for findings this bad: error (default), warning, advice, "
-     "never\n"
+     "  --fail-on SEVERITY      exit 1 for findings this bad: error (default), warning, advice,\n"
+     "                          note, never\n"
      "  --hang-timeout SECONDS  end a job whose ranks have diverged and stood still this long\n"
      "  --suppressions FILE     silence the findings that its check:glob lines match\n"
      "  --options STRING        connector options, on top of H5SAN_OPTIONS\n"
      "  --color WHEN            auto (default), always, never\n"
      "\n"
      "Exit status: 124 if a hung job was ended; else the command's own if that is not 0; else\n"
-     "2 if the connector never loaded; else 1 for findings; else 0. The report goes to stderr.\n"},
+     "1 for findings; else 2 if nothing was checked or records were lost; else 0. The report\n"
+     "goes to stderr.\n"},
     {"report", command_report, "[DIR] [FLAGS]",
      "print the records in a folder (default: the newest)",
      "  --format FORMAT         text (default), json, html (one page), sarif (findings),\n"
@@ -32,8 +33,9 @@ static const struct command {
      "  --check NAMES           only these checks, separated by commas\n"
      "  --rank RANKS            only these ranks, as in 0-3,8\n"
      "  --job NAME              this job of several in the folder, or all (default: the newest)\n"
-     "  --fail-on SEVERITY      exit 1 for findings this bad: error, warning, advice, never "
-     "(default)\n"
+     "  --fail-on SEVERITY      exit 1 for findings this bad: error, warning, advice, note,\n"
+     "                          never (default); also 1 after a hang or a crash, and 2 if a\n"
+     "                          record is unreadable\n"
      "  --color WHEN            auto (default), always, never\n"},
     {"explain", command_explain, "[CHECK]", "list the checks, or print one's page",
      "  --markdown              print all pages as one Markdown document\n"},
@@ -101,9 +103,8 @@ enum severity parse_fail_on(const char *value)
     enum severity severity = severity_find(value);
 
     if (severity == SEVERITY_COUNT && strcmp(value, "never") != 0 && strcmp(value, "none") != 0)
-        refuse("--fail-on takes error, warning, advice or never, not '%s'", value);
-    /* A note never changes an exit status. */
-    return severity == SEVERITY_NOTE ? SEVERITY_ADVICE : severity;
+        refuse("--fail-on takes error, warning, advice, note or never, not '%s'", value);
+    return severity;
 }
 
 enum choice parse_color(const char *value)

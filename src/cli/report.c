@@ -1,6 +1,7 @@
 /* `h5san report`. */
 #include "cli/cli.h"
 
+#include "analyze/outcome.h"
 #include "base/clock.h"
 #include "model/line.h"
 
@@ -142,6 +143,30 @@ static void require_some_rank(const struct report *report)
     refuse("no record in %s is of a rank that --rank names", report->folder);
 }
 
+/* For the formats that programs read: a person may be looking at stderr. */
+static void tell_of_troubles(const struct report *report)
+{
+    struct text troubles = {0}, processes = {0};
+
+    render_troubles(&troubles, report);
+    render_processes(&processes, report);
+    if (troubles.length)
+        fprintf(stderr, "h5san: %s%s", troubles.data, processes.length ? processes.data : "\n");
+    else if (processes.length)
+        fprintf(stderr, "h5san: %s", processes.data + 1);
+    text_free(&processes);
+    text_free(&troubles);
+}
+
+static int exit_status(const struct report *report, enum severity fail_on)
+{
+    if (fail_on == SEVERITY_COUNT)
+        return EXIT_SUCCESS;
+    if (report_count(report, fail_on, true) || report_broke_off(report))
+        return EXIT_FINDINGS;
+    return report_has_gaps(report) ? EXIT_USAGE : EXIT_SUCCESS;
+}
+
 int command_report(int argc, char **argv)
 {
     static struct options options;
@@ -164,14 +189,9 @@ int command_report(int argc, char **argv)
     request.format->render(&report,
                            &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
                                           request.all, options.max_repeats});
-    if (request.format != formats) {
-        struct text troubles = {0};
-        render_processes(&troubles, &report);
-        if (troubles.length)
-            fprintf(stderr, "h5san: %s", troubles.data + 1);
-        text_free(&troubles);
-    }
-    int status = report_count(&report, request.fail_on, true) ? EXIT_FINDINGS : EXIT_SUCCESS;
+    if (request.format != formats)
+        tell_of_troubles(&report);
+    int status = exit_status(&report, request.fail_on);
     report_free(&report);
     return status;
 }

@@ -1,8 +1,10 @@
 /* `h5san run`: sets up the environment, runs the command and reports on it. */
 #include "cli/inside.h"
 
+#include "analyze/outcome.h"
 #include "base/clock.h"
 #include "base/system.h"
+#include "cli/endings.h"
 #include "model/launcher.h"
 #include "model/releases.h"
 
@@ -154,6 +156,8 @@ bool run_find_records(const struct run *run, struct report *report)
     struct text why = {0};
 
     *report = (struct report){.folder = text_string(&run->folder), .disabled = run->disabled};
+    /* A file's time can lag the clock. */
+    report->refusals_since = run->started - SECOND;
     /* A job name that the user or the launcher chose can be an earlier run's too. */
     if (run->inside_launcher)
         report->since = inside_earlier_report(run);
@@ -165,8 +169,20 @@ bool run_find_records(const struct run *run, struct report *report)
     return found;
 }
 
-static void explain_absence(const struct run *run)
+static void explain_absence(const struct run *run, const struct report *report)
 {
+    int error = try_writing(report->folder);
+
+    if (endings_removed_records() || error == ENOENT)
+        say("there is no report: %s%s removed while the command ran; keep the records elsewhere with --out",
+            report->folder, error == ENOENT ? " was" : "'s records were");
+    else if (report->unchecked_count)
+        say("the connector loaded, but nothing was checked: %s", report->unchecked[0]);
+    else if (report->refusal_count)
+        say("there is no report: %s", report->refusals[0]);
+    else if (error)
+        say("there is no report: records cannot be written in %s: %s", report->folder, strerror(error));
+    else
     say("the connector never loaded, so nothing was checked: %s",
         plugins_are_off()
             ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
@@ -182,14 +198,20 @@ int run_report(const struct run *run)
     int status = EXIT_USAGE;
 
     if (run_find_records(run, &report)) {
+        /* The log may not have been written, for the same reason that records are gone. */
+        report.hung |= run->hung;
+        report.removed = larger(report.removed, endings_removed_records());
         report_read(&report);
         render_text(&report,
                     &(struct view){stderr, options_use_color(run->options.color, STDERR_FILENO),
                                    false, run->options.max_repeats});
         say("records are in %s", report.folder);
-        status = report_count(&report, run->fail_on, true) ? EXIT_FINDINGS : EXIT_SUCCESS;
+        if (report_count(&report, run->fail_on, true))
+            status = EXIT_FINDINGS;
+        else if (run->fail_on == SEVERITY_COUNT || !report_has_gaps(&report))
+            status = EXIT_SUCCESS;
     } else {
-        explain_absence(run);
+        explain_absence(run, &report);
     }
     report_free(&report);
     return status;
@@ -197,6 +219,9 @@ int run_report(const struct run *run)
 
 static int execute(struct run *run)
 {
+    /* One watch for each rank would use up those that a user may have. */
+    if (launcher_rank() <= 0)
+        endings_watch(text_string(&run->folder));
     int error = child_start(&run->child, run->command);
 
     if (error) {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-_Static_assert(CHECK_COUNT <= 64, "a check_set has one bit per check");
+_Static_assert(CHECK_COUNT < 64, "a check_set has a bit for each check, and one for unknown ones");
 
 static const struct {
     const char *name;

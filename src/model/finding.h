@@ -14,7 +14,8 @@ enum {
 
 struct finding {
     struct finding *next;
-    enum check check;
+    enum check check; /* CHECK_COUNT for one of a newer h5san, which `unknown_check` names */
+    const char *unknown_check; /* not owned */
     enum severity severity;
     char *message, *help;
     char *notes[MAX_NOTES];
@@ -39,6 +40,11 @@ struct finding *finding_add(struct findings *list, enum check check, const char 
 void finding_note(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 void finding_help(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 void finding_rate(struct finding *finding, enum severity severity);
+
+static inline const char *finding_check_name(const struct finding *finding)
+{
+    return finding->unknown_check ? finding->unknown_check : check_name(finding->check);
+}
 
 /* Sets the file and the object, where they are not yet set. */
 void finding_about(struct finding *finding, const char *file, const char *object);

@@ -115,7 +115,7 @@ static void add_place(struct text *out, const struct finding *finding,
 void finding_format(struct text *out, const struct finding *finding,
                     const struct message_style *style)
 {
-    const char *severity = severity_name(finding->severity), *check = check_name(finding->check);
+    const char *severity = severity_name(finding->severity), *check = finding_check_name(finding);
     const char *names[] = {finding->file, finding->object,
                            finding->location ? finding->location->file : NULL};
     struct wrapping wrapping = {.style = style};

@@ -133,10 +133,9 @@ int image_create(struct image *image, const char *path, enum choice mapping)
                             .inode = error ? 0 : status.st_ino,
                             .on_local_disk = is_local_disk(descriptor)};
     image->shared = mapping == CHOICE_AUTO ? image->on_local_disk : mapping == CHOICE_ALWAYS;
-    if (error || (error = grow(image, IMAGE_PAGE))) {
+    /* The empty file stays, so that a report knows of a process that had no room. */
+    if (error || (error = grow(image, IMAGE_PAGE)))
         image_abandon(image);
-        unlink(path);
-    }
     return error;
 }
 

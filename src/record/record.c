@@ -5,12 +5,15 @@
 #include "model/launcher.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
     KEPT_FOR_FINDINGS = 6 << 10,
-    NAME_ATTEMPTS = 1000
+    NAME_ATTEMPTS = 1000,
+    FLAGS_FIELD = 9, /* of /proc/self/stat */
+    FORKED_WITHOUT_EXEC = 0x40
 };
 
 uint32_t record_generation = 1;
@@ -46,6 +49,35 @@ static int create_file(const struct options *options)
     return error;
 }
 
+static void read_start(const char *path, char *content, size_t size)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+    memset(content, 0, size);
+    if (descriptor < 0)
+        return;
+    if (read(descriptor, content, size - 1) < 0)
+        content[0] = '\0';
+    close(descriptor);
+}
+
+/* Whether this process was forked, perhaps before it loaded HDF5, or spawned by a Python pool. */
+static bool is_worker(void)
+{
+    static const char *const pools[] = {"multiprocessing.spawn", "popen_loky_posix"};
+    char content[512];
+
+    read_start("/proc/self/cmdline", content, sizeof content);
+    for (size_t i = 0; i < LENGTH(pools); i++)
+        if (memmem(content, sizeof content, pools[i], strlen(pools[i])))
+            return true;
+    read_start("/proc/self/stat", content, sizeof content);
+    const char *field = strrchr(content, ')');
+    for (int number = 2; field && number < FLAGS_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    return field && strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC;
+}
+
 static void write_header(const struct options *options, const struct record_origin *origin)
 {
     struct process_facts self, parent;
@@ -65,6 +97,7 @@ static void write_header(const struct options *options, const struct record_orig
     line_numbers(line, "process", (uint64_t[]){(uint64_t)getpid(), self.birth}, 2);
     line_numbers(line, "parent", (uint64_t[]){(uint64_t)getppid(), parent.birth}, 2);
     line_number(line, "forked", origin->forked);
+    line_number(line, "worker", is_worker());
     line_number(line, "started", now);
     line_string(line, "command", program_invocation_short_name);
     line_string(line, "hdf5", origin->hdf5);
@@ -140,6 +173,10 @@ position record_commit_urgent(size_t offset)
     if (at && offset) {
         record_sync();
         look_for_removal();
+    }
+    if (offset && record_header && (!at || record.lost)) {
+        record_mark(STATE_LACKS_FINDING, 0);
+        record_sync();
     }
     return record.lost ? 0 : at;
 }

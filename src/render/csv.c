@@ -46,7 +46,7 @@ static void add_row(struct text *out, const struct report_row *row)
     add_cell(out, row->dataset->file);
     add_cell(out, row->dataset->name);
     add_cell(out, direction_names[row->direction]);
-    add_cell(out, path_names[row->path]);
+    add_cell(out, row->path_name);
     add_cell(out, io_mode_name(row->mode.mode));
     add_causes(out, collective_causes, row->mode.local_cause);
     add_causes(out, collective_causes, row->mode.global_cause);

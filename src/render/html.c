@@ -25,6 +25,8 @@ static void add_summary(struct json *json, const struct report *report)
     json_string(json, "command", report->processes[0].command);
     render_verdict(&words, report);
     json_take(json, "verdict", &words);
+    render_troubles(&words, report);
+    json_take(json, "troubles", &words);
     render_processes(&words, report);
     render_suppression_use(&words, report);
     json_take(json, "remarks", &words);

@@ -1,6 +1,7 @@
 /* The JSON report. Members are only ever added; docs/formats.md describes them. */
 #include "render/json.h"
 
+#include "analyze/outcome.h"
 #include "model/line.h"
 
 enum {
@@ -69,6 +70,8 @@ static void add_process(struct json *json, const struct process *process)
     json_bool(json, "running", process->running);
     json_bool(json, "partial", process->state & STATE_PARTIAL);
     json_bool(json, "forked", process->forked);
+    json_bool(json, "crashed", process_fate(process) == FATE_CRASHED);
+    add_number_if(json, "signal", process->signal, (uint64_t)process->signal);
     json_string(json, "command", process->command);
     json_string(json, "hdf5", process->hdf5);
     json_string(json, "problem", process->problem);
@@ -87,7 +90,7 @@ static void add_process(struct json *json, const struct process *process)
 
 void json_finding(struct json *json, const struct finding *finding)
 {
-    json_string(json, "check", check_name(finding->check));
+    json_string(json, "check", finding_check_name(finding));
     json_string(json, "severity", severity_name(finding->severity));
     json_string(json, "message", finding->message);
     json_open(json, "notes", '[');
@@ -116,7 +119,7 @@ void json_row(struct json *json, const struct report_row *row)
     json_string(json, "file", row->dataset->file);
     json_string(json, "object", row->dataset->name);
     json_string(json, "direction", direction_names[row->direction]);
-    json_string(json, "path", path_names[row->path]);
+    json_string(json, "path", row->path_name);
     json_string(json, "io_mode", io_mode_name(row->mode.mode));
     add_causes(json, "local_cause", collective_causes, row->mode.local_cause);
     add_causes(json, "global_cause", collective_causes, row->mode.global_cause);
@@ -190,6 +193,20 @@ static void add_records(struct json *json, const struct report *report)
     json_close(json, ']');
 }
 
+static void add_outcome(struct json *json, const struct report *report)
+{
+    struct text verdict = {0};
+
+    render_verdict(&verdict, report);
+    json_take(json, "verdict", &verdict);
+    json_bool(json, "hung", report->hung);
+    json_number(json, "removed_records", report->removed);
+    json_open(json, "unchecked", '[');
+    for (size_t i = 0; i < report->unchecked_count; i++)
+        json_string(json, NULL, report->unchecked[i]);
+    json_close(json, ']');
+}
+
 static void add_suppressions(struct json *json, const struct suppressions *suppressions)
 {
     json_open(json, "suppressions", '[');
@@ -211,6 +228,7 @@ void render_json(const struct report *report, const struct view *view)
 
     json_open(&json, NULL, '{');
     json_number(&json, "schema", SCHEMA);
+    add_outcome(&json, report);
     add_records(&json, report);
     add_suppressions(&json, &report->suppressions);
     json_open(&json, "findings", '[');

@@ -43,7 +43,7 @@ static const char *const titles[COLUMNS] = {"dataset", "line", "",     "calls", 
 static void add_row(struct entry **lines, const struct report_row *row)
 {
     uint64_t key = hash_mix(hash_mix(row->dataset->entry.key, location_hash(row->location)),
-                            row->direction * PATH_COUNT + row->path);
+                            hash_string(row->direction, row->path_name));
     struct line *line = must(table_get(lines, key, sizeof *line));
 
     line->row = row;
@@ -107,7 +107,7 @@ static void fill_cell(struct text *cell, const struct line *line, int column,
     else if (column == RATE)
         text_format(cell, "%s/s", words_bytes(rate < 1e19 ? (uint64_t)rate : UINT64_MAX).text);
     else if (column == PATH)
-        text_add(cell, paths[row->path]);
+        text_add(cell, row->path < PATH_COUNT ? paths[row->path] : row->path_name);
     else if (line->uses_mpi)
         text_format(cell, "%u%%", share_collective(line));
 }

@@ -1,6 +1,7 @@
 /* The text report's account of processes that did not end well, and of records left out. */
 #include "render/render.h"
 
+#include "analyze/outcome.h"
 #include "analyze/streams.h"
 
 #include <inttypes.h>
@@ -18,19 +19,32 @@ struct group {
     size_t count;
 };
 
+static void add_ending(struct text *what, const struct process *process)
+{
+    if (process->signal) {
+        text_add(what, signal_is_fault(process->signal) ? "; crashed with " : "; killed by ");
+        signal_format(what, process->signal);
+    } else if (process->end_is_known) {
+        text_format(what, "; exit status %d", process->exit_status);
+    }
+}
+
 static void describe(struct text *what, const struct process *process)
 {
-    /* Forked workers leave through _exit as a matter of course. */
-    if (process->running ||
-        (process_died(process) && (!process->forked || process_is_in_call(process))))
-        process_whereabouts(what, process);
-    else if (process->state & STATE_HALTED)
+    enum fate fate = process_fate(process);
+
+    if (process->state & STATE_HALTED) {
         text_add(what, "stopped at the first error, as halt_on_error asks");
+    } else if (fate == FATE_RUNNING || fate == FATE_CRASHED ||
+               (process_died(process) && (fate != FATE_WELL || process_is_in_call(process)))) {
+        process_whereabouts(what, process);
+        add_ending(what, process);
+    }
     if (process->state & STATE_PARTIAL) {
         text_separate(what, "; ");
         text_add(what, "the record is partial, for the reason printed while it ran");
     }
-    if (process->problem || (process->cut && process->state & STATE_FINISHED)) {
+    if (process_was_read_in_part(process)) {
         text_separate(what, "; ");
         text_format(what, "%s was read only in part: %s", process->path,
                     process->problem ? process->problem : "it is cut short");
@@ -127,6 +141,11 @@ void render_processes(struct text *out, const struct report *report)
     }
     if (report->refusal_count > LINES_SHOWN)
         text_format(&part, "and %zu more unreadable files\n", report->refusal_count - LINES_SHOWN);
+    for (size_t i = 0; i < report->unchecked_count && i < LINES_SHOWN; i++) {
+        text_add(&part, "not checked: ");
+        text_visible(&part, report->unchecked[i]);
+        text_add(&part, "\n");
+    }
     if (report->has_other_jobs)
         add_other_jobs(&part, report);
     if (part.length)

@@ -33,8 +33,11 @@ void render_processes(struct text *out, const struct report *report);
 void render_suppression_use(struct text *out, const struct report *report);
 void render_ledger(struct text *out, const struct report *report, const struct view *view);
 
-/* "2 errors, 1 warning in 4 ranks". */
+/* "1 process crashed; 2 errors, 1 warning in 4 processes". */
 void render_verdict(struct text *out, const struct report *report);
+
+/* Its first part, into an empty text: nothing if the run is whole. */
+void render_troubles(struct text *out, const struct report *report);
 
 /* Appends the line of source at `location`, unless the file has changed since the job ran. */
 bool source_line(struct text *out, const struct report *report, const struct location *location);

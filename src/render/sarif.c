@@ -11,6 +11,7 @@
 struct sarif {
     struct json json;
     char *root;                /* the working directory; NULL if it is gone */
+    const char *command;
     struct entry *occurrences; /* of each fingerprint so far */
 };
 
@@ -119,20 +120,19 @@ static void add_physical_location(struct sarif *sarif, const char *path, unsigne
     json_close(json, '}');
 }
 
-/* Some tools drop a result that names no file, so the program or the HDF5 file stands in. */
+/* GitHub rejects the whole upload for one result without a location, so something stands in. */
 static void add_locations(struct sarif *sarif, const struct finding *finding,
                           const struct location *location)
 {
     struct json *json = &sarif->json;
-    const char *path = location->file     ? location->file
-                       : location->module ? location->module
-                                          : finding->file;
+    const char *const paths[] = {location->file, location->module, finding->file, sarif->command, "unknown"};
+    size_t i = 0;
 
-    if (!path || !*path)
-        return;
+    while (!paths[i] || !*paths[i])
+        i++;
     json_open(json, "locations", '[');
     json_open(json, NULL, '{');
-    add_physical_location(sarif, path, location->file ? location->line : 0);
+    add_physical_location(sarif, paths[i], i == 0 ? location->line : 0);
     if (location->function) {
         json_open(json, "logicalLocations", '[');
         json_open(json, NULL, '{');
@@ -151,7 +151,7 @@ static void add_fingerprint(struct sarif *sarif, const struct finding *finding,
                             const struct location *location)
 {
     struct text print = {0};
-    uint64_t key = hash_string(0, check_name(finding->check));
+    uint64_t key = hash_string(0, finding_check_name(finding));
 
     key = hash_string(key, location->file ? path_base(location->file) : NULL);
     key = hash_string(hash_string(key, location->function), finding->object);
@@ -179,8 +179,9 @@ static void add_result(struct sarif *sarif, const struct report_finding *item)
         add_plain(&message, finding->help);
     }
     json_open(json, NULL, '{');
-    json_string(json, "ruleId", check_name(finding->check));
-    json_number(json, "ruleIndex", finding->check);
+    json_string(json, "ruleId", finding_check_name(finding));
+    if (!finding->unknown_check)
+        json_number(json, "ruleIndex", finding->check);
     json_string(json, "level", levels[finding->severity]);
     add_message(json, "message", &message);
     add_locations(sarif, finding, location);
@@ -209,10 +210,31 @@ static void add_root(struct json *json, const char *root)
     json_close(json, '}');
 }
 
+/* An empty list of results must not pass for a clean run if the run was not whole. */
+static void add_invocation(struct json *json, const struct report *report)
+{
+    struct text troubles = {0};
+
+    render_troubles(&troubles, report);
+    json_open(json, "invocations", '[');
+    json_open(json, NULL, '{');
+    json_bool(json, "executionSuccessful", !troubles.length);
+    if (troubles.length) {
+        json_open(json, "toolExecutionNotifications", '[');
+        json_open(json, NULL, '{');
+        json_string(json, "level", "error");
+        add_message(json, "message", &troubles);
+        json_close(json, '}');
+        json_close(json, ']');
+    }
+    json_close(json, '}');
+    json_close(json, ']');
+}
+
 void render_sarif(const struct report *report, const struct view *view)
 {
     struct text out = {0};
-    struct sarif sarif = {.json = {.out = &out}, .root = getcwd(NULL, 0)};
+    struct sarif sarif = {.json = {.out = &out}, .root = getcwd(NULL, 0), .command = report->processes[0].command};
     struct json *json = &sarif.json;
 
     json_open(json, NULL, '{');
@@ -221,6 +243,7 @@ void render_sarif(const struct report *report, const struct view *view)
     json_open(json, "runs", '[');
     json_open(json, NULL, '{');
     add_tool(json);
+    add_invocation(json, report);
     if (sarif.root)
         add_root(json, sarif.root);
     json_open(json, "results", '[');

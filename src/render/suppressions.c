@@ -54,6 +54,9 @@ void render_baseline(const struct report *report, const struct view *view)
         if (report->suppressions.items[i].hits)
             add_once(&out, &written, report->suppressions.items[i].rule);
     for (size_t i = 0; i < report->finding_count; i++) {
+        /* No rule can name a check that this h5san does not know. */
+        if (report->sorted_findings[i]->finding->unknown_check)
+            continue;
         text_clear(&rule);
         suppression_for(&rule, report->sorted_findings[i]->finding);
         if (report->sorted_findings[i]->is_loud)

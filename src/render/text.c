@@ -20,54 +20,6 @@ void render_flush(struct text *out, const struct view *view)
     text_clear(out);
 }
 
-/* Without these, "no problems found" would seem to speak of a whole job that ended well. A pool's
- * idle workers are killed as a matter of course, and do not count. */
-static void add_caveats(struct text *out, const struct report *report)
-{
-    size_t running = 0, died = 0, missing = ranks_count(&report->missing_ranks);
-
-    for (const struct process *process = report->processes;
-         process < report->processes + report->process_count; process++) {
-        running += process->running;
-        died += process_died(process) &&
-                (process_is_in_call(process) || (process->rank != NO_RANK && !process->forked));
-    }
-    if (running)
-        text_format(out, ", %zu still running", running);
-    if (died)
-        text_format(out, ", %zu died", died);
-    if (missing)
-        text_format(out, "; %zu more rank%s left no record", missing, plural(missing));
-}
-
-void render_verdict(struct text *out, const struct report *report)
-{
-    static const char *const nouns[] = {"note", "piece", "warning", "error"};
-    struct text counts = {0};
-    size_t processes = report->process_count;
-
-    for (int severity = SEVERITY_ERROR; severity > SEVERITY_NOTE; severity--) {
-        size_t count = report_count(report, severity, false);
-        if (!count)
-            continue;
-        text_separate(&counts, ", ");
-        text_format(&counts, "%zu %s%s%s", count, nouns[severity], plural(count),
-                    severity == SEVERITY_ADVICE ? " of advice" : "");
-    }
-    size_t failures = 0;
-    for (size_t i = 0; i < report->finding_count; i++)
-        failures += report->sorted_findings[i]->is_loud &&
-                    report->sorted_findings[i]->finding->severity == SEVERITY_NOTE;
-    if (failures) {
-        text_separate(&counts, ", ");
-        text_format(&counts, "%zu failed call%s", failures, plural(failures));
-    }
-    text_format(out, "%s in %zu process%s", counts.length ? counts.data : "no problems found",
-                processes, processes == 1 ? "" : "es");
-    add_caveats(out, report);
-    text_free(&counts);
-}
-
 void render_finding(struct text *out, const struct report *report,
                     const struct report_finding *item, bool color)
 {
@@ -92,7 +44,7 @@ static void render_findings(struct text *out, const struct report *report, const
 
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct report_finding *item = report->sorted_findings[i];
-        uint64_t key = hash_mix(item->finding->check, location_hash(item->finding->location));
+        uint64_t key = hash_string(location_hash(item->finding->location), finding_check_name(item->finding));
         struct tally *tally = must(table_get(&tallies, key, sizeof *tally));
         if (!view_shows(view, report, item)) {
             quiet++;

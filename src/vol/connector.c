@@ -1,7 +1,9 @@
 #include "vol/connector.h"
 
+#include "base/clock.h"
 #include "base/system.h"
 #include "host/plugin_folders.h"
+#include "model/run_log.h"
 #include "vol/envelope.h"
 #include "vol/session.h"
 #include "vol/settings.h"
@@ -152,6 +154,27 @@ static const H5VL_class_t *forwarder_for(const H5VL_class_t *found, bool selecte
     return class;
 }
 
+/* Without this, a report would take the process for one that never loaded h5san. */
+static void log_unchecked(const char *reason)
+{
+    const char *given = getenv("H5SAN_OPTIONS");
+    struct options *options = given ? malloc(sizeof *options) : NULL;
+    struct text line = {0}, ignored = {0};
+
+    if (!options)
+        return;
+    options_default(options);
+    options_parse(options, given, &ignored);
+    if (options->record_dir[0] && folder_create(options->record_dir) == 0) {
+        run_log_begin(&line, "unchecked", options->job, clock_wall());
+        line_number(&line, "pid", (uint64_t)getpid());
+        line_string(&line, "reason", reason);
+        run_log_write(options->record_dir, &line);
+    }
+    text_free(&ignored);
+    free(options);
+}
+
 const H5VL_class_t *connector_for(const void *address, bool quiet)
 {
     const H5VL_class_t *found, *class = NULL;
@@ -172,6 +195,7 @@ const H5VL_class_t *connector_for(const void *address, bool quiet)
         text_visible(&message, text_string(&why));
         text_add(&message, ": its calls are not being checked\n");
         write_quietly(STDERR_FILENO, text_string(&message), message.length, -1);
+        log_unchecked(text_string(&why));
     }
     text_free(&message);
     text_free(&why);

@@ -19,7 +19,9 @@ function pageHeader(report) {
      duration(totals.seconds)],
     ["from start to end", duration(report.seconds)],
   ];
-  const tone = report.findings[0]?.severity ?? (report.remarks ? "note" : "good");
+  const isGood = report.verdict.startsWith("no problems") && !report.remarks;
+  const tone = report.troubles ? "error"
+    : report.findings[0]?.severity ?? (isGood ? "good" : "note");
   return element("header", { class: tone },
     element("div", { class: "soft" }, `h5san ${report.release} · `,
       element("code", {}, report.command)),

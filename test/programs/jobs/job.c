@@ -96,6 +96,8 @@ static void die(void)
         raise(SIGKILL);
     if (strcmp(argument, "segfault") == 0)
         raise(SIGSEGV);
+    if (strcmp(argument, "wait") == 0)
+        sleep(60);
     if (strcmp(argument, "abort") == 0)
         MPI_Abort(MPI_COMM_WORLD, 7);
     _exit(9);

@@ -34,16 +34,19 @@ static void mark_progress(const struct call *call, bool entering)
 {
     static uint64_t ticks;
     static unsigned depth;
+    static struct site *sites[8]; /* of the calls in progress: a callback can make more */
 
+    if (entering && depth < LENGTH(sites))
+        sites[depth] = call->site;
     depth += entering ? 1 : -1;
     if (!record_is_open())
         return;
     ticks += 1 + (ticks % 2 == (depth > 0));
     record_status(STATUS_TICKS, ticks);
-    if (!entering)
+    if (!entering && (!depth || depth > LENGTH(sites)))
         return;
-    record_status(STATUS_SITE, site_recorded(call->site));
-    if (!is_transfer(call))
+    record_status(STATUS_SITE, site_recorded(entering ? call->site : sites[depth - 1]));
+    if (!entering || !is_transfer(call))
         record_status(STATUS_DATASET, 0);
 }
 

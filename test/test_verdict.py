@@ -280,6 +280,7 @@ def test_hidden_symbol_is_named_as_the_reason(lab, endings):
     assert "H5I_object_verify" in lab.h5san("report", "records").stderr
     lab.h5san(*run, f'{script}; "$@"', "sh", endings, "well")
     assert headline(lab, "records") == "1 copy of HDF5 was not checked; no findings in 1 process"
+    assert "\nnot checked: HDF5 " in lab.h5san("report", "records").stdout
 
 
 NEWER = (

@@ -28,6 +28,7 @@ static void add_summary(struct json *json, const struct report *report)
     render_troubles(&words, report);
     json_take(json, "troubles", &words);
     render_processes(&words, report);
+    render_unchecked(&words, report);
     render_suppression_use(&words, report);
     json_take(json, "remarks", &words);
     json_number(json, "processes", report->process_count);

@@ -141,14 +141,18 @@ void render_processes(struct text *out, const struct report *report)
     }
     if (report->refusal_count > LINES_SHOWN)
         text_format(&part, "and %zu more unreadable files\n", report->refusal_count - LINES_SHOWN);
-    for (size_t i = 0; i < report->unchecked_count && i < LINES_SHOWN; i++) {
-        text_add(&part, "not checked: ");
-        text_visible(&part, report->unchecked[i]);
-        text_add(&part, "\n");
-    }
     if (report->has_other_jobs)
         add_other_jobs(&part, report);
     if (part.length)
         text_format(out, "\n%s", part.data);
     text_free(&part);
+}
+
+void render_unchecked(struct text *out, const struct report *report)
+{
+    for (size_t i = 0; i < report->unchecked_count && i < LINES_SHOWN; i++) {
+        text_add(out, i ? "not checked: " : "\nnot checked: ");
+        text_visible(out, report->unchecked[i]);
+        text_add(out, "\n");
+    }
 }

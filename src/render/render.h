@@ -30,6 +30,7 @@ static inline bool view_shows(const struct view *view, const struct report *repo
 void render_finding(struct text *out, const struct report *report,
                     const struct report_finding *item, bool color);
 void render_processes(struct text *out, const struct report *report);
+void render_unchecked(struct text *out, const struct report *report);
 void render_suppression_use(struct text *out, const struct report *report);
 void render_ledger(struct text *out, const struct report *report, const struct view *view);
 

@@ -101,6 +101,9 @@ void render_text(const struct report *report, const struct view *view)
     render_findings(&out, report, view);
     render_suppression_use(&out, report);
     render_processes(&out, report);
+    /* Under `run`, the process has just said so on the same stream. */
+    if (view->stream != stderr)
+        render_unchecked(&out, report);
     render_ledger(&out, report, view);
     render_flush(&out, view);
     text_free(&out);

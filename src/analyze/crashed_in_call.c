@@ -59,10 +59,10 @@ static void blame(struct report *report, const struct process *process)
     text_add(&how, " ");
     add_call(&how, process);
     ranks_add(&ranks, process->rank);
-    submit(report,
-           finding_add(&list, CHECK_CRASHED_IN_CALL, "the process crashed with %s",
-                       text_string(&how)),
-           process, &ranks);
+    submit(
+        report,
+        finding_add(&list, CHECK_CRASHED_IN_CALL, "the process crashed with %s", text_string(&how)),
+        process, &ranks);
     ranks_free(&ranks);
     text_free(&how);
 }

@@ -94,7 +94,10 @@ static void look_at(struct report *report, const char *path)
     else if (has_line || lines.number)
         text_format(&refusal, "%s is not an h5san record, or is corrupt from its first line", path);
     else if (!lines.size && !lines.problem[0])
-        text_format(&refusal, "%s is cut off before its first byte: a full disk, a quota or a limit on file size does that", path);
+        text_format(&refusal,
+                    "%s is cut off before its first byte: a full disk, a quota or a limit on file "
+                    "size does that",
+                    path);
     else
         text_format(&refusal, "%s cannot be read: %s", path,
                     lines.problem[0] ? lines.problem : "it is cut off before its first line ends");
@@ -117,7 +120,8 @@ static int list_folder(struct report *report, const char ***logs, size_t *log_co
         if (string_ends(item->d_name, RECORD_SUFFIX))
             look_at(report, text_string(&path));
         else if (string_ends(item->d_name, RUN_LOG_SUFFIX))
-            *(const char **)must(array_add(logs, log_count, sizeof(char *))) = report_string(report, text_string(&path));
+            *(const char **)must(array_add(logs, log_count, sizeof(char *))) =
+                report_string(report, text_string(&path));
     }
     text_free(&path);
     closedir(folder);

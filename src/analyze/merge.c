@@ -53,7 +53,8 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
             finding->notes[finding->note_count++] =
                 reader_with_names(reader, file, fields->items[i].value);
     if (severity == SEVERITY_COUNT)
-        finding_note(finding, "recorded with the severity '%s', which this h5san does not know", rating);
+        finding_note(finding, "recorded with the severity '%s', which this h5san does not know",
+                     rating);
 
     struct rank_run run = {reader->process->rank, reader->process->rank};
     struct report_finding *item =
@@ -167,13 +168,16 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     struct io_mode mode = mode_from(fields);
     uint64_t class = field_number(fields, "class"), sums[ROW_COUNTERS];
 
-    if (!field_string(fields, "direction") || !field_string(fields, "path") || class >= SIZE_CLASS_COUNT)
+    if (!field_string(fields, "direction") || !field_string(fields, "path") ||
+        class >= SIZE_CLASS_COUNT)
         return false;
     field_numbers(fields, "sums", sums, LENGTH(sums));
     /* What is neither a read nor a write has no place in this ledger. */
     if (!dataset || !sums[ROW_CALLS] || direction == DIRECTION_COUNT)
         return true;
-    const char *path_name = path < PATH_COUNT ? path_names[path] : unknown_name(reader->report, field_string(fields, "path"));
+    const char *path_name = path < PATH_COUNT
+                                ? path_names[path]
+                                : unknown_name(reader->report, field_string(fields, "path"));
     uint64_t key = hash_mix(hash_mix(dataset->entry.key, location_hash(location)),
                             hash_string(direction, path_name));
     struct report_row *row =

@@ -116,8 +116,8 @@ struct report_finding *report_add(struct report *report, struct finding *finding
         finding_free(finding);
         return NULL;
     }
-    uint64_t key =
-        hash_mix(hash_string(finding->severity, finding_check_name(finding)), location_hash(finding->location));
+    uint64_t key = hash_mix(hash_string(finding->severity, finding_check_name(finding)),
+                            location_hash(finding->location));
     key = hash_string(hash_string(hash_string(key, finding->message), finding->file),
                       finding->object);
     struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));

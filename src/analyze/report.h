@@ -121,8 +121,8 @@ struct report {
     bool has_other_jobs;
     const char **refusals; /* about files that could not be read */
     size_t refusal_count;
-    uint64_t refusals_since; /* older files that cannot be read are some other job's */
-    const char **unchecked;  /* why a copy of HDF5 was not checked */
+    uint64_t refusals_since;         /* older files that cannot be read are some other job's */
+    const char **unchecked;          /* why a copy of HDF5 was not checked */
     size_t unchecked_count, removed; /* the latter counts records */
     bool hung;
     int command_status;

@@ -174,20 +174,22 @@ static void explain_absence(const struct run *run, const struct report *report)
     int error = try_writing(report->folder);
 
     if (endings_removed_records() || error == ENOENT)
-        say("there is no report: %s%s removed while the command ran; keep the records elsewhere with --out",
+        say("there is no report: %s%s removed while the command ran; keep the records elsewhere "
+            "with --out",
             report->folder, error == ENOENT ? " was" : "'s records were");
     else if (report->unchecked_count)
         say("the connector loaded, but nothing was checked: %s", report->unchecked[0]);
     else if (report->refusal_count)
         say("there is no report: %s", report->refusals[0]);
     else if (error)
-        say("there is no report: records cannot be written in %s: %s", report->folder, strerror(error));
+        say("there is no report: records cannot be written in %s: %s", report->folder,
+            strerror(error));
     else
-    say("the connector never loaded, so nothing was checked: %s",
-        plugins_are_off()
-            ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
-            : "the command did not use a shared HDF5 of " KNOWN_RELEASES
-              ", or did not pass h5san's environment on; h5san doctor -- COMMAND looks into it");
+        say("the connector never loaded, so nothing was checked: %s",
+            plugins_are_off() ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
+                              : "the command did not use a shared HDF5 of " KNOWN_RELEASES
+                                ", or did not pass h5san's environment on; h5san doctor -- COMMAND "
+                                "looks into it");
     if (run->folder_is_new)
         rmdir(text_string(&run->folder));
 }

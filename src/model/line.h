@@ -38,11 +38,11 @@ enum {
 
 /* Bits of STATUS_STATE. */
 enum {
-    STATE_FINISHED = 1, /* the process reached its exit handlers */
-    STATE_PARTIAL = 2,  /* something could not be recorded */
-    STATE_FAILED = 4,   /* its exit status was not 0 */
-    STATE_LEFT_MPI = 8, /* it has called MPI_Finalize */
-    STATE_HALTED = 16,  /* halt_on_error ended it */
+    STATE_FINISHED = 1,      /* the process reached its exit handlers */
+    STATE_PARTIAL = 2,       /* something could not be recorded */
+    STATE_FAILED = 4,        /* its exit status was not 0 */
+    STATE_LEFT_MPI = 8,      /* it has called MPI_Finalize */
+    STATE_HALTED = 16,       /* halt_on_error ended it */
     STATE_LACKS_FINDING = 32 /* a finding could not be recorded */
 };
 

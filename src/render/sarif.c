@@ -10,7 +10,7 @@
 
 struct sarif {
     struct json json;
-    char *root;                /* the working directory; NULL if it is gone */
+    char *root; /* the working directory; NULL if it is gone */
     const char *command;
     struct entry *occurrences; /* of each fingerprint so far */
 };
@@ -125,7 +125,8 @@ static void add_locations(struct sarif *sarif, const struct finding *finding,
                           const struct location *location)
 {
     struct json *json = &sarif->json;
-    const char *const paths[] = {location->file, location->module, finding->file, sarif->command, "unknown"};
+    const char *const paths[] = {location->file, location->module, finding->file, sarif->command,
+                                 "unknown"};
     size_t i = 0;
 
     while (!paths[i] || !*paths[i])
@@ -234,7 +235,8 @@ static void add_invocation(struct json *json, const struct report *report)
 void render_sarif(const struct report *report, const struct view *view)
 {
     struct text out = {0};
-    struct sarif sarif = {.json = {.out = &out}, .root = getcwd(NULL, 0), .command = report->processes[0].command};
+    struct sarif sarif = {
+        .json = {.out = &out}, .root = getcwd(NULL, 0), .command = report->processes[0].command};
     struct json *json = &sarif.json;
 
     json_open(json, NULL, '{');

@@ -44,7 +44,8 @@ static void render_findings(struct text *out, const struct report *report, const
 
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct report_finding *item = report->sorted_findings[i];
-        uint64_t key = hash_string(location_hash(item->finding->location), finding_check_name(item->finding));
+        uint64_t key =
+            hash_string(location_hash(item->finding->location), finding_check_name(item->finding));
         struct tally *tally = must(table_get(&tallies, key, sizeof *tally));
         if (!view_shows(view, report, item)) {
             quiet++;

@@ -13,6 +13,10 @@
 
 #include <errno.h>
 
+enum {
+    DEEPEST_CALL = 8
+};
+
 struct target target_of(void *object, const H5VL_loc_params_t *location)
 {
     struct target target = {object, location->obj_type, NULL};
@@ -34,16 +38,16 @@ static void mark_progress(const struct call *call, bool entering)
 {
     static uint64_t ticks;
     static unsigned depth;
-    static struct site *sites[8]; /* of the calls in progress: a callback can make more */
+    static struct site *sites[DEEPEST_CALL]; /* of the calls in progress: a callback can make more */
 
-    if (entering && depth < LENGTH(sites))
+    if (entering && depth < DEEPEST_CALL)
         sites[depth] = call->site;
     depth += entering ? 1 : -1;
     if (!record_is_open())
         return;
     ticks += 1 + (ticks % 2 == (depth > 0));
     record_status(STATUS_TICKS, ticks);
-    if (!entering && (!depth || depth > LENGTH(sites)))
+    if (!entering && (!depth || depth > DEEPEST_CALL))
         return;
     record_status(STATUS_SITE, site_recorded(entering ? call->site : sites[depth - 1]));
     if (!entering || !is_transfer(call))

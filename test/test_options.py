@@ -60,6 +60,45 @@ def test_halting_passes_a_warning_and_stops_at_the_first_error(lab, probe, optio
     assert [f["severity"] for f in lab.report("out")["findings"]] == ["error", "warning"]
 
 
+@pytest.mark.parametrize("way", ["variable", "string", "flag"])
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [("halt_on_error = 0, exitcode = 9", 0), ("job=a,halt_on_error=1,exitcode=9", 9)],
+)
+def test_blanks_and_commas_mean_the_same_everywhere(lab, probe, way, options, status):
+    if way == "flag":
+        outcome = lab.run([probe, "over"], "--fail-on", "never", "--options", options)
+    elif way == "string":
+        outcome = lab.selected([probe, "over"], env=connector(options))
+    else:
+        outcome = lab.selected([probe, "over"], options)
+    assert outcome.status == status
+    assert "option" not in outcome.stderr
+
+
+def test_tilde_is_the_home_folder(lab, probe):
+    home = lab.folder / "my home"
+    home.mkdir()
+    (home / "rules").write_text("dataspace-mismatch:*")
+    options = "record_dir=~/a:log_path=~/log:suppressions=~/rules"
+    lab.selected([probe, "over", "wide"], options, env={"HOME": home})
+    flags = ["--out=~/b", "--suppressions=~/rules"]
+    lab.h5san("run", *flags, "--", probe, "over", "wide", env={"HOME": home})
+    assert list(lab.folder.iterdir()) == [home]
+    assert ERROR in next(home.glob("log.*")).read_text()
+    for folder in "ab":
+        assert [f["severity"] for f in lab.report(home / folder)["findings"]] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("selection", "others"), [("h5san", "refused"), ("h5san enforce=0", "done")]
+)
+def test_options_of_one_access_list_do_not_reach_other_files(lab, selection, others):
+    program = lab.compile("programs/own_options.c", link_h5san=True)
+    outcome = lab.selected([program], env={"HDF5_VOL_CONNECTOR": selection})
+    assert outcome.stdout == f"own: done\nother: {others}\n"
+
+
 def test_exitcode_alone_changes_nothing(lab, probe):
     assert lab.selected([probe, "over"], "exitcode=42").status == 0
 
@@ -147,6 +186,9 @@ WRONG = {
     "exitcode=256": "from 0 to 255",
     "disable=selection-out-of-extnt": "did you mean 'selection-out-of-extent'",
     "under_vol=1": "under_vol must be 0",
+    "record_dir=my records": 'needs quotes: record_dir="my records"',
+    "record_dir=~nobody/x": "cannot tell the folder of ~nobody",
+    "record_dir=$UNSET/x": "UNSET is not set",
     "log_path='open": "no closing quote",
 }
 

@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+from lab import TESTS, line_with
 
 LOSSY = "lossy-conversion"
 EXTENT = "selection-out-of-extent"
@@ -41,6 +42,77 @@ def test_rule_matches_object_file_function_source_or_module_live(lab, noisy, glo
 def test_rule_for_something_else_hides_nothing(lab, noisy, rule):
     rules(lab, rule)
     assert printed(lab.selected([noisy, "a"], USE)) == [LOSSY, EXTENT]
+
+
+CLAMP = line_with("programs/losses/noisy.c", "40000")
+
+
+@pytest.mark.parametrize(
+    ("glob", "hidden"),
+    [
+        (f"noisy.c:{CLAMP}", "ab"),
+        (f"losses/noisy.c:{CLAMP} in clamp_thrice", "ab"),
+        (f"./noisy.c:{CLAMP}:9", "ab"),
+        (f"noisy.c:{CLAMP - 1}-{CLAMP + 1}", "ab"),
+        ("noisy.c:*", "ab"),
+        ("clamp_thrice()", "ab"),
+        ("./noisy.h5", "ab"),
+        ("losses/", "ab"),
+        ("noisy.h5:/a", "a"),
+        ("*.h5: b", "b"),
+        ("a", "a"),
+        ("./a", "a"),
+        ("/a/", "a"),
+        ('"/a"', "a"),
+        ("'/[b-c]'  # it's meant", "b"),
+        ("`/a`", "a"),
+        ("\u201c/a\u201d", "a"),
+        ('"noisy.h5":"/b"', "b"),
+        ('"noisy.h5:/b"', "b"),
+        (f"noisy.c:{CLAMP + 1}", ""),
+        (f"noisy.c:{CLAMP}0", ""),
+        (f"noisy.c:{CLAMP // 10}", ""),
+        (f"noisy.c:{CLAMP} in main", ""),
+        (f"noisy.c:1-{CLAMP - 1}", ""),
+        (f"other.c:{CLAMP}", ""),
+        (f"*{CLAMP}", ""),
+        ("other.h5:/a", ""),
+        ("noisy.h5:", ""),
+        ("noisy.c:", ""),
+        ("/", ""),
+        ('""', ""),
+    ],
+)
+def test_rule_may_be_typed_as_reports_and_programs_spell_it(lab, noisy, glob, hidden):
+    rules(lab, f"{LOSSY}:{glob}\n{EXTENT}:*")
+    kept = [(LOSSY, f"/{name}") for name in "ab" if name not in hidden]
+    outcome = lab.run([noisy, "a", "b"], options=f"{USE}:print=1")
+    assert left(outcome.report) == kept
+    assert len(printed(lab.selected([noisy, "a", "b"], USE))) == len(kept)
+
+
+def test_place_without_lines_may_be_copied_from_the_report(lab):
+    command = [lab.compile("programs/losses/noisy.c", "-g0"), "a"]
+    place = re.search(r"  at (.*\+0x\w+\)?)", lab.selected(command).stderr)[1]
+    rules(lab, f"all:{place}")
+    assert printed(lab.selected(command, USE)) == [EXTENT]
+
+
+def test_quotes_protect_a_hash_and_an_open_one_is_named(lab, noisy):
+    rules(lab, f'{LOSSY}:"/a #1" # why\n{EXTENT}:"/short')
+    outcome = lab.selected([noisy, "a #1"], USE)
+    assert printed(outcome) == [EXTENT]
+    assert 'rules, line 2: "/short has no closing quote' in outcome.stderr
+
+
+def test_file_from_the_first_release_hides_what_it_did(lab, noisy):
+    known = ["plain", "frames2", "a b", "hash#1", "c:d", "st*r", "end ", '"quoted"', "it's"]
+    known += ["größe", "line:3"]
+    new = ["plainer", "frames4", "star", "end", "quoted", "line"]
+    sample = TESTS / "suppressions/release-0.1.supp"
+    outcome = lab.run([noisy, *known, *new], "--suppressions", sample)
+    assert left(outcome.report) == [(LOSSY, f"/{name}") for name in new]
+    assert [rule["hits"] for rule in outcome.report["suppressions"]] == [3] * len(known) + [1]
 
 
 def test_suppressed_finding_reaches_neither_callback_nor_count(lab):

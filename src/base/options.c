@@ -1,20 +1,26 @@
 #include "base/options.h"
 
 #include "base/spelling.h"
+#include "base/table.h"
 
+#include <ctype.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #define SEPARATORS ":; \t\r\n"
+#define BLANKS " \t"
 
 enum kind {
     FLAG,
     NUMBER,
     STATUS,
     TEXT,
+    PATH,
+    CHECKS,
     CHOICE
 };
 
@@ -28,19 +34,19 @@ static const struct option {
     enum kind kind;
     const char *name, *fallback, *help;
 } table[] = {
-    OPTION(record_dir, TEXT, "", "folder for this process's record; none is written without it"),
+    OPTION(record_dir, PATH, "", "folder for this process's record; none is written without it"),
     OPTION(enforce, FLAG, "1", "refuse a transfer that lands outside its dataset; 0 only reports"),
     OPTION(query_io_mode, FLAG, "1", "ask HDF5 for each transfer's I/O mode and causes"),
-    OPTION(disable, TEXT, "", "checks to switch off: names or globs, separated by commas"),
-    OPTION(enable, TEXT, "", "checks to keep on although disable matches them"),
+    OPTION(disable, CHECKS, "", "checks to switch off: names or globs, separated by commas"),
+    OPTION(enable, CHECKS, "", "checks to keep on although disable matches them"),
     OPTION(detect_leaks, FLAG, "1", "0 switches off the leak checks"),
-    OPTION(suppressions, TEXT, "", "file of check:glob lines that silence findings"),
+    OPTION(suppressions, PATH, "", "file of check:glob lines that silence findings"),
     OPTION(max_repeats, NUMBER, "1", "how often the same finding is printed; 0 for every time"),
     OPTION(max_datasets, NUMBER, "4000000", "how many are recorded; further ones are only checked"),
     OPTION(halt_on_error, FLAG, "0", "end the process at its first error"),
     OPTION(abort_on_error, FLAG, "0", "end it there with abort(), for a core dump or a debugger"),
     OPTION(exitcode, STATUS, "1", "the exit status that halt_on_error uses"),
-    OPTION(log_path, TEXT, "stderr", "print to stderr, stdout, or the file LOG_PATH.PID"),
+    OPTION(log_path, PATH, "stderr", "print to stderr, stdout, or the file LOG_PATH.PID"),
     OPTION(color, CHOICE, "auto", "always, never, or auto: on a terminal unless NO_COLOR is set"),
     OPTION(print, FLAG, "1", "print findings as they happen; h5san run sets 0 and merges them"),
     OPTION(stuck_after, NUMBER, "60",
@@ -56,6 +62,8 @@ static const char *const expectations[] = {
     [NUMBER] = "a whole number",
     [STATUS] = "a number from 0 to 255",
     [TEXT] = "at most 4095 bytes",
+    [PATH] = "at most 4095 bytes",
+    [CHECKS] = "at most 4095 bytes",
     [CHOICE] = "auto, always or never",
 };
 
@@ -134,36 +142,81 @@ static const struct option *nearest(const char *name)
     return best;
 }
 
-/* `value` is NULL when the item has no '='. */
-static void apply(struct options *options, const char *name, const char *value,
-                  struct text *problem)
+/* The start of an item. */
+struct name {
+    char spelling[81];               /* in lower case, with underscores for dashes */
+    const struct option *option;     /* NULL if there is none of that name */
+    const char *start, *end, *value; /* `value` follows the '=', or is NULL */
+};
+
+static struct name read_name(const char *at)
 {
-    if (strcmp(name, "under_info") == 0)
-        return;
-    if (strcmp(name, "under_vol") == 0) {
-        if (string_compare(value, "0") != 0)
-            text_add(problem, "under_vol must be 0: h5san is always the last connector before "
-                              "the native one, so put the other connector above it");
-        return;
-    }
-    const struct option *option = nearest(name);
-    if (strcmp(name, option->name) != 0)
-        text_format(problem, "unknown option '%.80s'; did you mean '%s'?", name, option->name);
-    else if (!value && option->kind != FLAG)
-        text_format(problem, "option '%s' needs a value, as in %s=...", name, name);
-    else if (!store(options, option, value ? value : "1"))
-        text_format(problem, "option '%s' takes %s, not '%.80s'", name, expectations[option->kind],
-                    value);
+    struct name name = {.start = at, .end = at + strcspn(at, "=," SEPARATORS)};
+    const char *sign = name.end + strspn(name.end, BLANKS);
+
+    at += strspn(at, "-");
+    for (size_t i = 0; at + i < name.end && i < sizeof name.spelling - 1; i++)
+        name.spelling[i] =
+            (char)(at[i] == '-' ? '_' : at[i] | (at[i] >= 'A' && at[i] <= 'Z' ? 'a' - 'A' : 0));
+    for (size_t i = 0; i < LENGTH(table); i++)
+        if (strcmp(name.spelling, table[i].name) == 0)
+            name.option = &table[i];
+    name.value = *sign == '=' ? sign + 1 : NULL;
+    return name;
+}
+
+static bool starts_item(const char *at)
+{
+    struct name name = read_name(at);
+    bool is_word =
+        *name.spelling && !name.spelling[strspn(name.spelling, "abcdefghijklmnopqrstuvwxyz_")];
+
+    return name.value ? is_word : name.option && name.option->kind == FLAG;
+}
+
+static bool is_text(const struct option *option)
+{
+    return option && (option->kind == TEXT || option->kind == PATH);
+}
+
+/* A comma also belongs to lists of checks, to 1,000 and to folders such as lr=0.1,size=32. */
+static bool comma_ends_value(const char *comma, const struct option *option)
+{
+    const char *next = comma + 1 + strspn(comma + 1, BLANKS);
+    struct name name = read_name(next);
+
+    if (!*next || strchr(SEPARATORS, *next))
+        return true;
+    if (option && option->kind == CHECKS)
+        return starts_item(next);
+    if (!is_text(option))
+        return !isdigit((unsigned char)*next);
+    if (name.option || next > comma + 1)
+        return next > comma + 1 || starts_item(next);
+    return name.value && strlen(name.spelling) > strlen("color") &&
+           spelling_distance(name.spelling, nearest(name.spelling)->name) <= 2;
+}
+
+static bool ends_value(const char *at, const struct option *option)
+{
+    const char *next = at + strspn(at, BLANKS);
+
+    if (*at == ',')
+        return comma_ends_value(at, option);
+    if (next > at && option && option->kind == CHECKS && (at[-1] == ',' || *next == ','))
+        return false;
+    return strchr(SEPARATORS, *at);
 }
 
 /* Reads up to the next separator outside quotes and braces. If one of those stays open, the
  * result is NULL and `unclosed` names it. */
-static const char *read_value(const char *at, struct text *value, const char **unclosed)
+static const char *read_value(const char *at, const struct option *option, struct text *value,
+                              const char **unclosed)
 {
     char quote = '\0';
     unsigned braces = 0;
 
-    for (; *at && (quote || braces || !strchr(SEPARATORS, *at)); at++) {
+    for (; *at && (quote || braces || !ends_value(at, option)); at++) {
         if (*at == quote) {
             quote = '\0';
         } else if (!quote && (*at == '"' || *at == '\'')) {
@@ -180,32 +233,116 @@ static const char *read_value(const char *at, struct text *value, const char **u
     return quote || braces ? NULL : at;
 }
 
+/* Where the value starts, or NULL for a bare name. */
+static const char *find_value(const struct name *name)
+{
+    char word[sizeof "always?"];
+    bool flag;
+
+    if (name->value) {
+        const char *next = name->value + strspn(name->value, BLANKS);
+        /* In `job= print=0`, the job is empty. */
+        return *name->end == '=' && starts_item(next) ? name->value : next;
+    }
+    /* `halt_on_error 0` and `halt_on_error: 0` must not be taken for the bare name. */
+    const char *next = name->end + strspn(name->end, ":" BLANKS);
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(next, "," SEPARATORS), next);
+    return name->option && parse_flag(word, &flag) && !is_text(name->option) ? next : NULL;
+}
+
+/* No shell has seen the inside of a variable or of --out=~/x. Only a quoted $ stands for itself. */
+static void expand_path(struct text *path, bool is_quoted, struct text *problem)
+{
+    const char *typed = text_string(path), *rest = typed + strcspn(typed, "/");
+    struct text variable = {0}, expanded = {0};
+
+    if (typed[0] == '~' && rest == typed + 1)
+        text_add(&variable, "HOME");
+    else if (typed[0] == '~' && *rest)
+        text_format(problem, "cannot tell the folder of %.*s; write it in full",
+                    (int)(rest - typed), typed);
+    else if (typed[0] == '$' && !is_quoted)
+        text_append(&variable, typed + strspn(typed, "${"),
+                    strcspn(typed + strspn(typed, "${"), "}/"));
+    const char *start = variable.length ? getenv(variable.data) : NULL;
+    if (start && *start) {
+        const char *brace = memchr(typed, '}', (size_t)(rest - typed));
+        text_format(&expanded, "%s%s", start, brace ? brace + 1 : rest);
+        text_free(path);
+        *path = expanded;
+    } else if (variable.length) {
+        text_format(problem, "cannot expand '%.80s': %.80s is not set", typed, variable.data);
+    }
+    text_free(&variable);
+}
+
+/* `value` is NULL for a bare name. */
+static void apply(struct options *options, const struct name *name, const char *value,
+                  struct text *problem)
+{
+    const struct option *option = name->option;
+
+    if (strcmp(name->spelling, "under_info") == 0)
+        return;
+    if (strcmp(name->spelling, "under_vol") == 0) {
+        if (string_compare(value, "0") != 0)
+            text_add(problem, "under_vol must be 0: h5san is always the last connector before "
+                              "the native one, so put the other connector above it");
+    } else if (!option) {
+        text_format(problem, "unknown option '%.*s'; did you mean '%s'?",
+                    (int)smaller((size_t)(name->end - name->start), 80), name->start,
+                    nearest(name->spelling)->name);
+    } else if (!value && option->kind != FLAG) {
+        text_format(problem, "option '%s' needs a value, as in %s=...", option->name, option->name);
+    } else if (!store(options, option, value ? value : "1")) {
+        text_format(problem, "option '%s' takes %s, not '%.80s'", option->name,
+                    expectations[option->kind], value);
+    }
+}
+
+/* The end of the words after a value that are no items, as in `record_dir=my records`. */
+static const char *skip_stray_words(const char *at)
+{
+    for (;;) {
+        const char *next = at + strspn(at, BLANKS);
+        struct name name = read_name(next);
+        if (next == at || name.end == next || name.value || name.option || *next == '#' ||
+            spelling_is_near(name.spelling, nearest(name.spelling)->name))
+            return at;
+        at = name.end;
+    }
+}
+
 static const char *parse_item(struct options *options, const char *at, struct text *problem)
 {
-    struct text name = {0}, value = {0};
-    size_t length = strcspn(at, "=" SEPARATORS);
-    bool has_value = at[length] == '=';
-    const char *unclosed = NULL;
+    struct name name = read_name(at);
+    struct text value = {0};
+    const char *start = find_value(&name), *unclosed = NULL;
+    const char *end = start ? read_value(start, name.option, &value, &unclosed) : name.end;
+    const char *stray = start && end && is_text(name.option) ? skip_stray_words(end) : end;
 
-    text_append(&name, at, length);
-    at = has_value ? read_value(at + length + 1, &value, &unclosed) : at + length;
-    if (!at)
-        text_format(problem, "the value of option '%.80s' has no closing %s", text_string(&name),
-                    unclosed);
-    else if (name.failed || value.failed)
+    if (!end)
+        text_format(problem, "the value of option '%s' has no closing %s", name.spelling, unclosed);
+    else if (start && (string_starts(start, "“") || string_starts(start, "‘")))
+        text_format(problem, "option '%s' has typographic quotes; use ' or \"", name.spelling);
+    else if (stray != end)
+        text_format(problem, "a value with a space needs quotes: %s=\"%.*s\"", name.spelling,
+                    (int)(stray - start), start);
+    else if (start && name.option && name.option->kind == PATH)
+        expand_path(&value, *start != '$', problem);
+    if (value.failed)
         text_add(problem, "out of memory while reading the options");
-    else
-        apply(options, text_string(&name), has_value ? text_string(&value) : NULL, problem);
+    if (!problem->length && !problem->failed)
+        apply(options, &name, start ? text_string(&value) : NULL, problem);
     text_free(&value);
-    text_free(&name);
-    return at;
+    return stray;
 }
 
 size_t options_parse(struct options *options, const char *string, struct text *problems)
 {
     size_t closed = 0;
 
-    for (const char *at = string; at && *(at += strspn(at, SEPARATORS));) {
+    for (const char *at = string; at && *(at += strspn(at, "," SEPARATORS));) {
         struct text problem = {0};
         at = parse_item(options, at, &problem);
         closed = at ? (size_t)(at - string) : closed;
@@ -232,7 +369,8 @@ void options_append(struct text *string, const char *name, const char *value)
 
 void options_help(struct text *out)
 {
-    text_add(out, "Options, as name=value separated by ':', ';' or spaces (defaults shown):\n");
+    text_add(out,
+             "Options, as name=value separated by ':', ';', ',' or spaces (defaults shown):\n");
     for (size_t i = 0; i < LENGTH(table); i++)
         text_format(out, "  %s=%-*s %s\n", table[i].name, 17 - (int)strlen(table[i].name),
                     table[i].fallback, table[i].help);

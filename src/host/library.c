@@ -1,7 +1,6 @@
 #include "host/library.h"
 
 #include "base/system.h"
-#include "host/module.h"
 #include "model/releases.h"
 
 #include <dlfcn.h>
@@ -149,6 +148,16 @@ enum binding library_bind(const void *address, const H5VL_class_t **found, struc
 bool library_contains(const void *address)
 {
     return (uintptr_t)address >= host_module.start && (uintptr_t)address < host_module.end;
+}
+
+bool library_is_within(const struct module *module)
+{
+    struct module found;
+    void *library = open_library(module->segments, &found);
+
+    if (library)
+        dlclose(library);
+    return library && found.start == module->start;
 }
 
 const char *library_path(void)

@@ -3,7 +3,7 @@
 #ifndef H5SAN_HOST_LIBRARY_H
 #define H5SAN_HOST_LIBRARY_H
 
-#include "base/text.h"
+#include "host/module.h"
 
 #include <hdf5.h>
 
@@ -49,6 +49,9 @@ void *library_variable(const char *name);
 
 /* address_load, for the same libraries. */
 bool library_load(const char *name, void *slot);
+
+/* Whether the module has an HDF5 linked into it, and does not just use one. */
+bool library_is_within(const struct module *module);
 
 bool library_contains(const void *address);
 const char *library_path(void);

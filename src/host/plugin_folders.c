@@ -122,7 +122,7 @@ const void *plugin_stand_in_for(const void *caller)
     static const H5Z_class2_t nothing = {H5Z_CLASS_T_VERS, H5SAN_VALUE, .name = H5SAN_NAME};
     struct module module;
 
-    return module_at(caller, &module) && string_starts(path_base(module.path), "libnetcdf")
-               ? &nothing
-               : NULL;
+    if (!module_at(caller, &module) || !string_starts(path_base(module.path), "libnetcdf"))
+        return NULL;
+    return library_is_within(&module) ? NULL : &nothing;
 }

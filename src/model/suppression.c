@@ -2,9 +2,9 @@
 
 #include "base/system.h"
 #include "base/table.h"
+#include "model/suppression_glob.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 #define BLANKS " \t\f\v"
 #define SPECIAL "*?[\\#"
@@ -40,6 +40,51 @@ static char *decoded(const char *glob)
     return text_take(&out);
 }
 
+static const char *const quotes[][2] = {
+    {"\"", "\""}, {"'", "'"}, {"`", "`"}, {"“", "”"}, {"‘", "’"}};
+
+/* If `glob` starts with a quote, the one that closes it; else NULL. */
+static const char *closing_quote(const char *glob)
+{
+    for (size_t i = 0; i < LENGTH(quotes); i++)
+        if (string_starts(glob, quotes[i][0]))
+            return quotes[i][1];
+    return NULL;
+}
+
+/* Appends `glob` without the quotes around it, or around its parts: "my file.h5":"/x". False if
+ * one stays open. */
+static bool unquote(struct text *out, const char *glob)
+{
+    for (const char *at = glob; *at;) {
+        const char *quote = closing_quote(at), *start = at + (quote ? strlen(quote) : 0);
+        const char *end =
+            quote ? strstr(start, quote) : at + 1 + (*at == ':' ? 0 : strcspn(at + 1, ":"));
+        if (!end)
+            return false;
+        text_append(out, start, (size_t)(end - start));
+        at = end + (quote ? strlen(quote) : 0);
+    }
+    return true;
+}
+
+static const char *quoted_end(const char *glob)
+{
+    const char *quote = closing_quote(glob);
+
+    return quote ? strstr(glob + strlen(quote), quote) : NULL;
+}
+
+static char *pattern_without_quotes(const char *glob)
+{
+    struct text plain = {0};
+    char *pattern =
+        unquote(&plain, glob) && plain.length != strlen(glob) ? decoded(text_string(&plain)) : NULL;
+
+    text_free(&plain);
+    return pattern;
+}
+
 static void keep(struct suppressions *suppressions, const char *check, const char *glob,
                  const char *origin, unsigned line)
 {
@@ -59,7 +104,8 @@ static void keep(struct suppressions *suppressions, const char *check, const cha
                         : NULL;
     if (item) {
         *item = (struct suppression){
-            text, string_copy(origin), line, checks_matching(check), pattern, hash};
+            text,    string_copy(origin),          line, checks_matching(check),
+            pattern, pattern_without_quotes(glob), hash};
     } else {
         free(pattern);
         free(text);
@@ -83,18 +129,23 @@ void suppressions_add(struct suppressions *suppressions, const char *rule, const
         text_format(problem, "nothing follows the colon; %s:* matches everything", check);
     else
         keep(suppressions, check, glob, origin, line);
+    if (check && glob && !problem->length && closing_quote(glob) && !quoted_end(glob))
+        text_format(problem, "%.80s has no closing quote, so the quote is taken as part of a name",
+                    glob);
     free(copy);
 }
 
 static void cut_comment(char *line)
 {
-    char *mark = line;
-
-    for (; (mark = strchr(mark, '#')); mark++)
-        if (mark == line || strchr(BLANKS, mark[-1]))
-            break;
-    if (mark)
-        *mark = '\0';
+    for (char *at = line; *at; at++) {
+        const char *end = *at == ':' ? quoted_end(at + 1 + strspn(at + 1, BLANKS)) : NULL;
+        if (end) {
+            at += end - at;
+        } else if (*at == '#' && (at == line || strchr(BLANKS, at[-1]))) {
+            *at = '\0';
+            return;
+        }
+    }
 }
 
 void suppressions_parse(struct suppressions *suppressions, char *content, const char *origin,
@@ -141,27 +192,15 @@ bool suppressions_load(struct suppressions *suppressions, const char *path, stru
     return !error && is_text;
 }
 
-/* A path also matches by any of its tails, so solver.c and src/solver.c both do. */
-static bool matches(const char *glob, const char *string, bool is_path)
-{
-    for (; string; string = is_path && strchr(string, '/') ? strchr(string, '/') + 1 : NULL)
-        if (strcmp(glob, string) == 0 || fnmatch(glob, string, 0) == 0)
-            return true;
-    return false;
-}
-
 struct suppression *suppressions_match(const struct suppressions *suppressions,
                                        const struct finding *finding)
 {
-    const struct location *location = location_or_nowhere(finding->location);
-
     for (size_t i = 0; i < suppressions->count; i++) {
-        const char *glob = suppressions->items[i].glob;
-        if (suppressions->items[i].checks >> finding->check & 1 &&
-            (strcmp(glob, "*") == 0 || matches(glob, finding->object, false) ||
-             matches(glob, finding->file, true) || matches(glob, location->function, false) ||
-             matches(glob, location->file, true) || matches(glob, location->module, true)))
-            return &suppressions->items[i];
+        struct suppression *item = &suppressions->items[i];
+        if (item->checks >> finding->check & 1 &&
+            (glob_matches(item->glob, finding) ||
+             (item->unquoted && glob_matches(item->unquoted, finding))))
+            return item;
     }
     return NULL;
 }
@@ -172,6 +211,7 @@ void suppressions_free(struct suppressions *suppressions)
         free(suppressions->items[i].rule);
         free(suppressions->items[i].origin);
         free(suppressions->items[i].glob);
+        free(suppressions->items[i].unquoted);
     }
     free(suppressions->items);
     *suppressions = (struct suppressions){0};
@@ -190,7 +230,9 @@ static void add_literal(struct text *out, const char *name)
             for (size_t i = 0; i < length; i++)
                 text_format(out, "\\x%02x", (unsigned char)at[i]);
         else
-            text_format(out, "%s%s", strchr(SPECIAL, *at) ? "\\" : "", character);
+            text_format(out, "%s%s",
+                        strchr(SPECIAL, *at) || (at == name && closing_quote(at)) ? "\\" : "",
+                        character);
         at += length;
         text_free(&shown);
     }

@@ -8,8 +8,9 @@ struct suppression {
     char *rule, *origin; /* origin: the file that it came from */
     unsigned line;
     check_set checks;
-    char *glob;    /* with each \xNN replaced by its byte */
-    uint64_t hash; /* of `rule` */
+    char *glob;     /* with each \xNN replaced by its byte */
+    char *unquoted; /* the same without its quotes; NULL if it has none */
+    uint64_t hash;  /* of `rule` */
     uint64_t hits;
 };
 

@@ -1,0 +1,113 @@
+#include "model/suppression_glob.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool matches(const char *glob, const char *string)
+{
+    return string && (strcmp(glob, string) == 0 || fnmatch(glob, string, 0) == 0);
+}
+
+/* A glob that ends in a slash names a folder or a group, with all that is in it. */
+static bool matches_from(const char *glob, const char *path)
+{
+    if (!string_ends(glob, "/") || !glob[1])
+        return matches(glob, path);
+    char *parent = strndup(glob, strlen(glob) - 1);
+    bool found = parent && fnmatch(parent, path, FNM_LEADING_DIR) == 0;
+
+    free(parent);
+    return found || matches(glob, path);
+}
+
+/* A path also matches by any of its tails, so solver.c and src/solver.c both do. */
+static bool matches_path(const char *glob, const char *path)
+{
+    glob += string_starts(glob, "./") ? strlen("./") : 0;
+    for (; path; path = strchr(path, '/') ? strchr(path, '/') + 1 : NULL)
+        if (matches_from(glob, path))
+            return true;
+    return false;
+}
+
+/* HDF5 takes frames/raw and ./frames/raw for /frames/raw. */
+static bool matches_object(const char *glob, const char *object)
+{
+    glob += string_starts(glob, "./");
+    return object && (matches_from(glob, object) ||
+                      (object[0] == '/' && object[1] && matches_from(glob, object + 1)));
+}
+
+static bool matches_function(const char *glob, const char *function)
+{
+    char *bare = string_ends(glob, "()") ? strndup(glob, strlen(glob) - strlen("()")) : NULL;
+    bool found = matches(glob, function) || (bare && matches(bare, function));
+
+    free(bare);
+    return found;
+}
+
+/* 88, 80-90 or 8?; then perhaps a compiler's column, and " in save". */
+static bool matches_line(const char *glob, const struct location *location)
+{
+    const char *function = strstr(glob, " in ");
+    char number[sizeof "4294967295"], *end;
+
+    if (function && !matches_function(function + strlen(" in "), location->function))
+        return false;
+    if (!isdigit((unsigned char)*glob) && !strchr("*?[", *glob))
+        return false;
+    unsigned long first = strtoul(glob, &end, 10);
+    if (*end == '-')
+        return first <= location->line && location->line <= strtoul(end + 1, NULL, 10);
+    char *lines = strndup(glob, strcspn(glob, ": "));
+    snprintf(number, sizeof number, "%u", location->line);
+    bool found = lines && matches(lines, number);
+    free(lines);
+    return found;
+}
+
+/* out.h5:/frames/raw and solver.c:88. Names may hold colons too, so each one is tried. */
+static bool matches_pair(const char *glob, const struct finding *finding)
+{
+    const struct location *location = location_or_nowhere(finding->location);
+    char *left = strchr(glob, ':') ? string_copy(glob) : NULL;
+    bool found = false;
+
+    for (char *colon = left; !found && colon && (colon = strchr(colon, ':')); *colon++ = ':') {
+        char *right = colon + 1 + strspn(colon + 1, " ");
+        *colon = '\0';
+        found = (matches_path(left, finding->file) && matches_object(right, finding->object)) ||
+                (matches_path(left, location->file) && matches_line(right, location));
+    }
+    free(left);
+    return found;
+}
+
+/* Code without lines is printed as solver+0x1a2b, or save (solver+0x1a2b). */
+static bool matches_address(const char *glob, const struct location *location)
+{
+    struct location bare = {.module = location->module, .offset = location->offset};
+    struct text place = {0};
+
+    if (!strstr(glob, "+0x"))
+        return false;
+    bare.function = strchr(glob, '(') ? location->function : NULL;
+    location_format(&place, &bare);
+    bool found = matches(glob, place.data);
+    text_free(&place);
+    return found;
+}
+
+bool glob_matches(const char *glob, const struct finding *finding)
+{
+    const struct location *location = location_or_nowhere(finding->location);
+
+    return strcmp(glob, "*") == 0 || matches_object(glob, finding->object) ||
+           matches_path(glob, finding->file) || matches_function(glob, location->function) ||
+           matches_path(glob, location->file) || matches_path(glob, location->module) ||
+           matches_pair(glob, finding) || matches_address(glob, location);
+}

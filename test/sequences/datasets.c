@@ -126,12 +126,20 @@ void step_open_dataset(void)
     struct slot *at = any_location(), *dataset = any_dataset_slot(), *old = any_dataset();
     const char *path = ONE_IN(8) ? "/source" : used_path();
 
-    if (old && ONE_IN(4))
+    if (old && ONE_IN(4)) {
         keep(dataset,
              CALL(H5Oopen(old->id, ".", H5P_DEFAULT), "%s = %s, .", dataset->name, old->name));
-    else if (at)
-        keep(dataset, CALL(H5Dopen2(at->id, path, H5P_DEFAULT), "%s = %s, %s", dataset->name,
-                           at->name, path));
+        return;
+    }
+    if (!at)
+        return;
+    hid_t id =
+        CALL(H5Dopen2(at->id, path, H5P_DEFAULT), "%s = %s, %s", dataset->name, at->name, path);
+    /* HDF5 reads strings through the file id that first opened them, even after freeing it. */
+    if (id >= 0 && type_of(H5Dget_type(id))->kind == VARIABLE_STRING && is_held(id))
+        CALL(H5Dclose(id), "the new id");
+    else
+        keep(dataset, id);
 }
 
 void step_set_extent(void)

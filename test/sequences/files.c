@@ -45,6 +45,18 @@ struct slot *any_location(void)
     return any_open(0, FILES + GROUPS);
 }
 
+bool is_held(hid_t dataset)
+{
+    H5O_info2_t wanted, held;
+
+    REQUIRE(H5Oget_info3(dataset, &wanted, H5O_INFO_BASIC) >= 0);
+    for (size_t i = FILES + GROUPS; i < LENGTH(slots); i++)
+        if (slots[i].id && H5Oget_info3(slots[i].id, &held, H5O_INFO_BASIC) >= 0 &&
+            held.fileno == wanted.fileno && !memcmp(&held.token, &wanted.token, sizeof held.token))
+            return true;
+    return false;
+}
+
 const char *any_path(void)
 {
     static const char *const paths[] = {"x", "x", "y", "y", "z", "/x", "g/x", "/g/y", "g"};
@@ -239,9 +251,10 @@ void step_link(void)
              at->name, target, path);
 }
 
+/* From a file, since HDF5 crashes on a move from a group that has lost its name. */
 void step_move(void)
 {
-    struct slot *at = any_location();
+    struct slot *at = any_file();
     const char *from = ONE_IN(8) ? "/source" : used_path(), *to = any_path();
 
     if (at)

@@ -100,6 +100,8 @@ struct slot *any_dataset_slot(void);
 struct slot *any_dataset(void);
 struct slot *any_file(void);
 struct slot *any_location(void);
+/* Whether a slot holds an id of the same dataset. */
+bool is_held(hid_t dataset);
 const char *any_path(void);
 /* More likely to exist: mostly the one that the latest dataset was created at. */
 const char *used_path(void);

@@ -91,7 +91,7 @@ def divergences(native, other):
 
 def compare(lab, program, ways):
     """Fails for any divergence from the native run. Returns how often that had each outcome."""
-    reports, kinds, seen = [], Counter(), Counter()
+    reports, native_crashes, kinds, seen = [], [], Counter(), Counter()
     for first in range(FIRST, FIRST + COUNT, SEEDS_PER_LAUNCH):
         seeds = range(first, min(first + SEEDS_PER_LAUNCH, FIRST + COUNT))
         for way in ("native", *ways):
@@ -99,11 +99,11 @@ def compare(lab, program, ways):
         for seed in seeds:
             native, *others = (lab.folder / way / str(seed) for way in ("native", *ways))
             lines = trace(native)
-            seen.update(re.findall(r"\t((?:overrun|loss|result)=\w+|result=-1)", "".join(lines)))
+            seen.update(re.findall(r"\t(overrun=\w+|loss=\w+|result=-1)", "".join(lines)))
             seen["calls"] += len(lines) - 1
             found = {}
             if lines[-1] != CLEAN_EXIT:
-                found["native-crash"] = f"call {len(lines) - 1}, {lines[-2]}: {lines[-1]}"
+                native_crashes.append(f"seed {seed}: natively, {lines[-2]}: {lines[-1]}")
             else:
                 for way, other in zip(ways, others, strict=True):
                     for kind, text in divergences(native, other).items():
@@ -112,6 +112,9 @@ def compare(lab, program, ways):
             reports += [f"seed {seed}: {kind}: {text}" for kind, text in found.items()]
             for folder in () if found else (native, *others):
                 shutil.rmtree(folder)
+    # The steps avoid the known faults of HDF5 itself, but a long run finds more.
+    print(*native_crashes, dict(seen), sep="\n")
+    assert len(native_crashes) <= COUNT // 500
     if reports:
         summary = f"seeds that diverge, of {COUNT}: {dict(kinds)}; traces in {lab.folder}"
         pytest.fail("\n".join([*reports, summary]), pytrace=False)
@@ -125,5 +128,4 @@ def test_sequences_go_natively_the_same_way_twice(lab, program):
 def test_h5san_stops_every_overrun_and_changes_nothing_else(lab, program):
     seen = compare(lab, program, ["recorded", "unrecorded"])
     outcomes = ("calls", "result=-1", "overrun=stopped", "loss=reported")
-    print({outcome: seen[outcome] for outcome in outcomes})
     assert COUNT < 20 or all(seen[outcome] >= COUNT / 2 for outcome in outcomes), seen

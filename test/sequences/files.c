@@ -246,9 +246,9 @@ void step_link(void)
     else if (kind == 2 && dataset)
         CALL(H5Olink(dataset->id, at->id, path, H5P_DEFAULT, H5P_DEFAULT), "%s, %s, %s",
              dataset->name, at->name, path);
-    else
-        CALL(H5Lcreate_hard(at->id, target, at->id, path, H5P_DEFAULT, H5P_DEFAULT), "%s, %s, %s",
-             at->name, target, path);
+    else if (dataset) /* By name, HDF5 would crash on a target behind an external link. */
+        CALL(H5Lcreate_hard(dataset->id, ".", at->id, path, H5P_DEFAULT, H5P_DEFAULT),
+             "%s, ., %s, %s", dataset->name, at->name, path);
 }
 
 /* From a file, since HDF5 crashes on a move from a group that has lost its name. */

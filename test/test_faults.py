@@ -115,11 +115,12 @@ def test_record_that_ran_out_of_room_says_that_it_is_partial(lab, victim, mappin
 
 
 @MAPPINGS
-def test_disk_may_be_full_from_the_start(victim, mapping):
+def test_disk_may_be_full_from_the_start(lab, victim, mapping):
     steps = ["fill_disk", "open_file", *WORK, "overrun", "close_file"]
     result = victim.compare(steps, f"print=0 record_mmap={mapping}")
     assert "No space left on device" in result.warnings[0]
     assert OVERRUN in result.stderr
+    assert "a full disk" in lab.h5san("report", "records").stderr
 
 
 @MAPPINGS

@@ -87,6 +87,17 @@ def test_death_without_run_is_reported_without_a_signal(lab, endings):
     assert headline(lab, "records") == "1 process died; 1 error in 1 process"
 
 
+def test_unmapped_record_does_not_place_a_crash_outside_hdf5(lab, endings):
+    outcome = lab.run([endings, "crash_in_call"], options="record_mmap=never")
+    assert "h5san: 1 process crashed; " in outcome.stderr
+    assert "or in a call that was not yet recorded" in outcome.stderr
+
+
+def test_command_that_is_killed_early_is_not_said_to_lack_hdf5(lab):
+    outcome = lab.h5san("run", "--", "sh", "-c", "kill $$")
+    assert "ended before it started HDF5" in outcome.stderr
+
+
 def test_crash_in_a_callback_is_not_blamed_on_a_call_that_returned(lab, endings):
     finding = lab.run([endings, "abort_in_callback"]).finding(CHECK)
     assert finding["message"] == "the process crashed with SIGABRT inside H5Literate2"
@@ -138,6 +149,7 @@ def test_workers_that_a_pool_ends_are_no_problem(lab):
         ("_exit", "no problems found in 1 process", 0),
         ("fail", "1 process exited with an error; no findings in 1 process", 0),
         ("crash_outside", "1 process crashed; no findings in 1 process", 1),
+        ("kill_outside", "1 process died; no findings in 1 process", 1),
         ("kill_in_call", "1 process died; no findings in 1 process", 1),
     ],
 )

@@ -64,6 +64,7 @@ static void read_header(struct report *report, const struct fields *fields, cons
         .size = status[STATUS_SIZE] <= MAX_RANKS ? (int)status[STATUS_SIZE] : 0,
         .state = (unsigned)status[STATUS_STATE],
         .forked = field_number(fields, "forked"),
+        .lags = field_number(fields, "lags"),
         .is_worker = field_number(fields, "forked") || field_number(fields, "worker")};
     memcpy(process->status, status, sizeof status);
     process->running = is_running(process);

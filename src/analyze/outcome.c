@@ -149,7 +149,9 @@ struct outcome report_outcome(const struct report *report)
          process < report->processes + report->process_count; process++) {
         enum fate fate = process_fate(process);
         outcome.processes[fate]++;
-        outcome.died_in_call += fate == FATE_DIED && process_is_in_call(process);
+        outcome.cut_off +=
+            fate == FATE_DIED && (process_is_in_call(process) || process->signal ||
+                                  (process->rank != NO_RANK && !(process->state & STATE_LEFT_MPI)));
         outcome.partial += (process->state & STATE_PARTIAL) != 0;
         outcome.lacking += (process->state & STATE_LACKS_FINDING) != 0;
         outcome.unreadable += process_was_read_in_part(process);
@@ -168,5 +170,5 @@ bool report_broke_off(const struct report *report)
 {
     struct outcome outcome = report_outcome(report);
 
-    return report->hung || outcome.processes[FATE_CRASHED] || outcome.died_in_call;
+    return report->hung || outcome.processes[FATE_CRASHED] || outcome.cut_off;
 }

@@ -15,7 +15,8 @@ enum fate {
 
 struct outcome {
     size_t processes[FATE_COUNT];
-    size_t died_in_call, partial;
+    size_t cut_off; /* of those that died, the ones that cannot have left through _exit by design */
+    size_t partial;
     size_t unreadable; /* records, in whole or in part */
     size_t lacking;    /* records that could not take a finding */
 };
@@ -29,7 +30,7 @@ struct outcome report_outcome(const struct report *report);
 /* Whether findings may be missing because a record is gone or cannot be read to its end. */
 bool report_has_gaps(const struct report *report);
 
-/* Whether the job hung, or a process crashed or never came back from a call. */
+/* Whether the job hung, or a process crashed or was cut off. */
 bool report_broke_off(const struct report *report);
 
 /* Whether a process brings that signal on itself, as opposed to being sent it. */

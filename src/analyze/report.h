@@ -26,6 +26,7 @@ struct process {
     int rank, size;
     unsigned state;
     bool forked, running;
+    bool lags;      /* its record was written now and then, so it may not show the last call */
     bool is_worker; /* forked, or started by a Python pool */
 
     /* From the run's log, if there is one. */

@@ -104,6 +104,14 @@ static void add_call(struct text *out, const struct process *process)
     }
 }
 
+static void add_last_call(struct text *out, const struct process *process)
+{
+    if (!process->api)
+        return;
+    text_add(out, ", after ");
+    add_call(out, process);
+}
+
 void process_whereabouts(struct text *out, const struct process *process)
 {
     if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
@@ -114,12 +122,12 @@ void process_whereabouts(struct text *out, const struct process *process)
     } else if (process->state & STATE_LEFT_MPI) {
         text_add(out, process->running ? "now in or past MPI_Finalize"
                                        : "died in or after MPI_Finalize");
+    } else if (process->lags && !process->running) {
+        text_add(out, "died outside HDF5 or in a call that was not yet recorded");
+        add_last_call(out, process);
     } else {
         text_add(out, process->running ? "now outside HDF5" : "died outside HDF5");
-        if (process->api) {
-            text_add(out, ", after ");
-            add_call(out, process);
-        }
+        add_last_call(out, process);
     }
 }
 

@@ -184,6 +184,9 @@ static void explain_absence(const struct run *run, const struct report *report)
     else if (error)
         say("there is no report: records cannot be written in %s: %s", report->folder,
             strerror(error));
+    else if (run->child.fatal_signal || run->child.signalled)
+        say("the connector never loaded, so nothing was checked: the command may have been ended "
+            "before it started HDF5");
     else
         say("the connector never loaded, so nothing was checked: %s",
             plugins_are_off() ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"

@@ -98,6 +98,7 @@ static void write_header(const struct options *options, const struct record_orig
     line_numbers(line, "parent", (uint64_t[]){(uint64_t)getppid(), parent.birth}, 2);
     line_number(line, "forked", origin->forked);
     line_number(line, "worker", is_worker());
+    line_number(line, "lags", !record_image.shared);
     line_number(line, "started", now);
     line_string(line, "command", program_invocation_short_name);
     line_string(line, "hdf5", origin->hdf5);

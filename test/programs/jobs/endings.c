@@ -45,6 +45,8 @@ int main(int argc, char **argv)
         H5Literate2(file, H5_INDEX_NAME, H5_ITER_INC, NULL, visit, NULL); /* iterate */
     if (is("crash_outside"))
         raise(SIGSEGV);
+    if (is("kill_outside"))
+        raise(SIGKILL);
     if (is("_exit"))
         _exit(0);
     if (is("probe")) {

@@ -99,7 +99,7 @@ def compare(lab, program, ways):
         for seed in seeds:
             native, *others = (lab.folder / way / str(seed) for way in ("native", *ways))
             lines = trace(native)
-            seen.update(re.findall(r"\t(overrun=\w+|loss=\w+|result=-1)", "".join(lines)))
+            seen.update(re.findall(r"\t(overrun=\w+|loss=\w+|result=-1)", "\n".join(lines)))
             seen["calls"] += len(lines) - 1
             found = {}
             if lines[-1] != CLEAN_EXIT:

@@ -51,7 +51,7 @@ void trace_start(const char *library)
 
 void call_begin(const char *call, const char *format, ...)
 {
-    char description[256];
+    char description[300];
     va_list arguments;
 
     va_start(arguments, format);
@@ -107,6 +107,7 @@ int64_t call_end(int64_t result)
 void overrun_end(herr_t status)
 {
     fedisableexcept(TRAPS);
+    H5Eclear2(H5E_DEFAULT);
     printf("\toverrun=%s", status < 0 ? "stopped" : "forwarded");
     if (under_h5san && status < 0 && overruns() == overruns_before)
         printf(" without a finding");

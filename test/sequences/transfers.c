@@ -6,6 +6,30 @@ enum {
     MOST_ELEMENTS = 9 * 9 * 9
 };
 
+enum selection {
+    ALL_CONSTANT,
+    ALL,
+    NONE,
+    POINT,
+    BOX,
+    MORE_ROWS,
+    WIDER_ROWS,
+    LARGER,
+    POINT_PAST
+};
+
+static const char *const selection_names[] = {
+    [ALL_CONSTANT] = "H5S_ALL",
+    [ALL] = "all",
+    [NONE] = "none",
+    [POINT] = "a point",
+    [BOX] = "a box",
+    [MORE_ROWS] = "a box that fits, in a dataspace with more rows",
+    [WIDER_ROWS] = "the dataset's end, in a dataspace with wider rows",
+    [LARGER] = "the end of a larger dataspace",
+    [POINT_PAST] = "a point just past the end",
+};
+
 struct dataset {
     const struct slot *slot;
     const struct type *type;
@@ -70,49 +94,56 @@ static void select_box(hid_t space, int ndims, const hsize_t *shape, bool to_the
     H5Sselect_hyperslab(space, H5S_SELECT_SET, start, stride, count, NULL);
 }
 
-/* Returns words for what it chose. */
-static const char *choose_selection(struct transfer *transfer)
+static enum selection choose_selection(const struct dataset *dataset)
 {
-    const struct dataset *dataset = &transfer->dataset;
+    enum selection selection = ONE_IN(3) ? ALL_CONSTANT : below(LENGTH(selection_names));
+
+    if (dataset->ndims == 0 || is_empty(dataset))
+        return ALL_CONSTANT;
+    if (selection == WIDER_ROWS && (dataset->ndims == 1 || dataset->shape[0] == 1))
+        return BOX;
+    return selection;
+}
+
+static hid_t create_file_space(const struct dataset *dataset, enum selection selection)
+{
     int ndims = dataset->ndims;
-    unsigned kind = ndims == 0 || is_empty(dataset) ? 0 : below(12);
     hsize_t shape[MAX_NDIMS], point[MAX_NDIMS] = {0};
 
     memcpy(shape, dataset->shape, sizeof shape);
-    transfer->passes_all = kind < 3;
-    transfer->overruns = kind >= 10;
-    if (kind == 9 || kind == 10) {
-        unsigned longer = kind == 9 ? 0 : below(ndims);
+    if (selection == MORE_ROWS || selection == WIDER_ROWS || selection == LARGER) {
+        int longer = selection == LARGER      ? (int)below(ndims)
+                     : selection == MORE_ROWS ? 0
+                                              : ndims - 1;
         shape[longer] += 1 + below(3);
     }
-    transfer->file = H5Screate_simple(ndims, shape, NULL);
-    if (kind < 4)
-        return transfer->passes_all ? "H5S_ALL" : "all";
-    if (kind == 4) {
-        H5Sselect_none(transfer->file);
-        return "none";
-    }
-    if (kind == 5 || kind == 11) {
+    hid_t space = H5Screate_simple(ndims, shape, NULL);
+    if (selection == NONE) {
+        H5Sselect_none(space);
+    } else if (selection == POINT || selection == POINT_PAST) {
         for (int i = 0; i < ndims; i++)
-            point[i] = i == 0 && transfer->overruns ? shape[0] : below(shape[i]);
-        H5Sselect_elements(transfer->file, H5S_SELECT_SET, 1, point);
-        return transfer->overruns ? "a point just past the end" : "a point";
+            point[i] = i == 0 && selection == POINT_PAST ? shape[0] : below(shape[i]);
+        H5Sselect_elements(space, H5S_SELECT_SET, 1, point);
+    } else if (selection != ALL_CONSTANT && selection != ALL) {
+        select_box(space, ndims, selection == LARGER ? shape : dataset->shape,
+                   selection == LARGER || selection == WIDER_ROWS);
     }
-    select_box(transfer->file, ndims, transfer->overruns ? shape : dataset->shape,
-               transfer->overruns);
-    if (transfer->overruns)
-        return "the end of a larger dataspace";
-    return kind == 9 ? "a box that fits, in a longer dataspace" : "a box";
+    return space;
 }
 
 /* With `may_fail`, the memory type and the number of elements are sometimes wrong. */
 static void prepare(struct transfer *transfer, bool writing, bool may_fail)
 {
     const struct dataset *dataset = &transfer->dataset;
-    const char *selection = choose_selection(transfer);
+    enum selection selection = choose_selection(dataset);
     bool is_virtual = dataset->layout == H5D_VIRTUAL;
     enum values values = SMALL;
 
+    transfer->file = create_file_space(dataset, selection);
+    transfer->passes_all = selection == ALL_CONSTANT;
+    /* Only chunks are found by coordinates; elsewhere the passed shape makes the offsets. */
+    transfer->overruns = selection == LARGER || selection == POINT_PAST ||
+                         (selection == WIDER_ROWS && dataset->layout != H5D_CHUNKED);
     may_fail &= !transfer->overruns;
     transfer->type = may_fail && ONE_IN(12) ? any_type() : type_like(dataset->type);
     transfer->count = (size_t)H5Sget_select_npoints(transfer->file) + (may_fail && ONE_IN(20));
@@ -134,7 +165,8 @@ static void prepare(struct transfer *transfer, bool writing, bool may_fail)
     if (transfer->count == 0)
         transfer->loss = NEVER;
     snprintf(transfer->description, sizeof transfer->description, "%s, %zu %s, values %d, %s",
-             dataset->slot->name, transfer->count, transfer->type->name, values, selection);
+             dataset->slot->name, transfer->count, transfer->type->name, values,
+             selection_names[selection]);
 }
 
 static void finish(struct transfer *transfer, bool has_read, hid_t dxpl)

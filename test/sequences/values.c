@@ -70,9 +70,16 @@ static bool convertible(const struct type *a, const struct type *b)
 
 const struct type *type_like(const struct type *stored)
 {
-    const struct type *type = ONE_IN(3) ? stored : any_type();
+    /* Often the previous one again, so that what h5san has cached for it is used. */
+    static const struct type *type = types;
 
-    return convertible(type, stored) ? type : type_like(stored);
+    if (ONE_IN(4))
+        return stored;
+    if (ONE_IN(4))
+        type = any_type();
+    while (!convertible(type, stored))
+        type = any_type();
+    return type;
 }
 
 const struct type *type_of(hid_t id)

@@ -182,6 +182,7 @@ def test_python_sees_the_variable_as_the_user_left_it(lab, theirs):
     assert outcome.stdout == f"{theirs!r}\n"
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize(
     ("options", "preloaded"), [("", f"libm.so.6:{PRELOAD}"), ("preload=0", "libm.so.6")]
 )

@@ -55,6 +55,8 @@ def build_and_install(lab, source, prefix, *definitions):
 def assert_command_refuses_overrun(lab, prefix):
     outcome = lab.native([prefix / "bin/h5san", "run", "--", lab.compile(OVERRUN)], ALONE)
     assert outcome.status == 1, outcome.stderr
+    assert "preload=0" not in outcome.stderr
+    assert "ld.so" not in outcome.stderr
     assert "/pressure after:  1013 1012 1009 1004\n" in outcome.stdout
     assert "error[selection-out-of-extent]" in outcome.stderr
     line = line_with(OVERRUN, "status = H5Dwrite(")

@@ -80,6 +80,7 @@ CLAMP = line_with("programs/losses/noisy.c", "40000")
         ("noisy.h5:", ""),
         ("noisy.c:", ""),
         ("/", ""),
+        ("./*", ""),
         ('""', ""),
     ],
 )

@@ -23,12 +23,17 @@ static bool matches_from(const char *glob, const char *path)
     return found || matches(glob, path);
 }
 
+/* The "./" stays before a star, which would otherwise match names in any other place too. */
+static const char *without_dot(const char *glob)
+{
+    return string_starts(glob, "./") && glob[2] != '*' ? glob + 2 : glob;
+}
+
 /* A path also matches by any of its tails, so solver.c and src/solver.c both do. */
 static bool matches_path(const char *glob, const char *path)
 {
-    glob += string_starts(glob, "./") ? strlen("./") : 0;
     for (; path; path = strchr(path, '/') ? strchr(path, '/') + 1 : NULL)
-        if (matches_from(glob, path))
+        if (matches_from(without_dot(glob), path))
             return true;
     return false;
 }
@@ -36,9 +41,8 @@ static bool matches_path(const char *glob, const char *path)
 /* HDF5 takes frames/raw and ./frames/raw for /frames/raw. */
 static bool matches_object(const char *glob, const char *object)
 {
-    glob += string_starts(glob, "./");
-    return object && (matches_from(glob, object) ||
-                      (object[0] == '/' && object[1] && matches_from(glob, object + 1)));
+    return object && (matches_from(glob, object) || (object[0] == '/' && object[1] &&
+                                                     matches_from(without_dot(glob), object + 1)));
 }
 
 static bool matches_function(const char *glob, const char *function)

@@ -74,3 +74,33 @@ def test_source_file_without_the_dataset_is_named(lab, script, fact):
 def test_source_that_hdf5_finds_or_does_not_need_raises_nothing(lab, script, prefix):
     outcome = virtual(lab, script, {"HDF5_VDS_PREFIX": prefix})
     assert (outcome.stdout, outcome.alarms) == ("[[1, 2, 3]]\n", [])
+
+
+UNLINKED = """
+part('p.h5'); join('v.h5', 'p.h5').close()
+f = h5py.File('v.h5'); first = f['all']; first[:]
+os.unlink('p.h5')
+print(f['all'][:].tolist())
+"""
+LINKED = """
+part('sub/p.h5'); join('sub/v.h5', 'p.h5').close()
+with h5py.File('sub/p.h5', 'r+') as f: f['x'][:] = -1
+if not os.path.islink('v.h5'): os.symlink('sub/v.h5', 'v.h5')
+show('v.h5')
+"""
+SPLIT = """
+with h5py.File('p', 'w', driver='split') as f: f['x'] = np.arange(1, 4)
+layout = h5py.VirtualLayout((1, 3), 'i8'); layout[0] = h5py.VirtualSource('p', 'x', shape=(3,))
+with h5py.File('v', 'w', driver='split') as f: f.create_virtual_dataset('all', layout)
+with h5py.File('v', driver='split') as f: print(f['all'][:].tolist())
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "values"),
+    [(UNLINKED, [1, 2, 3]), (LINKED, [-1, -1, -1]), (SPLIT, [1, 2, 3])],
+    ids=["unlinked", "linked", "split"],
+)
+def test_source_that_is_not_at_its_plain_path_raises_nothing(lab, script, values):
+    outcome = virtual(lab, script)
+    assert (outcome.stdout, outcome.alarms) == (f"{[values]}\n", [])

@@ -315,25 +315,26 @@ bool python_find(struct python_place *place)
     return true;
 }
 
-uint64_t python_innermost_line(bool *in_library)
+uint64_t python_failure_place(bool *in_library)
 {
-    uint64_t place = 0;
+    uint32_t innermost = 0, users = 0;
 
-    for (const char *frame = innermost_frame(); frame && !*in_library;
+    for (const char *frame = innermost_frame(); frame && !users;
          frame = pointer_at(frame, python.layout->previous)) {
         const char *code = code_of(frame);
         char *file = code ? string_from(pointer_at(code, python.file_at)) : NULL;
         if (!file)
             continue;
-        if (!place)
-            place = traceback_place(file, python.line_of(code, instruction_offset(frame, code)));
-        *in_library =
-            file_of(code)->is_library && strstr(file, "-packages/") && !strstr(file, "/h5py/");
+        uint32_t line =
+            traceback_place(file, python.line_of(code, instruction_offset(frame, code)));
+        innermost = innermost ? innermost : line;
+        if (file_of(code)->is_library)
+            *in_library |= strstr(file, "-packages/") && !strstr(file, "/h5py/");
+        else
+            users = line;
         free(file);
-        if (!file_of(code)->is_library)
-            break;
     }
-    return place;
+    return (uint64_t)(users ? users : innermost) << 32 | innermost;
 }
 
 void python_locate(const struct python_place *place, struct location *location)

@@ -21,9 +21,9 @@ struct python_place {
 /* The innermost frame outside h5py and the like. False if this thread is not running Python. */
 bool python_find(struct python_place *place);
 
-/* The innermost line of all, as traceback_place gives it; 0 if this thread is not running Python.
- * Sets `in_library` if a package other than h5py lies between it and the user's code. */
-uint64_t python_innermost_line(bool *in_library);
+/* The innermost line and the user's, as SEEN_PLACE has them; 0 if this thread is not running
+ * Python. Sets `in_library` if a package other than h5py lies between it and the user's code. */
+uint64_t python_failure_place(bool *in_library);
 
 /* Sets the file, line and function. */
 void python_locate(const struct python_place *place, struct location *location);

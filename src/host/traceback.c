@@ -28,12 +28,12 @@ static struct {
 
 struct traceback fatal_traceback;
 
-uint64_t traceback_place(const char *file, int line)
+uint32_t traceback_place(const char *file, int line)
 {
     struct text frame = {0};
 
     text_format(&frame, FRAME_START "%s\", line %d", file, line);
-    uint64_t place = hash_bytes(0, text_string(&frame), frame.length);
+    uint32_t place = (uint32_t)hash_bytes(0, text_string(&frame), frame.length);
     text_free(&frame);
     return place;
 }
@@ -46,7 +46,7 @@ static void read_places(const char *text)
     for (const char *end; (text = strstr(text, FRAME_START)) && (end = strstr(text, FRAME_END));
          text = end)
         fatal_traceback.places[count++ % LENGTH(fatal_traceback.places)] =
-            hash_bytes(0, text, (size_t)(end - text));
+            (uint32_t)hash_bytes(0, text, (size_t)(end - text));
     fatal_traceback.count = smaller(count, LENGTH(fatal_traceback.places));
 }
 

@@ -13,6 +13,6 @@ extern struct traceback fatal_traceback;
 void traceback_watch(void);
 
 /* How a line stands in a traceback. */
-uint64_t traceback_place(const char *file, int line);
+uint32_t traceback_place(const char *file, int line);
 
 #endif

@@ -11,6 +11,7 @@ static struct failed_call {
     const struct finding *note; /* NULL once it is void */
     position counters;
     enum standing standing;
+    bool in_library; /* one other than h5py made the call */
     uint64_t line, place, sequence;
     char *name;
     const struct file *file;
@@ -37,8 +38,7 @@ static void set_standing(struct failed_call *failed, enum standing standing)
 /* Libraries find out what a file holds by trying, where a user of h5py or of the C API is told. */
 static bool is_probe(const struct call *call, const struct finding *note, bool in_library)
 {
-    return (in_library || call->site->through_netcdf) && !call_is(call, DOES_MODIFY) &&
-           call->operation != OPERATION_DATASET_READ &&
+    return in_library && !call_is(call, DOES_MODIFY) && call->operation != OPERATION_DATASET_READ &&
            (note->check == CHECK_NAME_NOT_FOUND || note->check == CHECK_CALL_FAILED);
 }
 
@@ -50,8 +50,8 @@ static const char *name_of(const struct call *call)
 void last_failures_add(const struct call *call, const struct finding *note, position counters)
 {
     struct failed_call *slot = followed;
-    bool in_library = false;
-    uint64_t place = python_innermost_line(&in_library);
+    bool in_library = call->site->through_netcdf;
+    uint64_t place = python_failure_place(&in_library);
     enum standing standing = is_probe(call, note, in_library) ? STANDING_PASSED : STANDING_LAST;
 
     for (struct failed_call *other = followed; other < followed + FOLLOWED && slot->note != note;
@@ -65,6 +65,7 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
                                  counters,
                                  .line = call->site->line,
                                  .place = place,
+                                 .in_library = in_library,
                                  .sequence = ++all.sequence,
                                  .name = string_copy(name_of(call)),
                                  .file = call->handle ? call->handle->file->file : NULL};
@@ -96,7 +97,7 @@ ASIDE static void follow(const struct call *call, bool is_work, bool changes_nam
     for (struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++) {
         if (!failed->note)
             continue;
-        if ((is_work && failed->line == call->site->line) ||
+        if ((is_work && failed->in_library && failed->line == call->site->line) ||
             (changes_name && (is_work || failed->note->check == CHECK_NAME_EXISTS) &&
              outdates(call, failed)))
             set_standing(failed, STANDING_VOID);

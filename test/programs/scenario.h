@@ -3,9 +3,12 @@
 #ifndef SCENARIO_H
 #define SCENARIO_H
 
+#ifndef _GNU_SOURCE
 #define _POSIX_C_SOURCE 200809L
+#endif
 
 #include <hdf5.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,11 +32,34 @@ static inline _Noreturn void give_up(const char *condition, const char *file, in
     exit(70);
 }
 
+static inline void *run_in_thread(void *scenario)
+{
+    ((const struct scenario *)scenario)->run();
+    return NULL;
+}
+
+/* On a thread with STACK_KIB of stack, if that variable is set. */
+static inline void run_on_stack(const struct scenario *scenario)
+{
+    const char *size = getenv("STACK_KIB");
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    if (!size) {
+        scenario->run();
+        return;
+    }
+    pthread_attr_init(&attributes);
+    REQUIRE(pthread_attr_setstacksize(&attributes, strtoul(size, NULL, 10) << 10) == 0);
+    REQUIRE(pthread_create(&thread, &attributes, run_in_thread, (void *)scenario) == 0);
+    pthread_join(thread, NULL);
+}
+
 static inline int run_scenario(const struct scenario *scenarios, size_t count, const char *name)
 {
     for (size_t i = 0; name && i < count; i++)
         if (strcmp(scenarios[i].name, name) == 0) {
-            scenarios[i].run();
+            run_on_stack(&scenarios[i]);
             return 0;
         }
     fprintf(stderr, "no such scenario: %s\n", name ? name : "");

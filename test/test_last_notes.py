@@ -6,8 +6,15 @@ import pytest
 
 H5PY = "import sys, h5py\nf = h5py.File('a.h5', 'w')\n"
 HANDLED = H5PY + "try: f['x']\nexcept KeyError: "
-TABLES = "import sys, pandas as pd\nwith pd.HDFStore('a.h5', 'w') as s:\n    s.append('t', pd.DataFrame({'a': ['x']}))\n"
-NETCDF = "import sys, netCDF4\nwith netCDF4.Dataset('a.nc', 'w') as d:\n    d.createDimension('x', 2); d.createVariable('v', 'f8', ('x',))[:] = 1\n"
+TABLES = """import sys, pandas as pd
+with pd.HDFStore('a.h5', 'w') as s:
+    s.append('t', pd.DataFrame({'a': ['x']}))
+"""
+NETCDF = """import sys, netCDF4
+with netCDF4.Dataset('a.nc', 'w') as d:
+    d.createDimension('x', 2)
+    d.createVariable('v', 'f8', ('x',))[:] = 1
+"""
 POOL = """
 import multiprocessing, h5py
 def work(name):
@@ -47,10 +54,23 @@ def assert_shown(outcome, cause):
         case("cleaned-up", H5PY + "try: f['x']\nfinally: f.attrs['done'] = 0", "no member x"),
         case("tables", TABLES + "1/0", None, "pandas", "tables"),
         case("tables-exit", TABLES + "sys.exit(3)", None, "pandas", "tables"),
-        case("tables-same-line", TABLES + "    s.append('t', pd.DataFrame({'a': ['longer']}))", None, "pandas", "tables"),
+        case(
+            "tables-same-line",
+            TABLES + "    s.append('t', pd.DataFrame({'a': ['longer']}))",
+            None,
+            "pandas",
+            "tables",
+        ),
         case("netcdf", NETCDF + "1/0", None, "netCDF4"),
-        case("netcdf-exit", NETCDF + "netCDF4.Dataset('a.nc').close()\nsys.exit(3)", None, "netCDF4"),
-        case("netcdf-cause", NETCDF + "d = netCDF4.Dataset('a.nc')\nnetCDF4.Dataset('a.nc', 'w')", "still has it open", "netCDF4"),
+        case(
+            "netcdf-exit", NETCDF + "netCDF4.Dataset('a.nc').close()\nsys.exit(3)", None, "netCDF4"
+        ),
+        case(
+            "netcdf-cause",
+            NETCDF + "d = netCDF4.Dataset('a.nc')\nnetCDF4.Dataset('a.nc', 'w')",
+            "still has it open",
+            "netCDF4",
+        ),
     ],
 )
 def test_script_that_ends_badly_shows_only_its_cause(lab, script, cause, way):

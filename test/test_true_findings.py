@@ -97,7 +97,8 @@ with h5py.File("a.h5", "w", libver={libver!r}) as f:
         f[f"g/x{{i}}"] = [1]
 data = open("a.h5", "rb").read()
 head, _, tail = data.rpartition({mark!r})
-open("a.h5", "wb").write(data.replace({mark!r}, bytes(4)) if {everywhere} else head + bytes(4) + tail)
+data = data.replace({mark!r}, bytes(4)) if {everywhere} else head + bytes(4) + tail
+open("a.h5", "wb").write(data)
 h5py.File("a.h5")["g/x19"]
 """
 
@@ -105,7 +106,12 @@ h5py.File("a.h5")["g/x19"]
 @pytest.mark.needs("h5py")
 @pytest.mark.parametrize(
     ("libver", "mark", "everywhere"),
-    [("earliest", b"SNOD", True), ("earliest", b"HEAP", False), ("latest", b"OHDR", False), ("latest", b"FHDB", True)],
+    [
+        ("earliest", b"SNOD", True),
+        ("earliest", b"HEAP", False),
+        ("latest", b"OHDR", False),
+        ("latest", b"FHDB", True),
+    ],
 )
 def test_name_in_a_damaged_group_is_not_called_missing(lab, libver, mark, everywhere):
     outcome = lab.run(lab.script(DAMAGED.format(libver=libver, mark=mark, everywhere=everywhere)))

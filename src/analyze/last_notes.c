@@ -58,11 +58,10 @@ void raise_last_notes(struct report *report)
         const struct bad_end *own = table_find(bad_ends, hash_string(process->pid, process->host)),
                              *parents = table_find(bad_ends,
                                                    hash_string(process->parent_pid, process->host));
+        const struct bad_end *decisive = own && (own->traceback || !parents) ? own : parents;
         /* A process that died inside a call has that call for its cause. */
-        if (own && !process_is_in_call(process))
-            raise_cause(process, own->traceback);
-        else if (!own && parents)
-            raise_cause(process, parents->traceback);
+        if (decisive && (decisive->traceback || !process_is_in_call(process)))
+            raise_cause(process, decisive->traceback);
     }
     for (struct process *process = first; process < end; process++) {
         free(process->notes);

@@ -57,10 +57,9 @@ static void explain_chunks(const struct call *call, struct shape *shape, struct 
                                      words_shape(space->rank, shape->chunk).text, bytes,
                                      h5.major < 2 ? "" : " of this file's format"),
                      "use smaller chunks; about 1 MiB is usual%s",
-                     h5.major < 2
-                         ? ""
-                         : ". Larger ones need H5F_LIBVER_V200 as both of the file's format "
-                           "bounds (H5Pset_libver_bounds), and HDF5 2.0 to read them");
+                     h5.major < 2 ? ""
+                                  : ". Larger ones need an upper format bound of H5F_LIBVER_V200 "
+                                    "or later (H5Pset_libver_bounds), and HDF5 2.0 to read them");
 }
 
 static void explain_unchunked(const struct call *call, const struct shape *shape,

@@ -38,7 +38,8 @@ static void mark_progress(const struct call *call, bool entering)
 {
     static uint64_t ticks;
     static unsigned depth;
-    static struct site *sites[DEEPEST_CALL]; /* of the calls in progress: a callback can make more */
+    static struct site
+        *sites[DEEPEST_CALL]; /* of the calls in progress: a callback can make more */
 
     if (entering && depth < DEEPEST_CALL)
         sites[depth] = call->site;

@@ -12,6 +12,7 @@ static void *get(size_t n, void *calls)
 
 static void put(void *p, void *calls)
 {
+    (void)calls;
     if (p)
         free((char *)p - 16);
 }

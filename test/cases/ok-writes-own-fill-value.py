@@ -1,4 +1,4 @@
-# 1 rank; correct. Writes the dataset's own fill value, which float32 rounds the same way both times.
+# 1 rank; correct. Writes the dataset's fill value, which float32 rounds the same way both times.
 import h5py
 import numpy as np
 

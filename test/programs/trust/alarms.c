@@ -40,7 +40,10 @@ static void write_without_a_buffer(void)
 
 static void huge_chunks(void)
 {
-    hid_t file = create_file("a.h5", getenv("LATEST") ? latest_format() : H5P_DEFAULT);
+    hid_t fapl = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(fapl, H5F_LIBVER_V18,
+                         getenv("LATEST") ? H5F_LIBVER_LATEST : H5F_LIBVER_V110);
+    hid_t file = create_file("a.h5", fapl);
     hid_t dcpl = timeless(H5P_DATASET_CREATE),
           space = H5Screate_simple(1, SIZES(8), SIZES(H5S_UNLIMITED));
 

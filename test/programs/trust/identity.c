@@ -112,7 +112,10 @@ static void one_name_in_two_folders(void)
 
 static void one_name_in_a_folder(void)
 {
-    write_in(getenv("FOLDER"), strlen(getenv("FOLDER")));
+    const char *folder = getenv("FOLDER");
+
+    REQUIRE(folder != NULL);
+    write_in(folder, strlen(folder));
 }
 
 static void libraries_in_turn(void)

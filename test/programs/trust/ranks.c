@@ -44,8 +44,9 @@ static void converting_multi(void)
     for (int i = 0; i < 3; i++)
         datasets[i] = create_dataset(file, (char[]){(char)('a' + i), 0}, stored[i], H5D_CONTIGUOUS,
                                      1, SIZES(2 * length));
-    if (getenv("BUFFER"))
-        H5Pset_buffer(dxpl, strtoul(getenv("BUFFER"), NULL, 10), NULL, NULL);
+    const char *buffer = getenv("BUFFER");
+    if (buffer)
+        H5Pset_buffer(dxpl, strtoul(buffer, NULL, 10), NULL, NULL);
     H5Dwrite_multi(3, datasets, (hid_t[]){H5T_NATIVE_DOUBLE, H5T_NATIVE_DOUBLE, H5T_NATIVE_DOUBLE},
                    (hid_t[]){H5S_BLOCK, H5S_BLOCK, H5S_BLOCK}, (hid_t[]){part, part, part}, dxpl,
                    (const void *[]){values, values, values});

@@ -135,6 +135,14 @@ def test_script_that_sets_the_path_has_its_filter_and_is_checked(lab, setting):
 
 
 @pytest.mark.needs("h5py")
+@pytest.mark.parametrize("theirs", [None, "/a:/b"])
+def test_h5py_lists_the_folders_that_it_does_natively(lab, theirs):
+    script = "from h5py import h5pl; print([h5pl.get(i) for i in range(h5pl.size())])"
+    outcome = lab.like_native(lab.script(script), {"HDF5_PLUGIN_PATH": theirs})
+    assert ("[b'/a', b'/b']" if theirs else "plugin") in outcome.stdout
+
+
+@pytest.mark.needs("h5py")
 def test_wheels_private_hdf5_is_shown_our_folder(lab):
     h5py_wheel(lab.folder)
     install_filter(lab, lab.folder / "mine")

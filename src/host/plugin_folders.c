@@ -5,6 +5,7 @@
 #include "host/guard.h"
 #include "host/module.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -92,6 +93,16 @@ void plugin_defaults_restore(void)
     guard_enter(&guard);
     restore();
     guard_leave(&guard);
+}
+
+void plugin_folders_settle(void)
+{
+    const char *value = getenv(PLUGIN_VARIABLE);
+
+    if (!(value && strstr(value, OWN_PLUGIN_FOLDER)) && dlsym(RTLD_DEFAULT, "Py_GetVersion") &&
+        folder_ends(0, OWN_PLUGIN_FOLDER))
+        h5.PLremove(0);
+    plugin_defaults_restore();
 }
 
 void plugin_folders_list(struct text *out)

@@ -12,6 +12,10 @@ bool plugin_defaults_are_hidden(void);
  * it starts, so this is due before a file is opened too. */
 COLD void plugin_defaults_restore(void);
 
+/* For when the environment has loaded h5san: restores the defaults, and in Python takes off the
+ * folder that the preload added, since h5py.h5pl edits the list by position. Needs a guard. */
+void plugin_folders_settle(void);
+
 /* Appends the folders but for h5san's own, separated by commas. Needs a guard. */
 void plugin_folders_list(struct text *out);
 

@@ -164,7 +164,7 @@ COLD static void watch_close(void)
     guard_enter(&guard);
     h5.atclose(before_hdf5_closes, NULL);
     if (session_is_selected())
-        plugin_defaults_restore();
+        plugin_folders_settle();
     guard_leave(&guard);
     session.watching_close = true;
 }

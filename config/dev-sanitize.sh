@@ -8,7 +8,7 @@ suppressions collective overlap growth threads formats filters'
 sanitize() {
     local name=$1 install=$WORK/build/$1-install files=() test
     for test in "${@:4}"; do
-        files+=("test/test_$test.py")
+        files+=("$(find "$SOURCE/test" -name "test_$test.py")")
     done
     build_h5san "$name" "$3" -DBUILD_TESTING=ON "-DH5SAN_SANITIZE=$2"
     install_h5san "$name" "$install"

@@ -1,4 +1,4 @@
-# Each folder is an object library. test/test_layers.py holds the arrows between them.
+# Each folder is an object library. test/project/test_layers.py holds the arrows between them.
 
 add_library(h5san_settings INTERFACE)
 target_include_directories(h5san_settings INTERFACE . ../include "${CMAKE_CURRENT_BINARY_DIR}")
@@ -22,13 +22,20 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-foreach(layer base model symbol host record state checks vol analyze render cli)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)
-  add_library(h5san_${layer} OBJECT ${sources})
-  target_link_libraries(h5san_${layer} PUBLIC h5san_settings)
-endforeach()
+function(h5san_part name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(h5san_${name} OBJECT ${sources})
+  target_link_libraries(h5san_${name} PUBLIC h5san_settings)
+endfunction()
 
-file(GLOB embedded CONFIGURE_DEPENDS checks/*.c analyze/*.c render/page/*)
+foreach(layer base model record symbol process hdf5 runtime render cli)
+  h5san_part(${layer} ${layer}/*.c)
+endforeach()
+h5san_part(checks checks/*.c checks/*/*.c)
+h5san_part(hooks hooks/vol/*.c)
+h5san_part(report report/*.c checks/*/report/*.c)
+
+file(GLOB embedded CONFIGURE_DEPENDS checks/*/*.c checks/*/report/*.c render/page/*)
 string(REPLACE ";" "|" embedded_list "${embedded}")
 add_custom_command(OUTPUT embedded.c
   COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded.c "-DINPUTS=${embedded_list}"
@@ -44,7 +51,8 @@ set(plugin_folder "${PROJECT_BINARY_DIR}/lib/h5san/plugin")
 # HDF5 closes plugins in H5close, and the program may go on.
 add_library(h5san SHARED)
 target_link_libraries(h5san PRIVATE
-  h5san_vol h5san_checks h5san_state h5san_record h5san_host h5san_symbol h5san_model h5san_base)
+  h5san_hooks h5san_checks h5san_runtime h5san_hdf5 h5san_process h5san_symbol h5san_record
+  h5san_model h5san_base)
 target_link_options(h5san PRIVATE LINKER:-z,nodelete)
 if(NOT H5SAN_SANITIZE)
   target_link_options(h5san PRIVATE LINKER:--no-undefined)
@@ -60,13 +68,13 @@ file(CREATE_LINK ../../libh5san.so.0 "${plugin_folder}/libh5san.so" SYMBOLIC)
 
 add_executable(h5san_command)
 target_link_libraries(h5san_command PRIVATE
-  h5san_cli h5san_render h5san_analyze h5san_symbol h5san_model h5san_base)
+  h5san_cli h5san_render h5san_report h5san_symbol h5san_record h5san_model h5san_base)
 set_target_properties(h5san_command PROPERTIES
   OUTPUT_NAME h5san EXPORT_NAME command RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(h5san::command ALIAS h5san_command)
 
 # Every process under `h5san run` loads this, so it never depends on a sanitizer's runtime.
-file(GLOB sources CONFIGURE_DEPENDS preload/*.c)
+file(GLOB sources CONFIGURE_DEPENDS hooks/preload/*.c)
 add_library(h5san_preload MODULE ${sources} base/plugin_path.c)
 target_link_libraries(h5san_preload PRIVATE h5san_settings)
 target_link_options(h5san_preload PRIVATE LINKER:--no-undefined LINKER:--as-needed)

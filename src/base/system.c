@@ -147,3 +147,12 @@ const char *host_name(void)
         return "unknown";
     return name;
 }
+
+void *must(void *allocated)
+{
+    if (!allocated) {
+        fputs("h5san: out of memory\n", stderr);
+        exit(2);
+    }
+    return allocated;
+}

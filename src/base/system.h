@@ -35,6 +35,9 @@ struct process_facts {
 /* False if there is no such process, or only its zombie. */
 bool process_look_up(int pid, struct process_facts *facts);
 
+/* Returns the pointer, or ends the process if it is NULL. For the command alone. */
+void *must(void *allocated);
+
 /* This node's name, in a static buffer. */
 const char *host_name(void);
 

@@ -37,12 +37,12 @@ struct words words_duration(uint64_t nanoseconds)
     return scaled(nanoseconds, 1000, units, LENGTH(units));
 }
 
-struct long_words words_shape(unsigned rank, const extent_t *dimensions)
+struct long_words words_shape(unsigned ndims, const extent_t *dimensions)
 {
     struct long_words words = {"scalar"};
     char *end = words.text;
 
-    for (unsigned i = 0; i < rank && i < MAX_RANK; i++) {
+    for (unsigned i = 0; i < ndims && i < MAX_DIMS; i++) {
         if (dimensions[i] == EXTENT_UNLIMITED)
             end += sprintf(end, "%sunlimited", i ? " x " : "");
         else
@@ -51,16 +51,16 @@ struct long_words words_shape(unsigned rank, const extent_t *dimensions)
     return words;
 }
 
-struct long_words words_point(unsigned rank, const extent_t *coordinates)
+struct long_words words_point(unsigned ndims, const extent_t *coordinates)
 {
     struct long_words words = {"0"};
     char *end = words.text;
 
-    for (unsigned i = 0; i < rank && i < MAX_RANK; i++) {
+    for (unsigned i = 0; i < ndims && i < MAX_DIMS; i++) {
         const char *before = i ? ", " : "(";
-        end += sprintf(end, "%s%" PRIu64, rank > 1 ? before : "", coordinates[i]);
+        end += sprintf(end, "%s%" PRIu64, ndims > 1 ? before : "", coordinates[i]);
     }
-    if (rank > 1)
+    if (ndims > 1)
         sprintf(end, ")");
     return words;
 }
@@ -77,11 +77,11 @@ uint64_t saturating_sum(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
-uint64_t shape_elements(unsigned rank, const extent_t *dimensions)
+uint64_t shape_elements(unsigned ndims, const extent_t *dimensions)
 {
     uint64_t elements = 1;
 
-    for (unsigned i = 0; i < rank; i++)
+    for (unsigned i = 0; i < ndims; i++)
         elements = saturating_product(elements, dimensions[i]);
     return elements;
 }

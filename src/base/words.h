@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    MAX_RANK = 32
+    MAX_DIMS = 32
 };
 
 /* The same type as HDF5's hsize_t, which this layer cannot include. */
@@ -18,17 +18,17 @@ struct words {
 };
 
 struct long_words {
-    char text[MAX_RANK * 23 + 8];
+    char text[MAX_DIMS * 23 + 8];
 };
 
 struct words words_bytes(uint64_t bytes);          /* 1.5 MiB */
 struct words words_duration(uint64_t nanoseconds); /* 12 ms */
 
-struct long_words words_shape(unsigned rank, const extent_t *dimensions);  /* 10 x 6; scalar */
-struct long_words words_point(unsigned rank, const extent_t *coordinates); /* (3, 4); 3 */
+struct long_words words_shape(unsigned ndims, const extent_t *dimensions);  /* 10 x 6; scalar */
+struct long_words words_point(unsigned ndims, const extent_t *coordinates); /* (3, 4); 3 */
 
 /* The product of the dimensions; UINT64_MAX if it does not fit. */
-uint64_t shape_elements(unsigned rank, const extent_t *dimensions);
+uint64_t shape_elements(unsigned ndims, const extent_t *dimensions);
 uint64_t saturating_product(uint64_t a, uint64_t b);
 uint64_t saturating_sum(uint64_t a, uint64_t b);
 

@@ -2,7 +2,7 @@
 #ifndef H5SAN_CLI_CHILD_H
 #define H5SAN_CLI_CHILD_H
 
-#include "analyze/report.h"
+#include "report/report.h"
 
 struct child {
     int pid;

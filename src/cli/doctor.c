@@ -60,20 +60,20 @@ static bool prepare_environment(void)
     return plugins_on && fits;
 }
 
-static void explain_absence(const struct patient *patient, const char *word)
+static void explain_absence(const struct hdf5_search *search, const char *word)
 {
-    if (!patient->found) {
+    if (!search->found) {
         doctor_print("problem", "%s: command not found", word);
         doctor_print("fix", "name the program to examine: h5san doctor -- COMMAND");
-    } else if (patient->missing.length) {
-        doctor_print("problem", "it needs %s, which the loader cannot find", patient->missing.data);
+    } else if (search->missing.length) {
+        doctor_print("problem", "it needs %s, which the loader cannot find", search->missing.data);
         doctor_print("fix", "load HDF5's module, or add its folder to LD_LIBRARY_PATH");
-    } else if (patient->is_static) {
+    } else if (search->is_static) {
         doctor_print("problem", "it has HDF5 linked in statically, and h5san needs a shared one");
         doctor_print(
             "fix",
             "link it with the shared libhdf5 (h5cc -shlib, or HDF5_USE_STATIC_LIBRARIES=OFF)");
-    } else if (patient->is_python) {
+    } else if (search->is_python) {
         doctor_print(
             "problem",
             "this Python can import none of h5py, netCDF4 and tables, so it loads no HDF5");
@@ -87,34 +87,34 @@ static void explain_absence(const struct patient *patient, const char *word)
 
 int command_doctor(int argc, char **argv)
 {
-    static struct patient patient;
+    static struct hdf5_search search;
     char *usual[] = {"python3", "python", "h5dump", NULL};
     struct text home = {0};
 
     next_flag(argc, argv, (const struct option[]){{0}}, true);
     char **words = optind < argc ? argv + optind : usual;
     /* The program may come after a launcher such as mpirun or env. */
-    for (char **word = words; *word && !patient.count && !patient.is_static &&
-                              !patient.missing.length && (words == usual || !patient.is_python);
+    for (char **word = words; *word && !search.count && !search.is_static &&
+                              !search.missing.length && (words == usual || !search.is_python);
          word++)
-        patient_examine(&patient, *word);
+        find_hdf5(&search, *word);
     install_path(&home, "");
     doctor_print("h5san", H5SAN_VERSION " in %s", text_string(&home));
     text_free(&home);
-    if (patient.found)
-        doctor_print("program", "%s", text_string(&patient.program));
+    if (search.found)
+        doctor_print("program", "%s", text_string(&search.program));
     bool healthy = check_options(), attach = prepare_environment();
-    if (!patient.count)
-        explain_absence(&patient, words[0]);
-    for (size_t i = 0; i < patient.count; i++)
-        healthy &= trial_run(text_string(&patient.libraries[i]), attach);
-    if (patient.count > 1) {
+    if (!search.count)
+        explain_absence(&search, words[0]);
+    for (size_t i = 0; i < search.count; i++)
+        healthy &= self_test(text_string(&search.libraries[i]), attach);
+    if (search.count > 1) {
         doctor_print("problem", "of these copies of HDF5, a process has only the first to start "
                                 "checked");
         doctor_print("fix", "import the package that matters first, or install packages that share "
                             "one HDF5, as conda-forge's do");
     }
-    healthy &= attach && patient.count == 1;
+    healthy &= attach && search.count == 1;
     doctor_print("verdict", healthy ? "h5san works here" : "h5san will not check everything here");
     return healthy ? EXIT_SUCCESS : EXIT_FINDINGS;
 }

@@ -1,9 +1,9 @@
 #include "cli/endings.h"
 
-#include "analyze/outcome.h"
 #include "base/system.h"
 #include "model/launcher.h"
-#include "model/run_log.h"
+#include "record/run_log.h"
+#include "report/outcome.h"
 
 #include <fcntl.h>
 #include <sys/inotify.h>
@@ -175,7 +175,7 @@ static void log_job(const struct run *run)
         begin(&line, "command", run);
         line_number(&line, "status", (uint64_t)run->child.status);
         line_number(&line, "interrupted", run->child.signalled);
-        if (run->inside_launcher)
+        if (run->per_rank)
             line_number(&line, "rank", (uint64_t)launcher_rank());
         run_log_write(path, &line);
     }

@@ -2,7 +2,7 @@
  *
  * A job counts as hung only when its ranks have provably diverged, one of them is in a collective
  * call, and none has begun or ended any HDF5 call for the whole wait. */
-#include "cli/inside.h"
+#include "cli/per_rank.h"
 
 #include "base/clock.h"
 #include "model/launcher.h"
@@ -60,7 +60,7 @@ static void end_job(struct run *run)
 {
     run->hung = true;
     child_stop(&run->child);
-    inside_leave_together(run);
+    per_rank_leave_together(run);
 }
 
 static void judge(struct run *run, struct report *report, uint64_t still)
@@ -80,7 +80,7 @@ static void judge(struct run *run, struct report *report, uint64_t still)
             words_duration(run->hang_timeout).text);
         run->hung = true;
         run_claim_report(run);
-        inside_announce_hang(run);
+        per_rank_announce_hang(run);
         end_job(run);
     } else if (watch->diverged && !watch->explained) {
         watch->explained = true;
@@ -100,11 +100,11 @@ uint64_t run_watch(struct run *run)
         run->hang_timeout ? smaller(run->hang_timeout, DEFAULT_PATIENCE) : DEFAULT_PATIENCE;
     uint64_t pause = larger(SHORTEST_PAUSE, patience / 20);
 
-    inside_join(run);
+    per_rank_join(run);
     if (run->hung)
         return pause;
-    if (run->inside_launcher && launcher_rank() != 0) {
-        if (inside_hang_announced(run)) {
+    if (run->per_rank && launcher_rank() != 0) {
+        if (per_rank_hang_announced(run)) {
             run->reported = true;
             end_job(run);
         }

@@ -1,9 +1,9 @@
 /* `h5san report`. */
 #include "cli/cli.h"
 
-#include "analyze/outcome.h"
 #include "base/clock.h"
-#include "model/line.h"
+#include "record/line.h"
+#include "report/outcome.h"
 
 #include <glob.h>
 #include <sys/stat.h>

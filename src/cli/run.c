@@ -1,12 +1,12 @@
 /* `h5san run`: sets up the environment, runs the command and reports on it. */
-#include "cli/inside.h"
+#include "cli/per_rank.h"
 
-#include "analyze/outcome.h"
 #include "base/clock.h"
 #include "base/system.h"
 #include "cli/endings.h"
 #include "model/launcher.h"
 #include "model/releases.h"
+#include "report/outcome.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -94,7 +94,7 @@ static void name_job(struct run *run)
 {
     if (run->options.job[0])
         text_add(&run->job, run->options.job);
-    else if (!run->inside_launcher)
+    else if (!run->per_rank)
         text_format(&run->job, "%08" PRIx64,
                     hash_string(clock_wall() + (uint64_t)getpid(), host_name()) >> 32);
     else if (launcher_job())
@@ -139,10 +139,10 @@ static void prepare_folder(struct run *run)
     run->folder_is_new = !run->options.record_dir[0];
     if (!run->folder_is_new)
         text_add(&run->folder, run->options.record_dir);
-    else if (run->inside_launcher && !run->job.length)
+    else if (run->per_rank && !run->job.length)
         refuse("this MPI launcher does not name its job, so the ranks cannot agree on a folder; "
                "give --out DIR");
-    else if (run->inside_launcher)
+    else if (run->per_rank)
         text_format(&run->folder, FOLDER_PREFIX "%s", run->job.data);
     int error =
         run->folder.length ? folder_create(run->folder.data) : make_new_folder(&run->folder);
@@ -159,8 +159,8 @@ bool run_find_records(const struct run *run, struct report *report)
     /* A file's time can lag the clock. */
     report->refusals_since = run->started - SECOND;
     /* A job name that the user or the launcher chose can be an earlier run's too. */
-    if (run->inside_launcher)
-        report->since = inside_earlier_report(run);
+    if (run->per_rank)
+        report->since = per_rank_earlier_report(run);
     else if (run->options.job[0])
         report->since = run->started;
     bool found = report_find(report, run->job.length ? run->job.data : NULL, &why);
@@ -242,10 +242,10 @@ static int execute(struct run *run)
     for (uint64_t pause = 100 * MILLISECOND; !run->child.ended;
          pause = run->child.ended ? 0 : run_watch(run))
         child_wait(&run->child, pause);
-    if (run->child.fatal_signal && !run->hung && !(run->inside_launcher && run->child.signalled))
+    if (run->child.fatal_signal && !run->hung && !(run->per_rank && run->child.signalled))
         say("%s was killed by signal %d (%s)", run->command[0], run->child.fatal_signal,
             strsignal(run->child.fatal_signal));
-    if (!run->inside_launcher || run_await_turn(run))
+    if (!run->per_rank || run_await_turn(run))
         run_claim_report(run);
     if (run->hung)
         return EXIT_HUNG;
@@ -258,7 +258,7 @@ int command_run(int argc, char **argv)
     struct text extra = {0}, connector = {0};
 
     run.started = clock_wall();
-    run.inside_launcher = launcher_rank() != NO_RANK;
+    run.per_rank = launcher_rank() != NO_RANK;
     parse_flags(argc, argv, &run, &extra);
     if (!connector_selection(&connector))
         refuse("%s", text_string(&connector));

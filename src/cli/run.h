@@ -22,7 +22,7 @@ struct run {
     bool hung, reported, told_of_wait;
     int verdict; /* the exit status that the report calls for */
     bool folder_is_new;
-    bool inside_launcher; /* there is one `h5san run` for each rank */
+    bool per_rank; /* there is one `h5san run` for each rank */
     struct child child;
 };
 

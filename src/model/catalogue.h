@@ -2,7 +2,7 @@
 #ifndef H5SAN_MODEL_CATALOGUE_H
 #define H5SAN_MODEL_CATALOGUE_H
 
-#include "base/options.h"
+#include "model/options.h"
 
 /* In the order, and with the values, of h5san_severity_t. */
 enum severity {

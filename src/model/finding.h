@@ -24,7 +24,7 @@ struct finding {
     char *picture; /* numbers from which a report can draw the fault; see docs/formats.md */
     struct location *location;
     uint64_t count;
-    uint64_t cause; /* see finding_repeats in state/publish.h */
+    uint64_t cause; /* see finding_repeats in runtime/sink.h */
 };
 
 /* A zeroed struct is an empty list. */

@@ -1,4 +1,4 @@
-/* The HDF5 releases whose internals h5san has been tested against; host/peek.h says why that
+/* The HDF5 releases whose internals h5san has been tested against; hdf5/facts.h says why that
  * matters. */
 #ifndef H5SAN_MODEL_RELEASES_H
 #define H5SAN_MODEL_RELEASES_H

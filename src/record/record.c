@@ -17,7 +17,7 @@ enum {
 };
 
 uint32_t record_generation = 1;
-struct image record_image;
+struct mapped_file record_file;
 position record_header;
 uint64_t record_statuses[STATUS_COUNT];
 bool record_shows_call;
@@ -41,7 +41,8 @@ static int create_file(const struct options *options)
         text_clear(&path);
         text_format(&path, "%s/%s-%d-%u" RECORD_SUFFIX, options->record_dir, host_name(),
                     (int)getpid(), attempt);
-        error = path.failed ? ENOMEM : image_create(&record_image, path.data, options->record_mmap);
+        error = path.failed ? ENOMEM
+                            : mapped_file_create(&record_file, path.data, options->record_mmap);
         if (error == EEXIST && attempt < NAME_ATTEMPTS)
             error = 0;
     }
@@ -98,7 +99,7 @@ static void write_header(const struct options *options, const struct record_orig
     line_numbers(line, "parent", (uint64_t[]){(uint64_t)getppid(), parent.birth}, 2);
     line_number(line, "forked", origin->forked);
     line_number(line, "worker", is_worker());
-    line_number(line, "lags", !record_image.shared);
+    line_number(line, "lags", !record_file.shared);
     line_number(line, "started", now);
     line_string(line, "command", program_invocation_short_name);
     line_string(line, "hdf5", origin->hdf5);
@@ -138,13 +139,13 @@ struct text *record_line(const char *kind)
 
 static position commit(size_t offset, size_t spare)
 {
-    size_t start = record_image.used;
+    size_t start = record_file.used;
 
     if (!record_is_open() || (record.full && spare))
         return 0;
     int error = record.line.failed
                     ? ENOMEM
-                    : image_append(&record_image, record.line.data, record.line.length, spare);
+                    : mapped_file_append(&record_file, record.line.data, record.line.length, spare);
     record.lines += !error;
     if (!error)
         return (position)(start + offset);
@@ -160,7 +161,7 @@ position record_commit(size_t offset)
 
 static void look_for_removal(void)
 {
-    if (record.lost || !image_is_removed(&record_image))
+    if (record.lost || !mapped_file_is_removed(&record_file))
         return;
     record.lost = record.full = true;
     record_shortfall("the record has been removed", 0);
@@ -192,8 +193,8 @@ void record_text(position room, size_t width, const char *value)
 {
     if (!room)
         return;
-    line_fill(record_image.bytes + room, width, value);
-    image_touch(&record_image, room, width);
+    line_fill(record_file.bytes + room, width, value);
+    mapped_file_touch(&record_file, room, width);
 }
 
 void record_shortfall(const char *what, int error)
@@ -212,18 +213,18 @@ void record_note_written(int error)
     record.lost = record.full = true;
     record_shortfall("cannot write the record", error);
     /* The header's page is already on the disk, so the mark may still get there. */
-    image_sync(&record_image);
+    mapped_file_sync(&record_file);
 }
 
 void record_sync(void)
 {
     if (memory_ran_out && !(record.state & STATE_PARTIAL))
         record_shortfall("cannot keep track of everything", ENOMEM);
-    if (!record_is_open() || record_image.shared)
+    if (!record_is_open() || record_file.shared)
         return;
     /* A collective call is synced when it ends anyway. */
     record_shows_call = record_statuses[STATUS_TICKS] % 2 && !record_statuses[STATUS_STREAM];
-    record_note_written(image_sync(&record_image));
+    record_note_written(mapped_file_sync(&record_file));
 }
 
 void record_note_alive(void)
@@ -243,7 +244,7 @@ void record_tick(uint64_t now)
 void record_heartbeat(void)
 {
     record_note_alive();
-    record_note_written(image_publish(&record_image));
+    record_note_written(mapped_file_send(&record_file));
 }
 
 void record_finish(int exit_status)
@@ -254,13 +255,13 @@ void record_finish(int exit_status)
     if (!record_is_open())
         return;
     look_for_removal();
-    image_trim(&record_image);
+    mapped_file_trim(&record_file);
 }
 
 void record_disown(void)
 {
     if (record_is_open())
-        image_abandon(&record_image);
+        mapped_file_abandon(&record_file);
     record_generation++;
     record_header = record.final_lines = 0;
     record.state = 0;

@@ -5,15 +5,15 @@
 #ifndef H5SAN_RECORD_RECORD_H
 #define H5SAN_RECORD_RECORD_H
 
-#include "model/line.h"
-#include "record/image.h"
+#include "record/line.h"
+#include "record/mapped_file.h"
 
 typedef uint32_t position;
 
 /* Rises when a record is opened and at a fork. Whatever was written under another generation is
  * not in the current record. Never 0. */
 extern uint32_t record_generation;
-extern struct image record_image;
+extern struct mapped_file record_file;
 extern position record_header;
 extern uint64_t record_statuses[STATUS_COUNT];
 
@@ -30,10 +30,10 @@ void record_open(const struct options *options, const struct record_origin *orig
 
 static inline bool record_is_open(void)
 {
-    return record_image.bytes != NULL;
+    return record_file.bytes != NULL;
 }
 
-/* Starts a line, to be filled by the functions of model/line.h. One line at a time. */
+/* Starts a line, to be filled by the functions of record/line.h. One line at a time. */
 ASIDE struct text *record_line(const char *kind);
 
 /* Appends that line, and returns the position of the byte at `offset` in it. */
@@ -53,8 +53,8 @@ static inline void record_count(position counters, size_t index, uint64_t value)
 {
     if (RARELY(!counters))
         return;
-    counter_digits(record_image.bytes + counters + index * COUNTER_STEP, value);
-    image_touch(&record_image, counters + index * COUNTER_STEP, COUNTER_DIGITS);
+    counter_digits(record_file.bytes + counters + index * COUNTER_STEP, value);
+    mapped_file_touch(&record_file, counters + index * COUNTER_STEP, COUNTER_DIGITS);
 }
 
 /* Makes what was stored so far outlive a kill. */
@@ -84,7 +84,7 @@ void record_tick(uint64_t now);
 /* Notes that the process is alive, and syncs. */
 COLD void record_note_alive(void);
 
-/* Takes the result of image_publish or image_sync. */
+/* Takes the result of mapped_file_send or mapped_file_sync. */
 void record_note_written(int error);
 
 /* Notes that the process is alive, and makes the record visible on other nodes. */

@@ -1,8 +1,8 @@
 /* The JSON report. Members are only ever added; docs/formats.md describes them. */
 #include "render/json.h"
 
-#include "analyze/outcome.h"
-#include "model/line.h"
+#include "record/line.h"
+#include "report/outcome.h"
 
 enum {
     SCHEMA = 1
@@ -140,14 +140,14 @@ void json_row(struct json *json, const struct report_row *row)
     json_location(json, row->location);
 }
 
-static void add_shape(struct json *json, const char *key, unsigned rank, const extent_t *shape)
+static void add_shape(struct json *json, const char *key, unsigned ndims, const extent_t *shape)
 {
     if (!shape) {
         json_null(json, key);
         return;
     }
     json_open(json, key, '[');
-    for (unsigned i = 0; i < rank; i++)
+    for (unsigned i = 0; i < ndims; i++)
         add_number_if(json, NULL, shape[i] != EXTENT_UNLIMITED, shape[i]);
     json_close(json, ']');
 }
@@ -159,14 +159,14 @@ static void add_dataset(struct json *json, const struct report_dataset *dataset)
     json_open(json, NULL, '{');
     json_string(json, "file", dataset->file);
     json_string(json, "object", dataset->name);
-    json_number(json, "rank", dataset->rank);
-    add_shape(json, "dimensions", dataset->rank, dataset->dimensions);
-    add_shape(json, "max_dimensions", dataset->rank, dataset->limits);
+    json_number(json, "rank", dataset->ndims);
+    add_shape(json, "dimensions", dataset->ndims, dataset->dimensions);
+    add_shape(json, "max_dimensions", dataset->ndims, dataset->limits);
     json_string(json, "type", dataset->type);
     json_number(json, "element_size", dataset->element_size);
     json_number(json, "size", dataset_size(dataset));
     json_string(json, "layout", dataset->layout);
-    add_shape(json, "chunks", dataset->rank, dataset->chunk);
+    add_shape(json, "chunks", dataset->ndims, dataset->chunk);
     json_open(json, "filters", '[');
     for (char *rest = filters; rest;)
         json_string(json, NULL, strsep(&rest, ","));

@@ -1,8 +1,8 @@
 /* The text report's account of processes that did not end well, and of records left out. */
 #include "render/render.h"
 
-#include "analyze/outcome.h"
-#include "analyze/streams.h"
+#include "checks/parallel/report/streams.h"
+#include "report/outcome.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef H5SAN_RENDER_RENDER_H
 #define H5SAN_RENDER_RENDER_H
 
-#include "analyze/report.h"
+#include "report/report.h"
 
 #include <stdio.h>
 

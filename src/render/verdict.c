@@ -1,7 +1,7 @@
 /* A report's headline. What makes the run less than whole comes first. */
 #include "render/render.h"
 
-#include "analyze/outcome.h"
+#include "report/outcome.h"
 
 static void add_count(struct text *out, size_t count, const char *one, const char *several)
 {

@@ -1,8 +1,8 @@
 /* Any string is parsed safely, and comes back unchanged when it is quoted as a value. */
 #include "fuzz.h"
 
-#include "base/options.h"
 #include "model/catalogue.h"
+#include "model/options.h"
 #include "model/ranks.h"
 
 static void parse_as_ranks(const char *string)

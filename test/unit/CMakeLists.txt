@@ -12,6 +12,6 @@ foreach(source ${tests})
   add_executable(${name} "${source}")
   target_include_directories(${name} SYSTEM PRIVATE "${H5SAN_CMOCKA_INCLUDE_DIR}")
   target_link_libraries(${name} PRIVATE
-    h5san_analyze h5san_symbol h5san_model h5san_base "${H5SAN_CMOCKA}")
+    h5san_report h5san_symbol h5san_record h5san_model h5san_base "${H5SAN_CMOCKA}")
   add_test(NAME ${name} COMMAND ${name})
 endforeach()

@@ -1,5 +1,5 @@
-#include "analyze/boxes.h"
 #include "base/table.h"
+#include "checks/parallel/report/boxes.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -53,17 +53,17 @@ static void finds_the_first_shared_element_as_brute_force_does(void **state)
     for (unsigned round = 0; round < ROUNDS; round++) {
         uint64_t a[3][BOX_NUMBERS], b[3][BOX_NUMBERS], budget = 1000;
         extent_t expected[3], element[3];
-        unsigned rank = 1 + round % 3;
+        unsigned ndims = 1 + round % 3;
         bool meet = true;
-        for (unsigned i = 0; i < rank; i++) {
+        for (unsigned i = 0; i < ndims; i++) {
             random_side(a[i]);
             random_side(b[i]);
             meet &= (expected[i] = first_shared(a[i], b[i])) < SIDE;
         }
-        assert_true(box_is_valid(rank, *a));
-        assert_int_equal(boxes_meet(rank, *a, *b, element, &budget), meet);
+        assert_true(box_is_valid(ndims, *a));
+        assert_int_equal(boxes_meet(ndims, *a, *b, element, &budget), meet);
         if (meet)
-            assert_memory_equal(element, expected, rank * sizeof *element);
+            assert_memory_equal(element, expected, ndims * sizeof *element);
         met += meet;
     }
     assert_true(met > ROUNDS / 10 && met < ROUNDS - ROUNDS / 10);

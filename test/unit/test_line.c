@@ -1,4 +1,4 @@
-#include "model/line.h"
+#include "record/line.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -41,13 +41,13 @@ static void shapes_and_points_follow_their_rank(void **state)
 static void the_largest_shape_and_point_fit(void **state)
 {
     (void)state;
-    extent_t huge[MAX_RANK];
+    extent_t huge[MAX_DIMS];
 
-    for (int i = 0; i < MAX_RANK; i++)
+    for (int i = 0; i < MAX_DIMS; i++)
         huge[i] = UINT64_MAX - 1;
-    struct long_words shape = words_shape(MAX_RANK, huge), point = words_point(MAX_RANK, huge);
-    assert_int_equal(strlen(shape.text), MAX_RANK * 23 - 3);
-    assert_int_equal(strlen(point.text), MAX_RANK * 22);
+    struct long_words shape = words_shape(MAX_DIMS, huge), point = words_point(MAX_DIMS, huge);
+    assert_int_equal(strlen(shape.text), MAX_DIMS * 23 - 3);
+    assert_int_equal(strlen(point.text), MAX_DIMS * 22);
 }
 
 static void element_counts_saturate(void **state)

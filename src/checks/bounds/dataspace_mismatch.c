@@ -1,0 +1,105 @@
+/* dataspace-mismatch: the file dataspace does not have the dataset's shape, and it matters.
+ *
+ * A dataspace is a copy: it does not follow H5Dset_extent, so a selection that fits the dataset may
+ * not fit a dataspace fetched earlier. HDF5 fails that call, and this is an error.
+ *
+ * With contiguous and compact layouts, HDF5 finds elements by the shape that was passed, so another
+ * shape puts values in other cells. While they stay inside the dataset this is a warning, and the
+ * call goes through. A flat dataspace, or one that differs only in its slowest dimension, is fine.
+ *
+ * Wrong:
+ *     hid_t space = H5Dget_space(series);
+ *     H5Dset_extent(series, (hsize_t[]){8});
+ *     H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){4}, NULL, (hsize_t[]){4}, NULL);
+ * Right:
+ *     H5Dset_extent(series, (hsize_t[]){8});
+ *     hid_t space = H5Dget_space(series);
+ *     H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){4}, NULL, (hsize_t[]){4}, NULL);
+ */
+#include "checks/bounds/bounds.h"
+
+struct displacement {
+    const struct transfer *transfer;
+    extent_t selected[MAX_DIMS], landed[MAX_DIMS];
+};
+
+static bool moves(struct displacement *search, const extent_t *element)
+{
+    const struct space *passed = &search->transfer->file, *stored = &search->transfer->stored;
+    size_t size = passed->ndims * sizeof *element;
+
+    memcpy(search->selected, element, size);
+    coordinates_at(stored->ndims, stored->dimensions,
+                   linear_offset(passed->ndims, passed->dimensions, element), search->landed);
+    return memcmp(search->selected, search->landed, size) != 0;
+}
+
+/* Displacement is linear in the coordinates, so if any element of a piece moves, then its first
+ * corner does or one of the corners next to that. */
+static bool is_displaced(const struct piece *piece, void *context)
+{
+    struct displacement *search = context;
+    extent_t corner[MAX_DIMS];
+
+    if (moves(search, piece->first))
+        return true;
+    for (unsigned i = search->transfer->file.ndims; i-- > 0;) {
+        memcpy(corner, piece->first, sizeof corner);
+        corner[i] = piece->last[i];
+        if (moves(search, corner))
+            return true;
+    }
+    return false;
+}
+
+static struct finding *mismatch(const struct transfer *transfer, const char *what,
+                                struct findings *out)
+{
+    struct finding *finding = transfer_finding(out, CHECK_DATASPACE_MISMATCH, transfer, what);
+
+    finding_note(finding, "the file dataspace has shape %s, but the dataset has shape %s",
+                 space_shape(&transfer->file).text, space_shape(&transfer->stored).text);
+    finding_help(finding, "take the file dataspace from H5Dget_space, and do so again after each "
+                          "H5Dset_extent");
+    return finding;
+}
+
+static enum verdict report_stale(const struct transfer *transfer, const struct selection *file,
+                                 struct findings *out)
+{
+    struct finding *finding =
+        mismatch(transfer, "selects outside a stale or wrong dataspace of @", out);
+
+    note_outside(finding, file, &transfer->file, "that dataspace");
+    if (transfer->file.accepted) {
+        finding_note(finding, "HDF5's own check misses a point that is just one past the end, and "
+                              "may then use another cell");
+        return VERDICT_FORWARD;
+    }
+    finding_rate(finding, SEVERITY_ERROR);
+    note_hdf5_fails(finding, transfer);
+    return VERDICT_HDF5_FAILS;
+}
+
+enum verdict check_dataspace_shape(const struct transfer *transfer, const struct selection *file,
+                                   struct findings *out)
+{
+    const struct space *passed = &transfer->file, *stored = &transfer->stored;
+    struct displacement search = {.transfer = transfer};
+    struct piece piece;
+
+    if (selection_find_outside(file, passed->dimensions, &piece))
+        return report_stale(transfer, file, out);
+    if (passed->ndims != stored->ndims) {
+        if (!transfer_is_linear(transfer) && space_elements(stored) > 1)
+            finding_note(mismatch(transfer, "passes a dataspace of another rank for @", out),
+                         "HDF5 maps chunks by coordinates, which needs the same rank");
+    } else if (transfer_is_linear(transfer) &&
+               selection_find(file, is_displaced, &search, &piece)) {
+        finding_note(mismatch(transfer, "uses other cells than it selects in @", out),
+                     "HDF5 finds elements by the shape passed, so %s is really %s",
+                     words_point(passed->ndims, search.selected).text,
+                     words_point(stored->ndims, search.landed).text);
+    }
+    return VERDICT_FORWARD;
+}

@@ -1,0 +1,57 @@
+/* selection-count-mismatch: the memory and file selections hold different numbers of elements.
+ *
+ * HDF5 pairs the two selections element by element, so it fails the call. In a collective transfer
+ * that rank would leave before the others, who then wait for ever; h5san has it take part with
+ * nothing selected first.
+ *
+ * Wrong:
+ *     hid_t memory = H5Screate_simple(2, (hsize_t[]){6, 8}, NULL);    // 4 x 6 plus ghost cells
+ *     H5Dwrite(grid, H5T_NATIVE_INT, memory, H5S_ALL, H5P_DEFAULT, values);
+ * Right:
+ *     hsize_t start[] = {1, 1}, count[] = {4, 6};
+ *     H5Sselect_hyperslab(memory, H5S_SELECT_SET, start, NULL, count, NULL);
+ *     H5Dwrite(grid, H5T_NATIVE_INT, memory, H5S_ALL, H5P_DEFAULT, values);
+ */
+#include "checks/bounds/bounds.h"
+
+static void note_side(struct finding *finding, const char *side, const struct space *space)
+{
+    struct text what = {0};
+    struct space bounded = *space;
+    extent_t box[MAX_DIMS];
+
+    space_bound(&bounded);
+    if (space->kind == SELECTION_ALL)
+        text_add(&what, "all of");
+    else if (space->kind == SELECTION_NONE)
+        text_add(&what, "nothing of");
+    else if (space->kind == SELECTION_POINTS)
+        text_add(&what, "points in");
+    else if (bounded.bounded && space_box(&bounded, box))
+        text_format(&what, "a %s block of", words_shape(space->ndims, box).text);
+    else
+        text_add(&what, "a hyperslab of");
+    finding_note(finding, "%s selects %" PRIu64 " element%s: %s its %s dataspace", side,
+                 space->count, plural(space->count), text_string(&what), space_shape(space).text);
+    text_free(&what);
+}
+
+enum verdict check_selection_count(const struct transfer *transfer, struct findings *out)
+{
+    const struct space *memory = &transfer->memory, *file = &transfer->file;
+
+    if (memory->count == file->count)
+        return VERDICT_FORWARD;
+    struct finding *finding =
+        transfer_finding(out, CHECK_SELECTION_COUNT_MISMATCH, transfer,
+                         "on @ selects different numbers of elements in memory and in the file");
+    note_side(finding, "memory", memory);
+    note_side(finding, "the file", file);
+    note_hdf5_fails(finding, transfer);
+    if (!file->count || !memory->count)
+        finding_help(finding, "to transfer nothing, call H5Sselect_none on both dataspaces");
+    else
+        finding_help(finding, "select the same number in both, or pass H5S_BLOCK for memory if the "
+                              "buffer holds just the selected elements");
+    return VERDICT_HDF5_FAILS;
+}

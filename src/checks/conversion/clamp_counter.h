@@ -1,0 +1,47 @@
+/* Counts the values that HDF5 clamps during one call, through the transfer list's conversion
+ * callback. A callback of the program's own is still asked first, and obeyed. */
+#ifndef H5SAN_CHECKS_CONVERSION_CLAMP_COUNTER_H
+#define H5SAN_CHECKS_CONVERSION_CLAMP_COUNTER_H
+
+#include "checks/conversion/conversion.h"
+
+/* A dataset or attribute whose conversion may clamp, and what the callback saw of it. */
+struct watched {
+    void *object;
+    hid_t memory_type;
+    uint64_t count; /* selected elements */
+    struct loss clamped;
+};
+
+/* The two types that the callback was last given. */
+struct type_pair {
+    hid_t from, to;
+    struct number_type source, target;
+    struct range range;
+    bool readable;
+};
+
+/* Zeroed before use. The owner fills `watched` and `is_read`, and frees `watched`. */
+struct clamp_counter {
+    struct watched *watched;
+    size_t watched_count;
+    struct loss unplaced; /* clamps of a _multi call that could be any dataset's */
+    struct type_pair pair;
+    bool is_read, is_attached;
+    hid_t list; /* that has our callback */
+    H5T_conv_except_func_t their_callback;
+    void *their_data;
+    bool they_clamp, they_round; /* the program's callback handled such a value */
+};
+
+/* Returns the transfer list to forward with. It attaches only if there is something to hear. */
+hid_t clamp_counter_attach(struct clamp_counter *counter, hid_t transfer_list);
+
+/* Gives the list its own callback back. Needs a guard. */
+void clamp_counter_detach(const struct clamp_counter *counter);
+bool clamp_counter_saw_clamps(const struct clamp_counter *counter);
+
+/* HDF5 is shutting down, and takes our list with it. */
+void clamp_counter_forget(void);
+
+#endif

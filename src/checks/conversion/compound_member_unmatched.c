@@ -1,0 +1,38 @@
+/* compound-member-unmatched: a member of the memory type has no namesake in the stored type.
+ *
+ * HDF5 pairs members by exact name. A read leaves an unmatched one as it was, and a write drops its
+ * values, both without an error. Using only some of the stored members is fine.
+ *
+ * Wrong:
+ *     H5Tinsert(type, "Mass", HOFFSET(struct particle, mass), H5T_NATIVE_DOUBLE);
+ * Right:
+ *     H5Tinsert(type, "mass", HOFFSET(struct particle, mass), H5T_NATIVE_DOUBLE);
+ */
+#include "checks/conversion/conversion.h"
+
+#include "hdf5/datatype.h"
+
+void check_compound_members(const struct converted *converted, const struct conversion *conversion,
+                            struct findings *out)
+{
+    struct text stored = {0};
+    const char *file = converted->handle->file->file->name;
+
+    if (!conversion->unmatched_count)
+        return;
+    struct finding *finding = finding_add(
+        out, CHECK_COMPOUND_MEMBER_UNMATCHED, "%s finds no match in %s in %s for member%s %s",
+        call_api(converted->call), converted->subject, file, plural(conversion->unmatched_count),
+        text_string(&conversion->unmatched));
+    finding_note(finding, converted->direction == DIRECTION_READ
+                              ? "the read leaves that part of the buffer as it was"
+                              : "the write drops those values");
+    datatype_describe(&stored, converted->stored_type);
+    finding_note(finding, "the stored type is %s", text_string(&stored));
+    if (conversion->near.length)
+        finding_help(finding, "did you mean %s?", conversion->near.data);
+    else
+        finding_help(finding, "use the stored names, or leave the member out of the memory type");
+    finding_about(finding, file, handle_name(converted->handle));
+    text_free(&stored);
+}

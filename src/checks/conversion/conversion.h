@@ -1,0 +1,27 @@
+/* The checks on data that HDF5 loses silently. All are guarded. */
+#ifndef H5SAN_CHECKS_CONVERSION_CONVERSION_H
+#define H5SAN_CHECKS_CONVERSION_CONVERSION_H
+
+#include "checks/bounds/bounds.h"
+#include "checks/conversion/scan.h"
+
+/* One successful read or write of a dataset or an attribute that converted its values. */
+struct converted {
+    const struct call *call;
+    struct handle *handle;
+    const char *subject; /* "/x", or "attribute units of /x" */
+    enum direction direction;
+    hid_t memory_type, stored_type; /* the first is invalid if the subject is one of several */
+    uint64_t count;                 /* selected elements */
+    const struct space *selection;  /* in the dataset or attribute; needed for a scanned buffer */
+};
+
+void check_lossy_conversion(const struct converted *converted, enum loss_kind kind,
+                            const struct loss *loss, struct findings *out);
+void check_compound_members(const struct converted *converted, const struct conversion *conversion,
+                            struct findings *out);
+
+/* After a successful read of a virtual dataset. */
+void check_virtual_sources(const struct transfer *transfer, struct findings *out);
+
+#endif

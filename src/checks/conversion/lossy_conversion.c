@@ -1,0 +1,112 @@
+/* lossy-conversion: values really changed on their way between memory and the file.
+ *
+ * HDF5 converts without complaint: it clamps numbers that do not fit, cuts strings, and rounds
+ * whole numbers such as ids and timestamps that a narrower float cannot hold. Only selected values
+ * that change are counted. Values that fit, dropped fractions and the rounding of measurements
+ * raise nothing, nor do NaN and infinity in a float, a value that rounds to the dataset's fill
+ * value, or values that the program's own conversion callback handles. On reads only clamping is
+ * looked for. Variable-length sequences and enumerations are not examined, nor writes with a data
+ * transform.
+ *
+ * A read is watched through HDF5's conversion callback, so it misses what HDF5 does not pass on: a
+ * change of both sign and byte order at one size, NaN read as an integer, and some overflows
+ * between float16 and integers.
+ *
+ * Wrong:
+ *     f.create_dataset("counts", (2,), "i2")[:] = np.array([7, 40000])
+ * Right:
+ *     f.create_dataset("counts", (2,), "i4")[:] = np.array([7, 40000])
+ */
+#include "checks/conversion/conversion.h"
+
+#include "hdf5/datatype.h"
+
+#include <math.h>
+
+enum {
+    LONGEST_QUOTE = 80
+};
+
+static void describe_change(struct text *out, const struct loss *loss)
+{
+    const struct hazard *hazard = loss->hazard;
+    const struct number_type wide = {sizeof(double)};
+
+    if (hazard && hazard->is_string) {
+        size_t length = hazard_text_length(hazard, loss->value);
+        text_format(out, "\"%.*s\" (%zu bytes) became \"%.*s\" (%zu)",
+                    (int)smaller(length, LONGEST_QUOTE), loss->value, length,
+                    (int)smaller(hazard->room, LONGEST_QUOTE), loss->value, hazard->room);
+        return;
+    }
+    number_format(out, hazard ? &hazard->from : &wide, loss->before);
+    text_add(out, " became ");
+    if (isnan(loss->after))
+        text_add(out, "an arbitrary integer");
+    else
+        number_format(out, &wide, loss->after);
+}
+
+static void note_first(struct finding *finding, const struct converted *converted,
+                       const struct loss *loss)
+{
+    const struct space *selection = converted->selection;
+    struct text first = {0};
+    extent_t index[MAX_DIMS];
+
+    text_add(&first, loss->is_example ? "for example" : "the first");
+    if (loss->hazard) {
+        coordinates_at(selection->ndims, selection->dimensions,
+                       selected_offset(selection, loss->position), index);
+        text_format(&first, " is at index %s", words_point(selection->ndims, index).text);
+    }
+    if (loss->hazard && loss->hazard->member[0])
+        text_format(&first, ", member %s", loss->hazard->member);
+    text_add(&first, ": ");
+    describe_change(&first, loss);
+    finding_note(finding, "%s", text_string(&first));
+    text_free(&first);
+}
+
+static void note_types(struct finding *finding, const struct converted *converted)
+{
+    struct text types = {0};
+
+    text_add(&types, "memory holds ");
+    datatype_describe(&types, converted->memory_type);
+    text_add(&types, ", and the file ");
+    datatype_describe(&types, converted->stored_type);
+    finding_note(finding, "%s", text_string(&types));
+    text_free(&types);
+}
+
+void check_lossy_conversion(const struct converted *converted, enum loss_kind kind,
+                            const struct loss *loss, struct findings *out)
+{
+    static const struct {
+        const char *headline, *fate;
+    } words[LOSS_KINDS] = {{"clamps values", "did not fit"},
+                           {"changes whole numbers", "had more digits than the stored float keeps"},
+                           {"cuts strings", "had more bytes than the stored string holds"}};
+    bool writing = converted->direction == DIRECTION_WRITE;
+    bool is_one_object = converted->memory_type >= 0;
+    const char *file = converted->handle->file->file->name;
+
+    if (!loss->count)
+        return;
+    struct finding *finding = finding_add(
+        out, CHECK_LOSSY_CONVERSION, "%s %s %s %s in %s", call_api(converted->call),
+        words[kind].headline, writing ? "written to" : "read from", converted->subject, file);
+    finding_note(finding, "%" PRIu64 " value%s in %" PRIu64 " selected element%s %s", loss->count,
+                 plural(loss->count), converted->count, plural(converted->count), words[kind].fate);
+    note_first(finding, converted, loss);
+    if (is_one_object)
+        note_types(finding, converted);
+    finding_help(finding,
+                 writing
+                     ? "store a wider type, or narrow the values in the program if that is meant"
+                     : "read into a wider type");
+    finding_about(finding, file, is_one_object ? handle_name(converted->handle) : NULL);
+    /* What is stored is lost for good; a read can be made again. */
+    finding_rate(finding, writing && kind != LOSS_ROUNDED ? SEVERITY_ERROR : SEVERITY_WARNING);
+}

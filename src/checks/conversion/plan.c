@@ -1,0 +1,234 @@
+#include "checks/conversion/plan.h"
+
+#include "base/spelling.h"
+#include "base/table.h"
+#include "hdf5/datatype.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum {
+    DEEPEST = 8,
+    MOST_HAZARDS = 1024,
+    NAMES_SHOWN = 8
+};
+
+struct cursor {
+    hid_t memory, stored;
+    size_t offset, count; /* in the memory type */
+    const char *member;
+    unsigned depth;
+};
+
+bool range_of(hid_t type, struct range *range)
+{
+    H5T_class_t class = h5.Tget_class(type);
+    size_t at, exponent_bits, mantissa_bits;
+
+    if (class == H5T_INTEGER) {
+        bool is_signed = h5.Tget_sign(type) == H5T_SGN_2;
+        long double span = ldexpl(1, (int)smaller(h5.Tget_precision(type), 128) - is_signed);
+        *range = (struct range){is_signed ? -span : 0, span - 1, 0};
+        return true;
+    }
+    if (class != H5T_FLOAT ||
+        h5.Tget_fields(type, &at, &at, &exponent_bits, &at, &mantissa_bits) < 0 ||
+        exponent_bits > 15)
+        return false;
+    range->digits = (int)mantissa_bits + (h5.Tget_norm(type) == H5T_NORM_IMPLIED);
+    range->highest = ldexpl(2 - ldexpl(1, 1 - (int)smaller((uint64_t)range->digits, LDBL_MANT_DIG)),
+                            (1 << exponent_bits) - 2 - (int)h5.Tget_ebias(type));
+    range->lowest = -range->highest;
+    return true;
+}
+
+long double range_convert(const struct range *range, long double value)
+{
+    int exponent;
+
+    if (!range->digits)
+        return isnan(value) ? value : truncl(fminl(fmaxl(value, range->lowest), range->highest));
+    if (fabsl(value) > range->highest)
+        return copysignl(INFINITY, value);
+    long double mantissa = frexpl(value, &exponent);
+    return ldexpl(nearbyintl(ldexpl(mantissa, range->digits)), exponent - range->digits);
+}
+
+static struct hazard *add_hazard(struct conversion *conversion, const struct cursor *cursor)
+{
+    struct hazard *hazard =
+        conversion->hazard_count < MOST_HAZARDS
+            ? array_add(&conversion->hazards, &conversion->hazard_count, sizeof *hazard)
+            : NULL;
+
+    if (hazard) {
+        *hazard = (struct hazard){
+            .offset = cursor->offset, .size = h5.Tget_size(cursor->memory), .count = cursor->count};
+        snprintf(hazard->member, sizeof hazard->member, "%s", cursor->member);
+    }
+    return hazard;
+}
+
+/* Between integers of one size and opposite byte order, HDF5 may only swap the bytes, even if just
+ * one of them is signed. */
+static bool only_swaps(const struct cursor *cursor, const struct number_type *from)
+{
+    struct number_type to;
+    uint64_t ones = UINT64_MAX;
+
+    return number_type_of(cursor->stored, &to) && !from->is_float && !to.is_float &&
+           from->size == to.size && from->swapped != to.swapped &&
+           from->is_signed != to.is_signed &&
+           h5.Tconvert(cursor->memory, cursor->stored, 1, &ones, NULL, H5P_DEFAULT) >= 0 &&
+           ones == UINT64_MAX;
+}
+
+static void plan_number(struct conversion *conversion, const struct cursor *cursor, bool writing)
+{
+    struct range from, to;
+    struct number_type number;
+
+    if (!range_of(writing ? cursor->memory : cursor->stored, &from) ||
+        !range_of(writing ? cursor->stored : cursor->memory, &to))
+        return;
+    /* No integer holds infinity. */
+    bool clamps =
+        from.lowest < to.lowest || from.highest > to.highest || (from.digits && !to.digits);
+    bool rounds =
+        to.digits && (from.digits ? from.digits > to.digits : from.highest > ldexpl(1, to.digits));
+    conversion->can_clamp |= clamps;
+    struct hazard *hazard =
+        writing && (clamps || rounds) && number_layout_of(cursor->memory, &number)
+            ? add_hazard(conversion, cursor)
+            : NULL;
+    if (hazard) {
+        double exact =
+            ldexp(1, to.digits && to.digits < DBL_MANT_DIG ? to.digits : DBL_MANT_DIG - 1);
+        hazard->from = number;
+        hazard->to = to;
+        hazard->wraps = only_swaps(cursor, &number);
+        hazard->low = number.is_signed ? (double)fmaxl(to.lowest, -exact) : 0;
+        hazard->high = (double)fminl(to.highest, exact);
+    }
+}
+
+static void plan_string(struct conversion *conversion, const struct cursor *cursor)
+{
+    size_t room =
+        h5.Tget_size(cursor->stored) - (h5.Tget_strpad(cursor->stored) == H5T_STR_NULLTERM);
+
+    /* Equal types are copied as they are, even without a terminator. */
+    if (h5.Tis_variable_str(cursor->memory) > 0 || h5.Tis_variable_str(cursor->stored) > 0 ||
+        h5.Tget_size(cursor->memory) <= room || h5.Tequal(cursor->memory, cursor->stored) > 0)
+        return;
+    struct hazard *hazard = add_hazard(conversion, cursor);
+    if (hazard) {
+        hazard->is_string = true;
+        hazard->padding = h5.Tget_strpad(cursor->memory);
+        hazard->blanks_pad = hazard->padding == H5T_STR_SPACEPAD ||
+                             h5.Tget_strpad(cursor->stored) == H5T_STR_SPACEPAD;
+        hazard->room = room;
+    }
+}
+
+static void note_unmatched(struct conversion *conversion, const struct cursor *cursor,
+                           const char *name, const char *path)
+{
+    if (conversion->unmatched_count++ >= NAMES_SHOWN)
+        return;
+    text_separate(&conversion->unmatched, ", ");
+    text_add(&conversion->unmatched, path);
+    for (int i = 0, count = h5.Tget_nmembers(cursor->stored); i < count; i++) {
+        char *other = h5.Tget_member_name(cursor->stored, (unsigned)i);
+        if (other && spelling_is_near(name, other) &&
+            h5.Tget_member_index(cursor->memory, other) < 0) {
+            text_separate(&conversion->near, ", ");
+            text_format(&conversion->near, "%s%s", other,
+                        strcasecmp(name, other) ? "" : " (which differs only in case)");
+        }
+        h5.free_memory(other);
+    }
+}
+
+static void plan(struct conversion *conversion, const struct cursor *cursor, bool writing);
+
+static void plan_and_close(struct conversion *conversion, const struct cursor *cursor, bool writing)
+{
+    plan(conversion, cursor, writing);
+    h5.Tclose(cursor->stored);
+    h5.Tclose(cursor->memory);
+}
+
+static void plan_member(struct conversion *conversion, const struct cursor *cursor, unsigned index,
+                        bool writing)
+{
+    char *name = h5.Tget_member_name(cursor->memory, index), path[128];
+    int match = name ? h5.Tget_member_index(cursor->stored, name) : -1;
+    size_t offset = cursor->offset + h5.Tget_member_offset(cursor->memory, index),
+           size = h5.Tget_size(cursor->memory);
+
+    snprintf(path, sizeof path, "%s%s%s", cursor->member, cursor->member[0] ? "." : "",
+             name ? name : "");
+    if (name && match < 0)
+        note_unmatched(conversion, cursor, name, path);
+    for (size_t i = 0; match >= 0 && i < smaller(cursor->count, MOST_HAZARDS); i++) {
+        size_t hazards = conversion->hazard_count;
+        plan_and_close(conversion,
+                       &(struct cursor){h5.Tget_member_type(cursor->memory, index),
+                                        h5.Tget_member_type(cursor->stored, (unsigned)match),
+                                        offset + i * size, 1, path, cursor->depth + 1},
+                       writing);
+        if (hazards == conversion->hazard_count)
+            break;
+    }
+    h5.free_memory(name);
+}
+
+static void plan_array(struct conversion *conversion, const struct cursor *cursor, bool writing)
+{
+    struct cursor inner = {h5.Tget_super(cursor->memory),
+                           h5.Tget_super(cursor->stored),
+                           cursor->offset,
+                           0,
+                           cursor->member,
+                           cursor->depth + 1};
+
+    inner.count =
+        cursor->count * h5.Tget_size(cursor->memory) / larger(h5.Tget_size(inner.memory), 1);
+    plan_and_close(conversion, &inner, writing);
+}
+
+static void plan(struct conversion *conversion, const struct cursor *cursor, bool writing)
+{
+    H5T_class_t class = h5.Tget_class(cursor->memory);
+    bool same_class = class == h5.Tget_class(cursor->stored);
+
+    if (cursor->depth > DEEPEST)
+        return;
+    if (class == H5T_INTEGER || class == H5T_FLOAT)
+        plan_number(conversion, cursor, writing);
+    else if (same_class && class == H5T_STRING && writing)
+        plan_string(conversion, cursor);
+    else if (same_class && (class == H5T_ARRAY || class == CLASS_COMPLEX))
+        plan_array(conversion, cursor, writing);
+    else if (same_class && class == H5T_COMPOUND)
+        for (int i = 0, count = h5.Tget_nmembers(cursor->memory); i < count; i++)
+            plan_member(conversion, cursor, (unsigned)i, writing);
+}
+
+void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored, bool writing)
+{
+    *conversion = (struct conversion){.source_size = h5.Tget_size(memory)};
+    plan(conversion, &(struct cursor){memory, stored, 0, 1, "", 0}, writing);
+}
+
+void conversion_free(struct conversion *conversion)
+{
+    free(conversion->hazards);
+    free(conversion->fill);
+    text_free(&conversion->unmatched);
+    text_free(&conversion->near);
+    *conversion = (struct conversion){0};
+}

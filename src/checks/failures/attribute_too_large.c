@@ -1,0 +1,33 @@
+/* attribute-too-large: an attribute does not fit in its object's header.
+ *
+ * In the earliest file format an attribute, with its name and type, must stay under 64 KiB. The
+ * format of HDF5 1.8 and later stores larger ones separately.
+ *
+ * Wrong:
+ *     h5py.File("model.h5", "w", libver="earliest").attrs["weights"] = np.zeros(9000)
+ * Right:
+ *     h5py.File("model.h5", "w")["weights"] = np.zeros(9000)
+ */
+#include "checks/failures/causes.h"
+
+bool check_attribute_size(const struct call *call, struct findings *out)
+{
+    struct space space;
+
+    if (call->operation != OPERATION_ATTRIBUTE_CREATE ||
+        !failure_mentions(call->failure, "too large") ||
+        !space_read(&space, peek_id(call->space_id, H5I_DATASPACE)))
+        return false;
+    /* A variable-length value takes a 16-byte heap address in the header. */
+    size_t size = h5.Tis_variable_str(call->type_id) > 0 ? 16 : h5.Tget_size(call->type_id);
+    struct finding *finding =
+        failure_finding(out, CHECK_ATTRIBUTE_TOO_LARGE, call,
+                        "it needs %" PRIu64 " bytes, and this file format allows under 65536",
+                        saturating_product(space_elements(&space), size));
+    finding_note(finding,
+                 "it is %s, of %zu bytes each; its name and type count towards the limit too",
+                 space_shape(&space).text, size);
+    finding_help(finding, "store it as a dataset, or create the file with a lower format bound of "
+                          "1.8 or later (H5Pset_libver_bounds; libver=\"latest\" in h5py)");
+    return true;
+}

@@ -1,0 +1,50 @@
+/* call-failed: a call failed for a reason that no other check knows.
+ *
+ * HDF5's error stack starts with the most general message and ends with the cause. This note puts
+ * the cause first, with the file, the object and the source line. A failed write, flush or close
+ * leaves data out of the file, so it is an error unless the program has silenced HDF5's errors.
+ *
+ * Wrong:
+ *     H5Dopen2(file, "a_group", H5P_DEFAULT);
+ * Right:
+ *     H5Gopen2(file, "a_group", H5P_DEFAULT);
+ */
+#include "checks/failures/causes.h"
+
+enum {
+    CONSEQUENCES_SHOWN = 3
+};
+
+static bool loses_data(const struct call *call)
+{
+    enum operation operation = call->operation;
+
+    if (operation == OPERATION_DATASET_WRITE || operation == OPERATION_CHUNK_WRITE ||
+        operation == OPERATION_ATTRIBUTE_WRITE)
+        return true;
+    return call->handle && call->handle->file->writable &&
+           (call_is(call, DOES_CLOSE) || operation == OPERATION_FILE_FLUSH ||
+            operation == OPERATION_OBJECT_FLUSH);
+}
+
+bool check_call_failed(const struct call *call, struct findings *out)
+{
+    const struct failure *failure = call->failure;
+    struct text chain = {0};
+    struct finding *finding =
+        failure_finding(out, CHECK_CALL_FAILED, call, "%s", failure_cause(failure));
+
+    for (size_t i = 1; i < failure->depth && i <= CONSEQUENCES_SHOWN; i++) {
+        text_separate(&chain, "; ");
+        text_add(&chain, failure->frames[i]);
+    }
+    if (chain.length)
+        finding_note(finding, "which led to: %s", chain.data);
+    if (failure->is_damage && !failure->system_error && !call_is(call, DOES_CLOSE))
+        finding_note(finding,
+                     "HDF5 could not load some of the file's metadata, so it may be damaged");
+    if (out->failure_shown && loses_data(call))
+        finding_rate(finding, SEVERITY_ERROR);
+    text_free(&chain);
+    return true;
+}

@@ -1,0 +1,11 @@
+/* Tells what a file that is not HDF5 really is, from its first bytes. */
+#ifndef H5SAN_CHECKS_FAILURES_FILE_FORMATS_H
+#define H5SAN_CHECKS_FAILURES_FILE_FORMATS_H
+
+#include "base/text.h"
+
+/* Appends "a gzip archive of 130 bytes", and may point `advice` to what to do. False if `path` is
+ * not a regular file that can be read, or is HDF5. */
+bool sniff_file(const char *path, struct text *what, const char **advice);
+
+#endif

@@ -1,0 +1,151 @@
+/* invalid-shape: a dataset's shape, chunks or new extent break one of HDF5's rules.
+ *
+ * Chunks need the dataset's rank and may not exceed a fixed dimension. Only chunked datasets can
+ * grow or have filters, and only up to the maximum that they were created with. Compact data must
+ * fit in 64 KiB.
+ *
+ * Wrong:
+ *     H5Pset_chunk(dcpl, 2, (hsize_t[]){16, 64});    // for a fixed 100 x 50 dataset
+ * Right:
+ *     H5Pset_chunk(dcpl, 2, (hsize_t[]){16, 50});
+ */
+#include "checks/failures/causes.h"
+
+enum {
+    LARGEST_COMPACT = 65520
+};
+
+struct shape {
+    struct space space;
+    extent_t limits[MAX_DIMS], chunk[MAX_DIMS];
+    uint64_t element_size;
+};
+
+static void explain_chunks(const struct call *call, struct shape *shape, struct findings *out)
+{
+    const struct space *space = &shape->space;
+    int ndims = h5.Pget_chunk(call->creation, MAX_DIMS, shape->chunk);
+
+    if (ndims != (int)space->ndims) {
+        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                     "the chunks have rank %d, but the dataset (%s) has rank %u",
+                                     ndims, space_shape(space).text, space->ndims),
+                     space->ndims ? "give H5Pset_chunk one size for each dimension"
+                                  : "a scalar dataset cannot have chunks or filters");
+        return;
+    }
+    for (unsigned i = 0; i < space->ndims; i++) {
+        if (!space->dimensions[i] || shape->chunk[i] <= shape->limits[i])
+            continue;
+        struct finding *finding = failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                                  "in dimension %u the chunk (%" PRIu64
+                                                  ") exceeds the fixed size (%" PRIu64 ")",
+                                                  i, shape->chunk[i], shape->limits[i]);
+        finding_note(finding, "the chunks are %s, and the dataset is at most %s",
+                     words_shape(space->ndims, shape->chunk).text,
+                     words_shape(space->ndims, shape->limits).text);
+        finding_help(finding, "use at most %" PRIu64 " there, or make that dimension unlimited",
+                     shape->limits[i]);
+        return;
+    }
+    uint64_t bytes =
+        saturating_product(shape_elements(space->ndims, shape->chunk), shape->element_size);
+    if (bytes > UINT32_MAX && failure_mentions(call->failure, "4GB"))
+        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                     "a chunk of %s takes %" PRIu64
+                                     " bytes, and the limit%s is 4294967295 (4 GiB)",
+                                     words_shape(space->ndims, shape->chunk).text, bytes,
+                                     h5.major < 2 ? "" : " of this file's format"),
+                     "use smaller chunks; about 1 MiB is usual%s",
+                     h5.major < 2 ? ""
+                                  : ". Larger ones need an upper format bound of H5F_LIBVER_V200 "
+                                    "or later (H5Pset_libver_bounds), and HDF5 2.0 to read them");
+}
+
+static void explain_unchunked(const struct call *call, const struct shape *shape,
+                              H5D_layout_t layout, struct findings *out)
+{
+    const struct space *space = &shape->space;
+    uint64_t bytes = saturating_product(space_elements(space), shape->element_size);
+    const char *fix = "give it chunks with H5Pset_chunk";
+
+    for (unsigned i = 0; i < space->ndims && !out->first; i++)
+        if (shape->limits[i] > space->dimensions[i] &&
+            failure_mentions(call->failure, "extendible"))
+            finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                         "dimension %u may grow from %" PRIu64
+                                         " to %s, which only a chunked dataset can",
+                                         i, space->dimensions[i],
+                                         words_shape(1, &shape->limits[i]).text),
+                         "%s", fix);
+    if (out->first)
+        return;
+    if (h5.Pget_nfilters(call->creation) > 0)
+        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                     "it has filters, which only a chunked dataset can"),
+                     "%s", fix);
+    else if (layout == H5D_COMPACT && failure_mentions(call->failure, "size"))
+        finding_help(
+            failure_finding(out, CHECK_INVALID_SHAPE, call,
+                            "its %" PRIu64
+                            " bytes (shape %s) exceed the compact layout's limit of about %d",
+                            bytes, space_shape(space).text, LARGEST_COMPACT),
+            "use the contiguous layout");
+    else if (bytes > INT64_MAX)
+        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                     "the size of shape %s overflows 64 bits",
+                                     space_shape(space).text),
+                     "look for a negative or uninitialised dimension");
+}
+
+static void explain_creation(const struct call *call, struct findings *out)
+{
+    struct shape shape = {.element_size = h5.Tget_size(call->type_id)};
+    H5D_layout_t layout = h5.Pget_layout(call->creation);
+
+    if (!space_read(&shape.space, peek_id(call->space_id, H5I_DATASPACE)))
+        return;
+    space_limits(&shape.space, shape.limits);
+    if (layout == H5D_CHUNKED)
+        explain_chunks(call, &shape, out);
+    else if (layout != H5D_VIRTUAL)
+        explain_unchunked(call, &shape, layout, out);
+}
+
+static void explain_resize(const struct call *call, struct findings *out)
+{
+    const extent_t *wanted = call->data;
+    struct shape shape;
+
+    if (!peek_layout_fits(call->at.object) ||
+        !space_read(&shape.space, peek_stored(call->at.object)->space))
+        return;
+    space_limits(&shape.space, shape.limits);
+    unsigned i = 0, ndims = shape.space.ndims;
+    while (i < ndims && wanted[i] <= shape.limits[i])
+        i++;
+    struct finding *finding = NULL;
+    if (i < ndims)
+        finding = failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                  "dimension %u cannot grow to %" PRIu64
+                                  ", since its maximum is %" PRIu64,
+                                  i, wanted[i], shape.limits[i]);
+    else if (failure_mentions(call->failure, " storage") &&
+             failure_mentions(call->failure, "dataset has"))
+        finding = failure_finding(out, CHECK_INVALID_SHAPE, call,
+                                  "only a chunked dataset can change its shape");
+    finding_note(finding, "it is %s and at most %s; the call asked for %s",
+                 space_shape(&shape.space).text, words_shape(ndims, shape.limits).text,
+                 words_shape(ndims, wanted).text);
+    finding_help(finding, "create it with chunks and a larger maximum, such as H5S_UNLIMITED "
+                          "(maxshape None in h5py)");
+}
+
+bool check_shape(const struct call *call, struct findings *out)
+{
+    if (call->operation == OPERATION_DATASET_CREATE)
+        explain_creation(call, out);
+    else if (call->operation == OPERATION_DATASET_RESIZE)
+        explain_resize(call, out);
+    return out->first != NULL;
+}

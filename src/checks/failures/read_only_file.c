@@ -1,0 +1,25 @@
+/* read-only-file: the program changes a file that it opened for reading.
+ *
+ * The finding says where the file was opened. That may be far from the failing call, or be an
+ * earlier open of the same file that is still in use.
+ *
+ * Wrong:
+ *     h5py.File("out.h5", "r")["x"][0] = 7
+ * Right:
+ *     h5py.File("out.h5", "r+")["x"][0] = 7
+ */
+#include "checks/failures/causes.h"
+
+bool check_read_only(const struct call *call, struct findings *out)
+{
+    const struct open_file *file = call->handle ? call->handle->file : NULL;
+
+    if (!file || file->writable ||
+        !(call_is(call, DOES_MODIFY) || failure_mentions(call->failure, "write intent")))
+        return false;
+    struct finding *finding =
+        failure_finding(out, CHECK_READ_ONLY_FILE, call, "the file is open read-only");
+    note_site(finding, "it was opened with H5F_ACC_RDONLY (mode \"r\") at", file->opened_at);
+    finding_help(finding, "open it with H5F_ACC_RDWR (mode \"r+\" or \"a\")");
+    return true;
+}

@@ -1,0 +1,98 @@
+/* id-leak: dataspace, datatype or property-list ids pile up.
+ *
+ * Each holds memory until HDF5 shuts down, and many make HDF5 slower. They are counted at shutdown:
+ * 100 or more of one kind are reported, or 1,000 in Python. Ids from a query such as H5Dget_space
+ * are traced to their line; HDF5 makes the others without telling a connector.
+ *
+ * Wrong:
+ *     H5Dwrite(x, H5T_NATIVE_INT, memory, H5Dget_space(x), H5P_DEFAULT, values);
+ * Right:
+ *     hid_t space = H5Dget_space(x);
+ *     H5Dwrite(x, H5T_NATIVE_INT, memory, space, H5P_DEFAULT, values);
+ *     H5Sclose(space);
+ */
+#include "checks/failures/causes.h"
+
+#include "checks/leaks/origins.h"
+#include "process/python.h"
+
+enum {
+    SOURCES_SHOWN = 4
+};
+
+static const struct kind {
+    H5I_type_t type;
+    const char *name, *makers, *closer;
+} kinds[] = {
+    {H5I_DATASPACE, "dataspace", "H5Screate_simple or H5Scopy", "H5Sclose"},
+    {H5I_DATATYPE, "datatype", "H5Tcopy, H5Tcreate or H5Tget_native_type", "H5Tclose"},
+    {H5I_GENPROP_LST, "property list", "H5Pcreate or H5Pcopy", "H5Pclose"},
+};
+
+struct source {
+    struct entry entry;
+    struct site *site;
+    size_t count;
+};
+
+static herr_t count_id(hid_t id, void *count)
+{
+    (void)id;
+    ++*(size_t *)count;
+    return 0;
+}
+
+static int largest_first(const struct entry *a, const struct entry *b)
+{
+    return compare_numbers(((const struct source *)b)->count, ((const struct source *)a)->count);
+}
+
+/* Returns how many ids the notes account for. */
+static size_t note_sources(struct finding *finding, H5I_type_t type, size_t total)
+{
+    struct entry *sources = NULL;
+    size_t count, traced = 0, shown = 0;
+    const struct issued_id *ids = origins_of_open_ids(&count);
+
+    for (size_t i = 0; i < count; i++) {
+        struct source *source = ids[i].type == type
+                                    ? table_get(&sources, (uintptr_t)ids[i].site, sizeof *source)
+                                    : NULL;
+        if (source) {
+            source->site = ids[i].site;
+            source->count++;
+            traced++;
+        }
+    }
+    table_sort(&sources, largest_first);
+    for (const struct source *source = (void *)sources; source && shown < SOURCES_SHOWN;
+         source = table_next(source)) {
+        struct text before = {0};
+        text_format(&before, "%zu came from %s at", source->count,
+                    source->site->api ? source->site->api : "a query");
+        note_site(finding, text_string(&before), source->site);
+        if (!shown++ && 4 * source->count >= total)
+            finding_locate(finding, site_location(source->site));
+        text_free(&before);
+    }
+    table_free(&sources, NULL);
+    return traced;
+}
+
+void check_id_leaks(struct findings *out)
+{
+    for (const struct kind *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
+        size_t count = 0;
+        h5.Iiterate(kind->type, count_id, &count);
+        if (count < (python_is_present() ? 1000 : 100))
+            continue;
+        struct finding *finding =
+            finding_add(out, CHECK_ID_LEAK, "%zu %s ids were still open when HDF5 shut down", count,
+                        kind->name);
+        size_t traced = note_sources(finding, kind->type, count);
+        if (traced < count)
+            finding_note(finding, "%zu came from calls that no connector sees, such as %s",
+                         count - traced, kind->makers);
+        finding_help(finding, "call %s on each, also on those that queries return", kind->closer);
+    }
+}

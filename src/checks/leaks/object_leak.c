@@ -1,0 +1,64 @@
+/* object-leak: a file, dataset, group, attribute or committed datatype was never closed.
+ *
+ * Any open object keeps its file open after H5Fclose, with its descriptor, its lock and data that
+ * are not yet on the disk. Objects that outlive H5Fclose and are closed later are fine. In Python a
+ * few handles that live until exit are normal, so there only 100 or more from one line count.
+ *
+ * Wrong:
+ *     H5Gcreate2(file, "step", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+ * Right:
+ *     H5Gclose(H5Gcreate2(file, "step", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+ */
+#include "checks/failures/causes.h"
+
+#include "checks/leaks/handle_groups.h"
+
+enum {
+    NORMAL_IN_PYTHON = 99
+};
+
+/* References and the like make HDF5 open files for itself. */
+static bool is_leaked(struct handle *handle, void *unused)
+{
+    const struct site *site = handle->opened_at;
+
+    (void)unused;
+    return site && !is_inherited(handle->generation) &&
+           !(handle->type == H5I_FILE && site->api && !string_starts(site->api, "H5F"));
+}
+
+static void report(const struct handle_group *group, struct findings *out)
+{
+    static const char *const closers[] = {[H5I_FILE] = "H5Fclose",
+                                          [H5I_GROUP] = "H5Gclose",
+                                          [H5I_DATATYPE] = "H5Tclose",
+                                          [H5I_DATASET] = "H5Dclose",
+                                          [H5I_ATTR] = "H5Aclose"};
+    bool is_file = group->type == H5I_FILE, one = group->count == 1;
+    struct finding *finding =
+        finding_add(out, CHECK_OBJECT_LEAK, "%zu %s%s opened here %s never closed: %s",
+                    group->count, object_kind(group->type), plural(group->count),
+                    one ? "was" : "were", handle_group_names(group));
+
+    if (!is_file)
+        finding_note(finding, "%s %zu file%s open until HDF5 shut down: %s",
+                     one ? "it kept" : "they kept", group->file_count, plural(group->file_count),
+                     text_string(&group->files));
+    if (group->site->in_python)
+        finding_help(finding,
+                     "close files with a `with` block, and drop references to their objects");
+    else
+        finding_help(finding, "call %s on each%s", closers[group->type],
+                     is_file ? "" : "; H5Fclose does not close a file's objects");
+    handle_group_locate(group, finding);
+}
+
+void check_object_leaks(struct findings *out)
+{
+    struct entry *groups = handles_group(is_leaked, NULL);
+
+    for (const struct handle_group *group = (void *)groups; group; group = table_next(group))
+        if (!group->site->in_python || group->count > NORMAL_IN_PYTHON)
+            report(group, out);
+    handle_groups_free(&groups);
+}

@@ -1,0 +1,10 @@
+/* The arguments of a collective call that must agree between ranks. Needs a guard. */
+#ifndef H5SAN_CHECKS_PARALLEL_ARGUMENTS_H
+#define H5SAN_CHECKS_PARALLEL_ARGUMENTS_H
+
+#include "runtime/call.h"
+
+/* Appends them in words, and returns a hash of the details that the words leave out. */
+uint64_t arguments_describe(struct text *out, const struct call *call);
+
+#endif

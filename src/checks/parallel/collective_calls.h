@@ -1,0 +1,27 @@
+/* Picks out the calls that are collective on a shared file, and enters them in its journal before
+ * they are forwarded, since they may never return. The caller holds h5san's lock. */
+#ifndef H5SAN_CHECKS_PARALLEL_COLLECTIVE_CALLS_H
+#define H5SAN_CHECKS_PARALLEL_COLLECTIVE_CALLS_H
+
+#include "checks/parallel/journal.h"
+#include "runtime/call.h"
+
+/* For any call but a transfer. A closing call's handle is already detached. */
+void collective_begin(struct call *call);
+
+/* For a transfer in collective mode. `datasets` is a hash of which ones it moves. */
+ASIDE void collective_begin_transfer(struct call *call, uint64_t datasets, size_t count);
+
+/* Notes which elements the collective write that has just run covered, while the budget for that
+ * lasts. */
+ASIDE void collective_note_write(const struct transfer *transfer);
+ASIDE void collective_end(struct call *call);
+
+/* How many files are shared with other ranks, or being opened so. */
+size_t shared_file_count(void);
+
+/* Appends the collective call that is under way, and gives its site and a number that no other
+ * call has. 0 if there is none. */
+uint64_t collective_current(struct text *out, struct site **site);
+
+#endif

@@ -1,0 +1,109 @@
+/* collective-fell-back: a transfer asked for collective I/O and ran independently.
+ *
+ * If one rank cannot use collective I/O, HDF5 silently drops it for all, which on a parallel file
+ * system can be many times slower. The finding is raised on the ranks that broke it, with HDF5's
+ * own causes. With a single rank nothing is lost yet, so it is only advice.
+ *
+ * Wrong:
+ *     hid_t x = H5Dcreate2(file, "x", H5T_NATIVE_FLOAT, space, ...);
+ *     H5Dwrite(x, H5T_NATIVE_DOUBLE, memory, space, collective, many_doubles);
+ * Right:
+ *     hid_t x = H5Dcreate2(file, "x", H5T_NATIVE_DOUBLE, space, ...);
+ *     H5Dwrite(x, H5T_NATIVE_DOUBLE, memory, space, collective, many_doubles);
+ */
+#include "checks/bounds/bounds.h"
+
+#include "hdf5/datatype.h"
+
+enum {
+    BUFFER_TOO_SMALL = 0x180,
+    SWITCHED_OFF = 0x1
+};
+
+/* Indexed by the cause's bit. */
+static const struct {
+    const char *why, *fix;
+} explanations[] = {
+    {"it asked for independent I/O", "use the same transfer mode on every rank"},
+    {"the values have to be converted", "use the dataset's type in memory"},
+    {"the transfer list has a data transform", "apply the transform in the program"},
+    {"HDF5_MPI_OPT_TYPES is 0 in its environment", "unset HDF5_MPI_OPT_TYPES"},
+    {"one of its dataspaces is neither simple nor scalar",
+     "pass a simple dataspace with H5Sselect_none, not a null one"},
+    {"the dataset is compact, virtual or in external storage",
+     "give the dataset a contiguous or chunked layout inside the file"},
+    {"this HDF5 was built without parallel writes to filtered datasets",
+     "drop the filters, or use an HDF5 built against MPI-3"},
+    {"HDF5 met an error while checking whether collective I/O was possible", NULL},
+};
+
+static void note_conversion(struct finding *finding, const struct transfer *transfer)
+{
+    struct text types = {0};
+
+    text_add(&types, "memory holds ");
+    datatype_describe(&types, transfer->memory_type);
+    text_add(&types, " and the dataset ");
+    datatype_describe(&types, dataset_type(transfer->handle->object));
+    finding_note(finding, "%s", text_string(&types));
+    text_free(&types);
+}
+
+static void note_selection_io(struct finding *finding, const struct transfer *transfer,
+                              struct text *fixes)
+{
+    struct text why = {0};
+    uint32_t cause = (uint32_t)transfer->mode.selection_cause;
+
+    causes_format(&why, selection_causes, cause, true);
+    finding_note(finding, "that stays collective only with selection I/O, which was off: %s",
+                 text_string(&why));
+    if (cause & BUFFER_TOO_SMALL)
+        text_format(fixes, "; or raise H5Pset_buffer to %" PRIu64 " bytes",
+                    transfer->converted_bytes);
+    else if (cause & SWITCHED_OFF)
+        text_add(fixes, "; or leave selection I/O on");
+    text_free(&why);
+}
+
+void check_collective_fallback(const struct transfer *transfer, struct findings *out)
+{
+    uint32_t cause = transfer->mode.local_cause;
+    struct text fixes = {0};
+
+    /* HDF5 gives one cause for all datasets of a _multi call. */
+    if (peek_is_same_type(transfer->memory_type, peek_stored(transfer->handle->object)->type) &&
+        transfer->converted_bytes &&
+        !(cause & ~(uint32_t)(CAUSE_CONVERSION | CAUSE_NO_SELECTION_IO)))
+        return;
+    /* A dataset without elements has nothing to transfer, in either mode. */
+    if (!space_elements(&transfer->stored))
+        return;
+    struct finding *finding =
+        transfer_finding(out, CHECK_COLLECTIVE_FELL_BACK, transfer,
+                         "on @ asked for collective I/O but ran independently");
+
+    for (unsigned bit = 0; bit < LENGTH(explanations); bit++) {
+        if (!(cause >> bit & 1))
+            continue;
+        finding_note(finding, "this rank broke it for all, because %s (%s)", explanations[bit].why,
+                     collective_causes[bit].name);
+        if (1U << bit == CAUSE_CONVERSION)
+            note_conversion(finding, transfer);
+        if (explanations[bit].fix) {
+            text_separate(&fixes, ", and ");
+            text_add(&fixes, explanations[bit].fix);
+        }
+    }
+    if (cause & CAUSE_NO_SELECTION_IO && transfer->mode.selection_cause > 0)
+        note_selection_io(finding, transfer, &fixes);
+    if (transfer->dataset->layout == H5D_COMPACT && transfer->direction == DIRECTION_WRITE)
+        finding_note(finding,
+                     "each rank has its own copy of a compact dataset, and the file gets one "
+                     "of them: unless all ranks write the same values, data are lost");
+    if (fixes.length)
+        finding_help(finding, "%s", fixes.data);
+    if (transfer->handle->file->rank_count == 1)
+        finding_rate(finding, SEVERITY_ADVICE);
+    text_free(&fixes);
+}

@@ -1,0 +1,40 @@
+/* This rank's collective calls on each shared file, recorded in bounded space so that a report can
+ * compare ranks afterwards. The caller holds h5san's lock. */
+#ifndef H5SAN_CHECKS_PARALLEL_JOURNAL_H
+#define H5SAN_CHECKS_PARALLEL_JOURNAL_H
+
+#include "checks/parallel/journal_format.h"
+#include "model/ranks.h"
+#include "runtime/generation.h"
+
+struct stream {
+    struct entry entry;
+    uint32_t id, generation;
+    uint64_t counters[STREAM_COUNTERS];
+    position recorded, by_address_recorded;
+    uint64_t by_address; /* a hash of all steps' `by_address`, in order */
+    size_t rank_count;
+    uint64_t run; /* how often the latest signature has come in a row */
+    uint64_t writes;
+    unsigned surprises_left, extras_left, block_count;
+    struct entry *memory;
+    uint64_t *blocks; /* the blocks' width, then their sums */
+    position blocks_recorded;
+};
+
+struct step {
+    uint64_t kind;       /* the operation and its object */
+    uint64_t signature;  /* those, and all that must agree between ranks */
+    uint64_t by_address; /* the signature again, whichever link the object was opened through */
+    const char *api, *object, *arguments;
+    struct site *site;
+};
+
+/* The stream of the file at `path` among those ranks. NULL if memory ran out. */
+struct stream *stream_for(const char *path, const char *name, const struct ranks *members);
+void journal_add(struct stream *stream, const struct step *step);
+
+/* Appends "H5Dcreate on /x (float64, shape 10)". */
+void step_format(struct text *out, const struct step *step);
+
+#endif

@@ -1,0 +1,69 @@
+/* What a rank's journal of collective calls and its reader agree on. checks/parallel/journal.c
+ * writes it, checks/parallel/report/history.c reads it, and docs/parallel.md says what it keeps and
+ * what it gives up. */
+#ifndef H5SAN_CHECKS_PARALLEL_JOURNAL_FORMAT_H
+#define H5SAN_CHECKS_PARALLEL_JOURNAL_FORMAT_H
+
+#include "base/table.h"
+
+/* The counters of a `stream` line: one file's calls on one group of ranks. */
+enum {
+    STREAM_COUNT,
+    STREAM_CHAIN,   /* a hash of all signatures in order */
+    STREAM_LAST,    /* the latest signature */
+    STREAM_STEPS,   /* how many `step` lines it has */
+    STREAM_HORIZON, /* steps tell every call before this one; 0 while they tell all */
+    STREAM_COUNTERS
+};
+
+/* The counters of a `recent` line, one of a ring that follows the calls past the horizon. */
+enum {
+    RECENT_STREAM,
+    RECENT_INDEX,
+    RECENT_CHAIN, /* before this call */
+    RECENT_SIGNATURE,
+    RECENT_SITE,
+    RECENT_COUNTERS
+};
+
+enum {
+    RECENT_CALLS = 64,
+    MOST_BLOCKS = 64
+};
+
+/* Sums of the signatures in a block of calls past the horizon. If two ranks' blocks differ in one
+ * call, then the second and third sums differ by that call's index_weight and kind times the
+ * difference of the first. */
+enum {
+    SUM_PLAIN,
+    SUM_BY_INDEX,
+    SUM_BY_KIND,
+    BLOCK_SUMS
+};
+
+/* With the index itself as the weight, a loop that is out of step would add up to the likeness of
+ * one changed call in its middle. */
+static inline uint64_t index_weight(uint64_t index)
+{
+    return hash_mix(0, index);
+}
+
+/* Joins each two blocks into one, which frees the second half. */
+static inline void blocks_halve(uint64_t *sums, unsigned blocks)
+{
+    for (unsigned i = 0; i < blocks * BLOCK_SUMS; i++) {
+        unsigned from = i / BLOCK_SUMS * 2 * BLOCK_SUMS + i % BLOCK_SUMS;
+        sums[i] = i < blocks / 2 * BLOCK_SUMS ? sums[from] + sums[from + BLOCK_SUMS] : 0;
+    }
+}
+
+/* A `wrote` line gives start, stride, count and block for each dimension. */
+enum {
+    BOX_START,
+    BOX_STRIDE,
+    BOX_COUNT,
+    BOX_BLOCK,
+    BOX_NUMBERS
+};
+
+#endif

@@ -1,0 +1,381 @@
+#include "checks/parallel/report/history.h"
+
+#include "report/reader.h"
+
+/* Trying every index of a block is quick, but a record may claim any width. */
+#define WIDEST_SOLVED (UINT64_C(1) << 28)
+
+/* Several times what a journal writes. Some searches among steps take quadratic time. */
+enum {
+    MOST_STEPS = 1 << 14
+};
+
+static const char *named(struct reader *reader, const char *file, const char *string)
+{
+    char *copy = reader_with_names(reader, file, string);
+
+    for (size_t length = copy ? strlen(copy) : 0; length && copy[length - 1] == ' ';)
+        copy[--length] = '\0';
+    const char *kept = report_string(reader->report, copy);
+    free(copy);
+    return kept;
+}
+
+static void load_step(struct history *history, struct reader *reader, const struct fields *fields,
+                      const char *file)
+{
+    struct past_step *step = must(array_add(&history->steps, &history->step_count, sizeof *step));
+    uint64_t hashes[4];
+
+    field_numbers(fields, "signature", hashes, LENGTH(hashes));
+    *step =
+        (struct past_step){field_number(fields, "index"),
+                           hashes[2],
+                           hashes[3],
+                           {hashes[0], hashes[1], named(reader, file, field_string(fields, "call")),
+                            named(reader, file, field_string(fields, "object")),
+                            reader_look_up(reader, fields, "site")->location}};
+}
+
+static void load_recent(struct history *history, struct reader *reader, const struct fields *fields,
+                        uint64_t stream_id, const char *file)
+{
+    uint64_t slot[RECENT_COUNTERS];
+
+    field_numbers(fields, "slot", slot, RECENT_COUNTERS);
+    if (slot[RECENT_STREAM] != stream_id || history->recent_count == RECENT_CALLS)
+        return;
+    /* The site may be defined further down, so its id waits in `kind`. */
+    history->recent[history->recent_count++] =
+        (struct recent_call){slot[RECENT_INDEX],
+                             slot[RECENT_CHAIN],
+                             {slot[RECENT_SIGNATURE], slot[RECENT_SITE],
+                              named(reader, file, field_string(fields, "call"))}};
+}
+
+/* A record that is cut, full or still being written may lack its latest steps. */
+static void trust_only_what_was_read(struct history *history)
+{
+    uint64_t *counters = history->counters;
+
+    if (history->step_count >= counters[STREAM_STEPS])
+        return;
+    uint64_t known = history->step_count ? history->steps[history->step_count - 1].index + 1 : 0;
+    counters[STREAM_COUNT] =
+        smaller(known, counters[STREAM_HORIZON] ? counters[STREAM_HORIZON] : known);
+    counters[STREAM_HORIZON] = counters[STREAM_LAST] = 0;
+}
+
+void history_load(struct history *history, struct report *report, struct process *process,
+                  uint64_t stream_id, const char *file)
+{
+    struct reader reader;
+    struct fields fields;
+
+    *history = (struct history){0};
+    reader_open(&reader, report, process);
+    while (reader_next(&reader, NULL, &fields)) {
+        bool is_ours = field_number(&fields, "stream") == stream_id;
+        if (strcmp(fields.kind, "stream") == 0 && field_number(&fields, "id") == stream_id)
+            field_numbers(&fields, "calls", history->counters, STREAM_COUNTERS);
+        else if (is_ours && strcmp(fields.kind, "step") == 0 && history->step_count < MOST_STEPS)
+            load_step(history, &reader, &fields, file);
+        else if (is_ours && strcmp(fields.kind, "blocks") == 0)
+            history->block_count =
+                (unsigned)field_numbers(&fields, "sums", history->blocks, LENGTH(history->blocks)) /
+                BLOCK_SUMS;
+        else if (strcmp(fields.kind, "recent") == 0)
+            load_recent(history, &reader, &fields, stream_id, file);
+    }
+    for (struct recent_call *recent = history->recent;
+         recent < history->recent + history->recent_count; recent++) {
+        recent->call.location = reader_defined(&reader, recent->call.kind)->location;
+        recent->call.kind = 0;
+    }
+    reader_close(&reader);
+    trust_only_what_was_read(history);
+}
+
+void history_free(struct history *history)
+{
+    free(history->steps);
+}
+
+static const struct recent_call *recent_at(const struct history *history, uint64_t index)
+{
+    for (size_t i = 0; i < history->recent_count; i++)
+        if (history->recent[i].index == index)
+            return &history->recent[i];
+    return NULL;
+}
+
+static const struct past_step *step_at(const struct history *history, uint64_t index)
+{
+    for (size_t i = 0; i < history->step_count; i++)
+        if (history->steps[i].index == index)
+            return &history->steps[i];
+    return NULL;
+}
+
+/* The call with that signature as it was last made up to `index`. */
+static struct past_call call_like(const struct history *history, uint64_t signature, uint64_t index)
+{
+    const struct recent_call *recent = recent_at(history, index);
+
+    if (recent && recent->call.signature == signature)
+        return recent->call;
+    for (size_t i = history->step_count; i-- > 0;)
+        if (history->steps[i].call.signature == signature && history->steps[i].index <= index)
+            return history->steps[i].call;
+    return (struct past_call){0};
+}
+
+/* The call at `index`, if the history can tell. */
+static struct past_call history_call(const struct history *history, uint64_t index)
+{
+    const struct past_step *step = step_at(history, index), *next = step_at(history, index + 1);
+    const struct recent_call *recent = recent_at(history, index);
+
+    if (step || recent)
+        return step ? step->call : recent->call;
+    if (next)
+        return call_like(history, next->previous, index);
+    return index + 1 == history->counters[STREAM_COUNT]
+               ? call_like(history, history->counters[STREAM_LAST], index)
+               : (struct past_call){0};
+}
+
+static const struct past_step *next_surprise(const struct history *history, size_t *position,
+                                             uint64_t limit)
+{
+    while (*position < history->step_count) {
+        const struct past_step *step = &history->steps[(*position)++];
+        if (step->expected != step->call.signature && step->index < limit)
+            return step;
+    }
+    return NULL;
+}
+
+/* Where only one rank was surprised, the other made the call that both expected. */
+static bool part_in_steps(const struct history *const sides[2], uint64_t limit,
+                          struct parting *parting)
+{
+    size_t positions[2] = {0, 0};
+
+    for (;;) {
+        const struct past_step *steps[2] = {next_surprise(sides[0], &positions[0], limit),
+                                            next_surprise(sides[1], &positions[1], limit)};
+        if (!steps[0] && !steps[1])
+            return false;
+        if (steps[0] && steps[1] && steps[0]->index == steps[1]->index &&
+            steps[0]->call.signature == steps[1]->call.signature)
+            continue;
+        const struct past_step *first =
+            steps[0] && (!steps[1] || steps[0]->index <= steps[1]->index) ? steps[0] : steps[1];
+        parting->index = parting->last_index = first->index;
+        for (int side = 0; side < 2; side++)
+            parting->calls[side] = steps[side] && steps[side]->index == first->index
+                                       ? steps[side]->call
+                                       : call_like(sides[side], first->expected, first->index);
+        if (first->index)
+            parting->shared = call_like(sides[0], first->previous, first->index - 1);
+        return true;
+    }
+}
+
+static void part_at(const struct history *const sides[2], uint64_t index, struct parting *parting)
+{
+    *parting = (struct parting){index,
+                                index,
+                                {history_call(sides[0], index), history_call(sides[1], index)},
+                                history_call(sides[0], index - 1)};
+}
+
+static bool part_in_ring(const struct history *const sides[2], struct parting *parting)
+{
+    for (size_t i = 0; i < sides[0]->recent_count; i++) {
+        const struct recent_call *a = &sides[0]->recent[i], *b = recent_at(sides[1], a->index);
+        if (b && a->chain == b->chain && a->call.signature != b->call.signature) {
+            part_at(sides, a->index, parting);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One rank's call gives away the other's signature. Failing that, only one pair of the calls seen
+ * so far has signatures that far apart. */
+static void recall_by_difference(const struct history *const sides[2], uint64_t difference,
+                                 struct parting *parting)
+{
+    struct past_call *calls = parting->calls;
+    uint64_t index = parting->index;
+
+    for (size_t i = 0; !calls[0].text && !calls[1].text && i < sides[0]->step_count; i++)
+        calls[1] = call_like(sides[1], sides[0]->steps[i].call.signature - difference, index);
+    if (calls[0].text && !calls[1].text)
+        calls[1] = call_like(sides[1], calls[0].signature - difference, index);
+    else if (calls[1].text && !calls[0].text)
+        calls[0] = call_like(sides[0], calls[1].signature + difference, index);
+}
+
+/* If the calls that differ are all of one kind, the sums name it, but not its arguments. */
+static void recall_by_kind(const struct history *const sides[2], const uint64_t *difference,
+                           struct parting *parting)
+{
+    for (int side = 0; difference[SUM_PLAIN] && side < 2; side++) {
+        for (size_t i = sides[side]->step_count; !parting->calls[side].text && i-- > 0;) {
+            const struct past_step *step = &sides[side]->steps[i];
+            if (step->index > parting->last_index ||
+                step->call.kind * difference[SUM_PLAIN] != difference[SUM_BY_KIND])
+                continue;
+            parting->calls[side] = step->call;
+            parting->calls[side].signature = (uint64_t)side + 1;
+            parting->calls[side].arguments_lost = true;
+        }
+    }
+}
+
+/* The sums give away the index of a single call that differs. */
+static bool solve_block(const struct history *const sides[2], const uint64_t *difference,
+                        struct parting *parting)
+{
+    uint64_t index = parting->index;
+
+    if (!difference[SUM_PLAIN] || parting->last_index - index > WIDEST_SOLVED ||
+        parting->last_index == UINT64_MAX)
+        return false;
+    while (index <= parting->last_index &&
+           index_weight(index) * difference[SUM_PLAIN] != difference[SUM_BY_INDEX])
+        index++;
+    if (index > parting->last_index)
+        return false;
+    part_at(sides, index, parting);
+    recall_by_difference(sides, difference[SUM_PLAIN], parting);
+    recall_by_kind(sides, difference, parting);
+    return true;
+}
+
+/* Failing that, a call from a line that its rank had never reached, and the other rank did not. */
+static void look_for_a_new_line(const struct history *const sides[2], struct parting *parting)
+{
+    uint64_t first = UINT64_MAX;
+
+    for (int side = 0; side < 2; side++) {
+        for (const struct past_step *step = sides[side]->steps;
+             step < sides[side]->steps + sides[side]->step_count; step++) {
+            bool is_inside = step->index >= parting->index && step->index <= parting->last_index;
+            if (is_inside && step->index < first &&
+                !call_like(sides[!side], step->call.signature, UINT64_MAX).text)
+                first = step->index;
+        }
+    }
+    if (first == UINT64_MAX)
+        return;
+    parting->suspect = first;
+    for (int side = 0; side < 2; side++)
+        parting->calls[side] = history_call(sides[side], first);
+}
+
+/* False if the rank was killed, or its record read, while a call was being entered. Its hash and
+ * last sums may then cover more calls than it has counted. */
+static bool is_settled(const struct history *history)
+{
+    for (size_t i = 0; i < history->recent_count; i++)
+        if (history->recent[i].index >= history->counters[STREAM_COUNT])
+            return false;
+    return true;
+}
+
+static uint64_t block_start(uint64_t horizon, uint64_t width, uint64_t index)
+{
+    return index - (index - horizon) % larger(width, 1);
+}
+
+static bool part_in_blocks(const struct history *const sides[2], uint64_t horizon, uint64_t common,
+                           struct parting *parting)
+{
+    uint64_t blocks[2][LENGTH(sides[0]->blocks)], difference[BLOCK_SUMS];
+    uint64_t width = larger(sides[0]->blocks[0], sides[1]->blocks[0]);
+    unsigned count = sides[0]->block_count;
+    bool same_length = sides[0]->counters[STREAM_COUNT] == sides[1]->counters[STREAM_COUNT] &&
+                       is_settled(sides[0]) && is_settled(sides[1]);
+
+    if (count != sides[1]->block_count || width > UINT64_MAX / 2 / MOST_BLOCKS)
+        return false;
+    for (int side = 0; side < 2; side++) {
+        memcpy(blocks[side], sides[side]->blocks, sizeof blocks[side]);
+        for (; blocks[side][0] && blocks[side][0] < width; blocks[side][0] *= 2)
+            blocks_halve(blocks[side] + 1, count);
+    }
+    for (unsigned block = 0;
+         block < count && (same_length || horizon + (block + 1) * width <= common); block++) {
+        for (unsigned sum = 0; sum < BLOCK_SUMS; sum++)
+            difference[sum] =
+                blocks[0][1 + block * BLOCK_SUMS + sum] - blocks[1][1 + block * BLOCK_SUMS + sum];
+        if (!difference[SUM_PLAIN] && !difference[SUM_BY_INDEX])
+            continue;
+        parting->index = horizon + block * width;
+        parting->last_index = smaller(parting->index + width, common) - 1;
+        if (solve_block(sides, difference, parting))
+            return true;
+        look_for_a_new_line(sides, parting);
+        if (same_length && !parting->suspect)
+            recall_by_kind(sides, difference, parting);
+        return true;
+    }
+    return false;
+}
+
+/* The hashes of all calls so far differ somewhere in the last, unfinished block. */
+static bool part_in_tail(const struct history *const sides[2], uint64_t horizon, uint64_t common,
+                         struct parting *parting)
+{
+    uint64_t width = larger(sides[0]->blocks[0], sides[1]->blocks[0]);
+
+    for (int side = 0; side < 2; side++) {
+        const struct recent_call *longer = recent_at(sides[side], common);
+        if (longer && sides[!side]->counters[STREAM_COUNT] == common && is_settled(sides[!side]) &&
+            longer->chain != sides[!side]->counters[STREAM_CHAIN]) {
+            parting->index = block_start(horizon, width, common - 1);
+            parting->last_index = common - 1;
+            look_for_a_new_line(sides, parting);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Past the horizon only the ring can confirm that the two agreed in the last, unfinished block. */
+struct parting history_outlasts(const struct history *history, uint64_t count)
+{
+    uint64_t horizon = history->counters[STREAM_HORIZON];
+
+    if (horizon && count > horizon && !recent_at(history, count))
+        return (struct parting){block_start(horizon, history->blocks[0], count), count};
+    return (struct parting){
+        count, count, {history_call(history, count)}, history_call(history, count - 1)};
+}
+
+bool histories_part(const struct history *a, const struct history *b, struct parting *parting)
+{
+    const struct history *const sides[2] = {a, b};
+    uint64_t common = smaller(a->counters[STREAM_COUNT], b->counters[STREAM_COUNT]),
+             horizon = common;
+
+    *parting = (struct parting){0};
+    for (int side = 0; side < 2; side++)
+        if (sides[side]->counters[STREAM_HORIZON])
+            horizon = smaller(horizon, sides[side]->counters[STREAM_HORIZON]);
+    if (part_in_steps(sides, horizon, parting))
+        return true;
+    if (horizon == common)
+        return false;
+    /* Only a surprise brings a rank to its horizon. */
+    if (a->counters[STREAM_HORIZON] != b->counters[STREAM_HORIZON]) {
+        part_at(sides, horizon, parting);
+        return true;
+    }
+    return part_in_ring(sides, parting) || part_in_blocks(sides, horizon, common, parting) ||
+           part_in_tail(sides, horizon, common, parting);
+}

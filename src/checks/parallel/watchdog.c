@@ -1,0 +1,92 @@
+#include "checks/parallel/watchdog.h"
+
+#include "base/clock.h"
+#include "base/system.h"
+#include "checks/parallel/collective_calls.h"
+#include "process/console.h"
+#include "runtime/session.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <semaphore.h>
+
+static struct {
+    pthread_t thread;
+    sem_t stop;
+    bool running, has_spoken;
+} watchdog;
+
+/* The collective call last seen, and since when. */
+struct sighting {
+    uint64_t serial, since;
+};
+
+static void look(struct sighting *sighting)
+{
+    struct text where = {0};
+    struct site *site = NULL;
+    uint64_t serial = collective_current(&where, &site), now = clock_steady();
+
+    if (serial != sighting->serial)
+        *sighting = (struct sighting){serial, now};
+    if (serial && settings.stuck_after && (settings.print || console_is_file()) &&
+        !watchdog.has_spoken && now - sighting->since >= settings.stuck_after * SECOND) {
+        watchdog.has_spoken = true;
+        text_add(&where, ", at ");
+        site_format(&where, site);
+        console_say("rank %d has been in one collective call for %u s: %s. If the job is hung, %s",
+                    session_rank(), settings.stuck_after, text_string(&where),
+                    record_is_open() ? "h5san report on its record folder compares the ranks"
+                                     : "run it under h5san run, which compares the ranks");
+    }
+    text_free(&where);
+}
+
+/* Without the lock, so that the program's calls do not wait for a file server. */
+static void send_record(const struct mapped_file *file)
+{
+    int error = mapped_file_send(file);
+
+    if (!error)
+        return;
+    session_enter();
+    record_note_written(error);
+    session_leave();
+}
+
+static void *watch(void *unused)
+{
+    struct sighting sighting = {0};
+
+    for (;;) {
+        struct timespec next = timespec_of(clock_wall() + SECOND);
+        if (sem_timedwait(&watchdog.stop, &next) == 0)
+            return unused;
+        session_enter();
+        record_note_alive();
+        look(&sighting);
+        struct mapped_file file = record_file;
+        session_leave();
+        send_record(&file);
+    }
+}
+
+void watchdog_keep(bool wanted)
+{
+    int saved = errno;
+
+    if (wanted && !watchdog.running) {
+        watchdog.running =
+            sem_init(&watchdog.stop, 0, 0) == 0 && thread_start(&watchdog.thread, watch, NULL);
+    } else if (!wanted && watchdog.running) {
+        sem_post(&watchdog.stop);
+        pthread_join(watchdog.thread, NULL);
+        watchdog.running = false;
+    }
+    errno = saved;
+}
+
+void watchdog_disown(void)
+{
+    watchdog.running = false;
+}

@@ -1,0 +1,32 @@
+/* Follows which chunks HDF5's chunk cache holds for one handle, since HDF5 does not tell.
+ *
+ * The model errs towards silence: it drops a chunk only after the cache's size in other chunks has
+ * been loaded since its last use, and ignores collisions in HDF5's hash table. */
+#ifndef H5SAN_CHECKS_PERFORMANCE_CHUNK_CACHE_H
+#define H5SAN_CHECKS_PERFORMANCE_CHUNK_CACHE_H
+
+#include "runtime/call.h"
+
+/* The chunks that a selection's bounding box touches. */
+struct chunk_range {
+    unsigned ndims;
+    extent_t first[MAX_DIMS], last[MAX_DIMS];
+    uint64_t count, chunk_bytes;
+};
+
+void chunks_touched(struct chunk_range *range, const struct transfer *transfer);
+
+/* Passes a hash of each chunk's position. */
+void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk, void *context),
+                  void *context);
+
+struct chunk_loads {
+    uint64_t loads, reloads, cache_bytes, cache_slots;
+    uint64_t chunks_needed; /* in the cache, for reloads to stop mattering */
+};
+
+/* True if this handle has had to load some chunk again, in this transfer or an earlier one. */
+bool chunk_cache_follow(const struct transfer *transfer, const struct chunk_range *range,
+                        struct chunk_loads *loads);
+
+#endif

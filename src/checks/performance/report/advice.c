@@ -1,0 +1,130 @@
+#include "checks/performance/report/advice.h"
+
+enum {
+    NOTICEABLE_SHARE = 100 /* one part in so many */
+};
+
+static void keep_shapes(struct report_pattern *pattern, const struct fields *fields)
+{
+    const struct report_dataset *dataset = pattern->dataset;
+    size_t ndims = pattern->ndims = dataset->ndims, size = ndims * sizeof(extent_t);
+    extent_t memory[MAX_DIMS];
+
+    pattern->memory_ndims = (unsigned)field_numbers(fields, "memory", memory, MAX_DIMS);
+    pattern->dimensions = must(calloc(4 * ndims + pattern->memory_ndims + 1, sizeof(extent_t)));
+    memcpy(pattern->dimensions, dataset->dimensions, size);
+    pattern->limits = memcpy(pattern->dimensions + ndims, dataset->limits, size);
+    pattern->chunk = pattern->limits + ndims;
+    pattern->box = pattern->chunk + ndims;
+    pattern->memory = memcpy(pattern->box + ndims, memory, pattern->memory_ndims * sizeof *memory);
+    field_numbers(fields, "box", pattern->box, ndims);
+    if (dataset->chunk)
+        pattern->chunk_bytes = saturating_product(
+            shape_elements(dataset->ndims, memcpy(pattern->chunk, dataset->chunk, size)),
+            dataset->element_size);
+}
+
+bool merge_pattern(struct reader *reader, const struct fields *fields)
+{
+    static const char *const names[] = PATTERN_NAMES;
+    struct report *report = reader->report;
+    size_t kind = field_choice(fields, "kind", names, PATTERN_KINDS);
+    const struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    const char *file = reader_look_up(reader, fields, "file")->file;
+    struct location *location = reader_look_up(reader, fields, "site")->location;
+    uint64_t counters[PATTERN_COUNTERS];
+
+    if (kind == PATTERN_KINDS || !file || (kind != PATTERN_FILE_OPENS && !dataset) ||
+        !filter_admits_rank(&report->filter, reader->process->rank))
+        return true;
+    uint64_t key = hash_mix(hash_mix(kind, location_hash(location)),
+                            dataset ? dataset->entry.key : hash_string(0, file));
+    if (dataset && dataset->chunk)
+        key = hash_bytes(key, dataset->chunk, dataset->ndims * sizeof(extent_t));
+    struct report_pattern *pattern = must(table_get(&report->patterns, key, sizeof *pattern));
+    if (!pattern->file) {
+        *pattern = (struct report_pattern){
+            pattern->entry,
+            kind,
+            file,
+            dataset,
+            location,
+            field_choice(fields, "direction", direction_names, DIRECTION_COUNT) == DIRECTION_WRITE};
+        if (dataset)
+            keep_shapes(pattern, fields);
+    }
+    field_numbers(fields, "sums", counters, PATTERN_COUNTERS);
+    for (size_t i = 0; i < PATTERN_COUNTERS; i++)
+        pattern->counters[i] = i < PATTERN_FIRST_PEAK ? pattern->counters[i] + counters[i]
+                                                      : larger(pattern->counters[i], counters[i]);
+    pattern->most_calls = larger(pattern->most_calls, counters[PATTERN_CALLS]);
+    ranks_add(&pattern->ranks, reader->process->rank);
+    return true;
+}
+
+static void free_pattern(void *entry)
+{
+    struct report_pattern *pattern = entry;
+
+    ranks_free(&pattern->ranks);
+    free(pattern->dimensions);
+}
+
+void patterns_free(struct report *report)
+{
+    table_free(&report->patterns, free_pattern);
+}
+
+bool time_matters(const struct report *report, uint64_t nanoseconds, size_t processes)
+{
+    return nanoseconds / larger(processes, 1) >=
+           (report->ended - report->started) / NOTICEABLE_SHARE;
+}
+
+bool pattern_time_matters(const struct report *report, const struct report_pattern *pattern)
+{
+    const uint64_t *counters = pattern->counters;
+
+    return time_matters(report, counters[PATTERN_NANOSECONDS],
+                        counters[PATTERN_CALLS] / larger(pattern->most_calls, 1));
+}
+
+uint64_t chunks_covering(const struct report_pattern *pattern, const extent_t *shape,
+                         const extent_t *chunk)
+{
+    uint64_t chunks = 1;
+
+    for (unsigned i = 0; i < pattern->ndims; i++)
+        chunks = saturating_product(chunks, shape[i] / chunk[i] + (shape[i] % chunk[i] != 0));
+    return chunks;
+}
+
+void pattern_advise(struct report *report, const struct report_pattern *pattern,
+                    struct finding *finding)
+{
+    finding_about(finding, pattern->file, pattern->dataset ? pattern->dataset->name : NULL);
+    finding_locate(finding, pattern->location);
+    report_add(report, finding, &pattern->ranks);
+}
+
+void give_advice(struct report *report)
+{
+    static void (*const by_kind[PATTERN_KINDS])(struct report *, const struct report_pattern *) = {
+        [PATTERN_RELOADS] = advise_on_chunk_cache,
+        [PATTERN_TINY_CHUNKS] = advise_on_tiny_chunks,
+        [PATTERN_SPARSE_CHUNKS] = advise_on_sparse_chunks,
+        [PATTERN_MAPPING] = advise_on_mapping};
+
+    for (const struct report_pattern *pattern = (void *)report->patterns; pattern;
+         pattern = table_next(pattern))
+        if (by_kind[pattern->kind] && pattern->chunk_bytes)
+            by_kind[pattern->kind](report, pattern);
+    advise_on_opens(report);
+    advise_on_small_transfers(report);
+    /* Some of the ranks say nothing about the balance of all. */
+    if (report->filter.ranks.run_count)
+        return;
+    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
+         dataset = table_next(dataset))
+        advise_on_balance(report, dataset);
+}

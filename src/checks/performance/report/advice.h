@@ -1,0 +1,57 @@
+/* Advice: what the records show to be slow or wasteful, by enough to matter. */
+#ifndef H5SAN_CHECKS_PERFORMANCE_REPORT_ADVICE_H
+#define H5SAN_CHECKS_PERFORMANCE_REPORT_ADVICE_H
+
+#include "checks/performance/pattern_format.h"
+#include "report/reader.h"
+
+#include <inttypes.h>
+
+/* The same pattern of all processes, summed. */
+struct report_pattern {
+    struct entry entry;
+    enum pattern_kind kind;
+    const char *file;
+    const struct report_dataset *dataset; /* NULL for a pattern of a file */
+    struct location *location;
+    enum direction direction;
+    struct ranks ranks;
+    uint64_t counters[PATTERN_COUNTERS];
+    uint64_t most_calls; /* in any one process */
+    /* The dataset as it was then, a typical selection's sides, and its memory dataspace. */
+    unsigned ndims, memory_ndims;
+    uint64_t chunk_bytes;
+    extent_t *dimensions, *limits, *chunk, *box, *memory;
+};
+
+/* Each merges one line of a record. False if the line is not well formed. */
+bool merge_pattern(struct reader *reader, const struct fields *fields);
+bool merge_timeline(struct reader *reader, const struct fields *fields);
+void patterns_free(struct report *report);
+
+/* Runs all the checks below. */
+void give_advice(struct report *report);
+
+void advise_on_chunk_cache(struct report *report, const struct report_pattern *pattern);
+void advise_on_tiny_chunks(struct report *report, const struct report_pattern *pattern);
+void advise_on_sparse_chunks(struct report *report, const struct report_pattern *pattern);
+void advise_on_mapping(struct report *report, const struct report_pattern *pattern);
+void advise_on_opens(struct report *report);
+void advise_on_small_transfers(struct report *report);
+void advise_on_balance(struct report *report, const struct report_dataset *dataset);
+
+/* Whether that much time, summed over `processes`, is a noticeable part of the job. */
+bool time_matters(const struct report *report, uint64_t nanoseconds, size_t processes);
+
+/* The same for the time that a pattern's calls took. */
+bool pattern_time_matters(const struct report *report, const struct report_pattern *pattern);
+
+/* How many chunks of the pattern's rank it takes to cover `shape`. */
+uint64_t chunks_covering(const struct report_pattern *pattern, const extent_t *shape,
+                         const extent_t *chunk);
+
+/* Adds the finding to the report, about the pattern's dataset and line. */
+void pattern_advise(struct report *report, const struct report_pattern *pattern,
+                    struct finding *finding);
+
+#endif

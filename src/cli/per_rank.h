@@ -1,0 +1,22 @@
+/* What the launchers of `mpirun h5san run` tell each other, through files in the record folder.
+ * Outside an MPI launcher these do nothing. */
+#ifndef H5SAN_CLI_PER_RANK_H
+#define H5SAN_CLI_PER_RANK_H
+
+#include "cli/run.h"
+
+/* When an earlier job of the same name was reported in this folder, or 0. Launchers reuse ids. */
+uint64_t per_rank_earlier_report(const struct run *run);
+
+/* Keeps rank 0's launcher from reporting while this one's command runs. */
+void per_rank_join(const struct run *run);
+
+/* Tells the other launchers to end their commands, and asks whether one has said so. */
+void per_rank_announce_hang(const struct run *run);
+bool per_rank_hang_announced(const struct run *run);
+
+/* After ending a hung command: waits for the others to end theirs, because the first launcher to
+ * exit makes mpirun kill the rest. */
+void per_rank_leave_together(struct run *run);
+
+#endif

@@ -1,0 +1,166 @@
+#include "hdf5/binding.h"
+
+#include "base/system.h"
+#include "model/releases.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+struct hdf5 h5;
+const H5VL_class_t *native;
+
+static void *host;
+static struct module host_module;
+
+static const struct symbol {
+    const char *name;
+    size_t offset;
+    bool required, is_variable;
+} symbols[] = {
+#define PUBLIC(name) {"H5" #name, offsetof(struct hdf5, name), true, false},
+#define DECLARED(result, name, parameters, required)                                               \
+    {"H5" #name, offsetof(struct hdf5, name), required, false},
+#define VARIABLE(name) {"H5" #name, offsetof(struct hdf5, name), true, true},
+#include "hdf5/binding.def"
+};
+
+/* A program that names one of a library's variables holds the copy that the library then uses. */
+static void *variable_in(void *library, const char *name)
+{
+    void *global = dlsym(RTLD_DEFAULT, name);
+
+    return global ? global : dlsym(library, name);
+}
+
+void *library_function(const char *name)
+{
+    return dlsym(host, name);
+}
+
+void *library_variable(const char *name)
+{
+    return variable_in(host, name);
+}
+
+bool library_load(const char *name, void *slot)
+{
+    return address_load(host, name, slot);
+}
+
+/* Returns the name of a required symbol that the library lacks, or NULL. */
+static const char *fill_table(void *library, struct hdf5 *table)
+{
+    const char *missing = NULL;
+
+    for (const struct symbol *symbol = symbols; symbol < symbols + LENGTH(symbols); symbol++) {
+        void *address = (symbol->is_variable ? variable_in : dlsym)(library, symbol->name);
+        memcpy((char *)table + symbol->offset, &address, sizeof address);
+        if (!address && symbol->required)
+            missing = symbol->name;
+    }
+    return missing;
+}
+
+static const H5VL_class_t *find_native_class(void *library, struct hdf5 *table)
+{
+    herr_t (*get_version)(unsigned *, unsigned *, unsigned *);
+    hid_t (*register_native)(void);
+    const hid_t *native_id = variable_in(library, "H5VL_NATIVE_g");
+    const H5VL_class_t *class = NULL;
+
+    if (!table->VLintrospect_get_conn_cls || !table->Eget_current_stack ||
+        !table->Eset_current_stack || !address_load(library, "H5get_libversion", &get_version))
+        return NULL;
+    hid_t stack = table->Eget_current_stack();
+    get_version(&table->major, &table->minor, &table->release);
+    hid_t id = native_id ? *native_id : H5I_INVALID_HID;
+    if (address_load(library, "H5VL_native_register", &register_native))
+        id = register_native();
+    /* The native connector ignores the object, which only has to be non-null. */
+    if (id >= 0)
+        table->VLintrospect_get_conn_cls(table, id, H5VL_GET_CONN_LVL_CURR, &class);
+    table->Eset_current_stack(stack);
+    return class;
+}
+
+/* Finds the module that defines HDF5's functions for the code at `address`. Never RTLD_GLOBAL: a
+ * second private copy of HDF5 that is loaded later would bind to this one. */
+static void *open_library(const void *address, struct module *module)
+{
+    if (!module_at(address, module))
+        return NULL;
+    void *caller = dlopen(module->is_program ? NULL : module->path, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = caller ? dlsym(caller, "H5get_libversion") : NULL;
+    if (caller)
+        dlclose(caller);
+    if (!function)
+        function = dlsym(RTLD_DEFAULT, "H5get_libversion");
+    if (!function || !module_at(function, module))
+        return NULL;
+    return dlopen(module->is_program ? NULL : module->path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+void library_start(const void *address)
+{
+    struct module module;
+    void *library = host ? host : open_library(address, &module);
+    ssize_t (*count_errors)(hid_t);
+
+    /* Unlike H5open, this leaves the error stack alone. */
+    if (library && address_load(library, "H5Eget_num", &count_errors))
+        count_errors(H5E_DEFAULT);
+}
+
+enum binding library_bind(const void *address, const H5VL_class_t **found, struct text *why)
+{
+    struct hdf5 table = {0};
+    struct module module;
+    void *library = host && library_contains(address) ? host : open_library(address, &module);
+
+    *found = native;
+    if (library && library == host)
+        return BINDING_CHECKED;
+    const char *missing = library ? fill_table(library, &table) : NULL;
+    *found = library ? find_native_class(library, &table) : NULL;
+    if (!*found) {
+        text_add(why, "this process has no shared HDF5 of release 1.14 or later");
+        return BINDING_NONE;
+    }
+    text_format(why, "HDF5 %u.%u.%u (%s) ", table.major, table.minor, table.release, module.path);
+    if (module.is_program)
+        text_add(why, "is linked statically");
+    else if (!release_is_known(table.major, table.minor))
+        text_add(why, "is outside the releases that this h5san knows, " KNOWN_RELEASES);
+    else if (missing)
+        text_format(why, "does not export %s", missing);
+    else if (host)
+        text_format(why, "is a second copy in this process, after %s", host_module.path);
+    else {
+        h5 = table;
+        native = *found;
+        host = library;
+        host_module = module;
+        return BINDING_CHECKED;
+    }
+    return BINDING_UNCHECKED;
+}
+
+bool library_contains(const void *address)
+{
+    return (uintptr_t)address >= host_module.start && (uintptr_t)address < host_module.end;
+}
+
+bool library_is_within(const struct module *module)
+{
+    struct module found;
+    void *library = open_library(module->segments, &found);
+
+    if (library)
+        dlclose(library);
+    return library && found.start == module->start;
+}
+
+const char *library_path(void)
+{
+    return host_module.path;
+}

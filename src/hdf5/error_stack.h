@@ -1,0 +1,31 @@
+/* What HDF5's error stack says about the call that has just failed. */
+#ifndef H5SAN_HDF5_ERROR_STACK_H
+#define H5SAN_HDF5_ERROR_STACK_H
+
+#include "hdf5/binding.h"
+
+enum {
+    FAILURE_FRAMES = 16,
+    FAILURE_TEXT = 512
+};
+
+struct failure {
+    char frames[FAILURE_FRAMES][FAILURE_TEXT]; /* descriptions, the deepest first */
+    size_t depth;
+    bool is_damage;   /* some of the file's metadata could not be loaded */
+    int system_error; /* the errno that a frame quotes, or 0 */
+};
+
+/* Leaves the stack as it is. Call it before entering a guard. */
+void failure_read(struct failure *failure);
+
+/* The deepest description that contains `phrase` outside quoted names, ignoring case, or NULL. */
+const char *failure_mentions(const struct failure *failure, const char *phrase);
+
+/* The same for the first of `phrases` that is mentioned. They end with NULL. */
+const char *failure_mentions_any(const struct failure *failure, const char *const phrases[]);
+
+/* The deepest description. */
+const char *failure_cause(const struct failure *failure);
+
+#endif

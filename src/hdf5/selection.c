@@ -1,0 +1,141 @@
+#include "hdf5/selection.h"
+
+#include "base/table.h"
+
+enum {
+    BATCH_WORDS = 1 << 16
+};
+
+/* HDF5 has no getter for the offset, but it shows in the bounds of a point far from zero. */
+static bool read_offset(struct selection *selection)
+{
+    const hsize_t far = UINT64_C(1) << 62;
+    hsize_t start[MAX_DIMS], one[MAX_DIMS], low[MAX_DIMS], high[MAX_DIMS];
+    hid_t probe = h5.Scopy(selection->copy);
+
+    for (unsigned i = 0; i < MAX_DIMS; i++) {
+        start[i] = far;
+        one[i] = 1;
+    }
+    bool known = h5.Sselect_hyperslab(probe, H5S_SELECT_SET, start, NULL, one, NULL) >= 0 &&
+                 h5.Sget_select_bounds(probe, low, high) >= 0;
+    for (unsigned i = 0; known && i < selection->space->ndims; i++)
+        selection->offset[i] = (hssize_t)(low[i] - far);
+    h5.Sclose(probe);
+    return known;
+}
+
+/* HDF5's own bounds fail, or hide the largest coordinate, when one is negative. */
+static bool widen_bounds(const struct piece *piece, void *context)
+{
+    struct selection *selection = context;
+
+    for (unsigned i = 0; i < selection->space->ndims; i++) {
+        if (!piece->index || (int64_t)piece->first[i] < (int64_t)selection->low[i])
+            selection->low[i] = piece->first[i];
+        if (!piece->index || (int64_t)piece->last[i] > (int64_t)selection->high[i])
+            selection->high[i] = piece->last[i];
+    }
+    return false;
+}
+
+static void bound_regular(struct selection *selection)
+{
+    for (unsigned i = 0; i < selection->space->ndims; i++) {
+        bool endless =
+            selection->count[i] == EXTENT_UNLIMITED || selection->block[i] == EXTENT_UNLIMITED;
+        selection->low[i] = selection->start[i] + (extent_t)selection->offset[i];
+        selection->high[i] = endless ? EXTENT_UNLIMITED
+                                     : selection->low[i] +
+                                           (selection->count[i] - 1) * selection->stride[i] +
+                                           selection->block[i] - 1;
+    }
+}
+
+bool selection_open(struct selection *selection, const struct space *space)
+{
+    struct piece piece;
+
+    *selection = (struct selection){.space = space, .copy = space_copy(space)};
+    if (space->kind == SELECTION_ALL) {
+        for (unsigned i = 0; i < space->ndims; i++)
+            selection->high[i] = space->dimensions[i] - 1;
+        return true;
+    }
+    if (selection->copy < 0 || !read_offset(selection))
+        return false;
+    selection->regular =
+        space->kind == SELECTION_HYPERSLAB && h5.Sis_regular_hyperslab(selection->copy) > 0 &&
+        h5.Sget_regular_hyperslab(selection->copy, selection->start, selection->stride,
+                                  selection->count, selection->block) >= 0;
+    if (selection->regular)
+        bound_regular(selection);
+    else
+        selection_find(selection, widen_bounds, selection, &piece);
+    return true;
+}
+
+void selection_close(struct selection *selection)
+{
+    if (selection->copy >= 0)
+        h5.Sclose(selection->copy);
+}
+
+bool selection_find(const struct selection *selection,
+                    bool (*matches)(const struct piece *piece, void *context), void *context,
+                    struct piece *piece)
+{
+    unsigned ndims = selection->space->ndims;
+    bool points = selection->space->kind == SELECTION_POINTS, found = false;
+
+    piece->index = 0;
+    if (selection->regular || selection->space->kind == SELECTION_ALL || !ndims) {
+        memcpy(piece->first, selection->low, sizeof piece->first);
+        memcpy(piece->last, selection->high, sizeof piece->last);
+        return matches(piece, context);
+    }
+    hssize_t total =
+        points ? (hssize_t)selection->space->count : h5.Sget_select_hyper_nblocks(selection->copy);
+    size_t width = points ? ndims : 2 * ndims, room = BATCH_WORDS / width;
+    hsize_t spare[2 * MAX_DIMS], *batch = malloc(BATCH_WORDS * sizeof *batch);
+    hsize_t *list = batch ? batch : spare;
+    for (uint64_t done = 0, size; !found && (hssize_t)done < total; done += size) {
+        size = smaller(batch ? room : 1, (uint64_t)total - done);
+        if ((points ? h5.Sget_select_elem_pointlist
+                    : h5.Sget_select_hyper_blocklist)(selection->copy, done, size, list) < 0)
+            break;
+        for (uint64_t n = 0; !found && n < size; n++) {
+            piece->index = done + n;
+            for (unsigned i = 0; i < ndims; i++) {
+                piece->first[i] = list[n * width + i] + (extent_t)selection->offset[i];
+                piece->last[i] =
+                    list[n * width + width - ndims + i] + (extent_t)selection->offset[i];
+            }
+            found = matches(piece, context);
+        }
+    }
+    free(batch);
+    return found;
+}
+
+struct shape {
+    unsigned ndims;
+    const extent_t *dimensions;
+};
+
+static bool is_outside(const struct piece *piece, void *context)
+{
+    const struct shape *shape = context;
+
+    for (unsigned i = 0; i < shape->ndims; i++)
+        if (piece->first[i] >= shape->dimensions[i] || piece->last[i] >= shape->dimensions[i])
+            return true;
+    return false;
+}
+
+bool selection_find_outside(const struct selection *selection, const extent_t *dimensions,
+                            struct piece *piece)
+{
+    return selection_find(selection, is_outside,
+                          &(struct shape){selection->space->ndims, dimensions}, piece);
+}

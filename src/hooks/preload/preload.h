@@ -1,0 +1,21 @@
+/* The library that `h5san run` preloads. Every process of the command has it, so it needs only the
+ * C library, and does nothing that a process without HDF5 could trip over. */
+#ifndef H5SAN_HOOKS_PRELOAD_PRELOAD_H
+#define H5SAN_HOOKS_PRELOAD_PRELOAD_H
+
+#include "base/plugin_path.h"
+
+#include <stddef.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* This install's plugin folder. */
+const char *own_folder(void);
+
+/* Where `environment` has the variable's NAME=VALUE, or else its final NULL. */
+size_t environment_find(char *const *environment, const char *name);
+
+/* Stores the function that this library's stands in front of. */
+void find_next(const char *name, void *slot);
+
+#endif

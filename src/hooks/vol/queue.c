@@ -1,0 +1,84 @@
+#include "hooks/vol/queue.h"
+
+#include "base/json.h"
+#include "base/table.h"
+
+/* A block that probes a million names must not fill the memory; errors always have room. */
+enum {
+    MOST_NOTES = 1000,
+    MOST_QUEUED = 10000
+};
+
+struct queued {
+    struct entry entry;
+    struct text members;
+    uint64_t count;
+};
+
+static struct entry *queue;
+
+static void describe(struct text *out, const struct finding *finding, const char *text)
+{
+    const struct location *location = location_or_nowhere(finding->location);
+    struct json json = {out, .depth = 3};
+
+    json_string(&json, "check", check_name(finding->check));
+    json_string(&json, "severity", severity_name(finding->severity));
+    json_string(&json, "message", finding->message);
+    json_open(&json, "notes", '[');
+    for (size_t i = 0; i < finding->note_count; i++)
+        json_string(&json, NULL, finding->notes[i]);
+    json_close(&json, ']');
+    json_string(&json, "help", finding->help);
+    json_string(&json, "file", finding->file);
+    json_string(&json, "object", finding->object);
+    json_string(&json, "source_file", location->file);
+    if (location->file)
+        json_number(&json, "line", location->line);
+    else
+        json_null(&json, "line");
+    json_string(&json, "function", location->function);
+    json_string(&json, "text", text);
+}
+
+void queue_add(const struct finding *finding)
+{
+    struct finding once = *finding;
+    struct text text = {0};
+
+    once.count = 1;
+    finding_format(&text, &once, &(struct message_style){0});
+    uint64_t key = hash_string(0, text_string(&text));
+    struct queued *queued = table_find(queue, key);
+    if (!queued &&
+        table_count(queue) < (finding->severity == SEVERITY_NOTE ? MOST_NOTES : MOST_QUEUED) &&
+        (queued = table_add(&queue, key, sizeof *queued)))
+        describe(&queued->members, finding, text_string(&text));
+    if (queued)
+        queued->count++;
+    text_free(&text);
+}
+
+static void free_queued(void *queued)
+{
+    text_free(&((struct queued *)queued)->members);
+}
+
+const char *queue_take(void)
+{
+    static struct text list;
+
+    text_clear(&list);
+    for (const struct queued *queued = (void *)queue; queued; queued = table_next(queued)) {
+        if (queued->members.failed)
+            continue;
+        text_format(&list, "%s{%s, \"count\": ", list.length ? ", " : "[",
+                    text_string(&queued->members));
+        text_number(&list, queued->count);
+        text_add(&list, "}");
+    }
+    table_free(&queue, free_queued);
+    if (list.length)
+        text_add(&list, "]");
+    return list.length && !list.failed ? list.data : NULL;
+}

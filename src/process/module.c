@@ -1,0 +1,108 @@
+#include "process/module.h"
+
+#include "base/system.h"
+#include "base/table.h"
+#include "symbol/symbol.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+struct search {
+    uintptr_t address;
+    struct module *module;
+};
+
+static const char *program_path(void)
+{
+    static char path[PATH_MAX];
+
+    if (!path[0] && readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+        return "program";
+    return path;
+}
+
+static int look_at(struct dl_phdr_info *info, size_t size, void *data)
+{
+    const struct search *search = data;
+    uintptr_t start = UINTPTR_MAX, end = 0;
+
+    (void)size;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) {
+            start = smaller(start, info->dlpi_addr + segment->p_vaddr);
+            end = larger(end, info->dlpi_addr + segment->p_vaddr + segment->p_memsz);
+        }
+    }
+    if (search->address < start || search->address >= end)
+        return 0;
+    bool is_program = !info->dlpi_name[0];
+    *search->module = (struct module){is_program ? program_path() : info->dlpi_name,
+                                      info->dlpi_addr,
+                                      start,
+                                      end,
+                                      info->dlpi_phdr,
+                                      info->dlpi_phnum,
+                                      is_program};
+    return 1;
+}
+
+bool module_at(const void *address, struct module *module)
+{
+    return dl_iterate_phdr(look_at, &(struct search){(uintptr_t)address, module});
+}
+
+static int read_unloads(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = info->dlpi_subs;
+    return 1;
+}
+
+uint64_t modules_unloaded(void)
+{
+    uint64_t count = 0;
+
+    dl_iterate_phdr(read_unloads, &count);
+    return count;
+}
+
+static const char *segment_start(const struct module *module, const ElfW(Phdr) * segment)
+{
+    return (const char *)(module->bias + segment->p_vaddr); // NOLINT(performance-no-int-to-ptr)
+}
+
+static size_t find_build_id(const struct module *module, const unsigned char **id)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        const char *at = segment_start(module, segment), *end = at + segment->p_memsz;
+        while (segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) < end) {
+            const ElfW(Nhdr) *note = (const void *)at;
+            const char *name = at + sizeof *note, *content = name + ((note->n_namesz + 3) & ~3U);
+            if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && !strcmp(name, "GNU")) {
+                *id = (const unsigned char *)content;
+                return note->n_descsz;
+            }
+            at = content + ((note->n_descsz + 3) & ~3U);
+        }
+    }
+    return 0;
+}
+
+void module_locate(const void *address, struct location *location)
+{
+    struct module module;
+    struct text path = {0}, build = {0};
+    const unsigned char *id = NULL;
+
+    location->offset = (uintptr_t)address;
+    if (!module_at(address, &module))
+        return;
+    size_t length = find_build_id(&module, &id);
+    path_absolute(&path, module.path);
+    symbol_build(&build, text_string(&path), id, length);
+    location->offset -= module.bias;
+    location->module = text_take(&path);
+    location->build = text_take(&build);
+}

@@ -1,0 +1,25 @@
+/* The executable and the libraries loaded into this process. */
+#ifndef H5SAN_PROCESS_MODULE_H
+#define H5SAN_PROCESS_MODULE_H
+
+#include "model/location.h"
+
+#include <link.h>
+
+struct module {
+    const char *path; /* valid while the module is loaded */
+    uintptr_t bias, start, end;
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+    bool is_program;
+};
+
+bool module_at(const void *address, struct module *module);
+
+/* How many modules have been unloaded so far. Others may have taken their addresses. */
+uint64_t modules_unloaded(void);
+
+/* Sets the module, build and offset of `location` for the code at `address`. */
+void module_locate(const void *address, struct location *location);
+
+#endif

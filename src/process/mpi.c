@@ -1,0 +1,137 @@
+#include "process/mpi.h"
+
+#include "base/table.h"
+#include "hdf5/binding.h"
+
+/* Open MPI's handles are pointers and MPICH's are ints. Either fits a register of this type. */
+typedef uintptr_t handle;
+
+enum {
+    MPICH_COMM_WORLD = 0x44000000,
+    MPICH_COMM_SELF = 0x44000001,
+    MPICH_COMM_NULL = 0x04000000,
+    COMPARED_CONGRUENT = 1 /* MPI_IDENT is 0 and MPI_CONGRUENT 1 in both */
+};
+
+static struct {
+    bool tried, known, handles_are_ints;
+    handle world, self, null;
+    int (*initialized)(int *), (*finalized)(int *);
+    int (*rank)(handle, int *), (*size)(handle, int *), (*compare)(handle, handle, int *);
+    int (*group)(handle, handle *), (*group_free)(handle *);
+    int (*translate)(handle, int, const int *, handle, int *);
+    int (*create_key)(int (*)(handle, int, void *, void *, void *, int *),
+                      int (*)(handle, int, void *, void *), int *, void *);
+    int (*set_attribute)(handle, int, void *);
+    void (*at_finalize)(void);
+} mpi;
+
+COLD static bool load(void)
+{
+    mpi.world = (handle)library_variable("ompi_mpi_comm_world");
+    mpi.self = (handle)library_variable("ompi_mpi_comm_self");
+    mpi.null = (handle)library_variable("ompi_mpi_comm_null");
+    mpi.handles_are_ints = !library_function("ompi_mpi_comm_world");
+    if (mpi.handles_are_ints) {
+        if (!library_function("MPIR_Dup_fn") || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+            return false;
+        mpi.world = MPICH_COMM_WORLD;
+        mpi.self = MPICH_COMM_SELF;
+        mpi.null = MPICH_COMM_NULL;
+    }
+    return library_load("PMPI_Initialized", &mpi.initialized) &&
+           library_load("PMPI_Finalized", &mpi.finalized) &&
+           library_load("PMPI_Comm_create_keyval", &mpi.create_key) &&
+           library_load("PMPI_Comm_set_attr", &mpi.set_attribute) &&
+           library_load("PMPI_Comm_rank", &mpi.rank) && library_load("PMPI_Comm_size", &mpi.size) &&
+           library_load("PMPI_Comm_compare", &mpi.compare) &&
+           library_load("PMPI_Comm_group", &mpi.group) &&
+           library_load("PMPI_Group_free", &mpi.group_free) &&
+           library_load("PMPI_Group_translate_ranks", &mpi.translate);
+}
+
+bool mpi_is_known(void)
+{
+    if (!mpi.tried)
+        mpi.known = load();
+    mpi.tried = true;
+    return mpi.known;
+}
+
+bool mpi_world(int *rank, int *size)
+{
+    int started = 0, ended = 0;
+
+    return mpi_is_known() && mpi.initialized(&started) == 0 && started &&
+           mpi.finalized(&ended) == 0 && !ended && mpi.rank(mpi.world, rank) == 0 &&
+           mpi.size(mpi.world, size) == 0;
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+static bool translate(handle communicator, int size, int *ranks)
+{
+    handle group = 0, world = 0;
+    int *local = ranks + size;
+
+    for (int i = 0; i < size; i++)
+        local[i] = i;
+    bool done = mpi.group(communicator, &group) == 0 && mpi.group(mpi.world, &world) == 0 &&
+                mpi.translate(group, size, local, world, ranks) == 0;
+    if (world)
+        mpi.group_free(&world);
+    if (group)
+        mpi.group_free(&group);
+    array_sort(ranks, (size_t)size, sizeof *ranks, compare_ranks);
+    return done && ranks[0] >= 0;
+}
+
+bool mpi_members(uintptr_t communicator, struct ranks *members)
+{
+    int rank, size, likeness;
+
+    if (!mpi_world(&rank, &size))
+        return false;
+    if (mpi.handles_are_ints)
+        communicator &= UINT32_MAX;
+    if (!communicator || communicator == mpi.null ||
+        mpi.compare(communicator, mpi.world, &likeness) != 0)
+        return false;
+    if (likeness <= COMPARED_CONGRUENT) {
+        if (!ranks_add(members, 0))
+            return false;
+        members->runs[0].last = size - 1;
+        return true;
+    }
+    int *ranks = mpi.size(communicator, &size) == 0 ? calloc(size, 2 * sizeof *ranks) : NULL;
+    bool known = ranks && translate(communicator, size, ranks);
+    for (int i = 0; known && i < size; i++)
+        known = ranks_add(members, ranks[i]);
+    free(ranks);
+    return known;
+}
+
+static int never_copy(handle communicator, int key, void *state, void *in, void *out, int *copied)
+{
+    (void)communicator, (void)key, (void)state, (void)in, (void)out;
+    return *copied = 0;
+}
+
+static int on_delete(handle communicator, int key, void *value, void *state)
+{
+    (void)communicator, (void)key, (void)value, (void)state;
+    mpi.at_finalize();
+    return 0;
+}
+
+void mpi_at_finalize(void (*function)(void))
+{
+    int key;
+
+    if (!mpi.at_finalize && mpi.create_key(never_copy, on_delete, &key, NULL) == 0)
+        mpi.set_attribute(mpi.self, key, NULL);
+    mpi.at_finalize = function;
+}

@@ -1,0 +1,21 @@
+/* The host's MPI, found at run time. Only local queries are made, never a message, and through the
+ * PMPI_ names, so that a profiler does not count them. */
+#ifndef H5SAN_PROCESS_MPI_H
+#define H5SAN_PROCESS_MPI_H
+
+#include "model/ranks.h"
+
+/* Whether the MPI under this HDF5 has the binary interface of Open MPI or of MPICH. */
+bool mpi_is_known(void);
+
+/* The process's rank in MPI_COMM_WORLD and its size. False unless a known MPI is running. */
+bool mpi_world(int *rank, int *size);
+
+/* Adds a communicator's members, as ranks in MPI_COMM_WORLD. False if they cannot be told. */
+bool mpi_members(uintptr_t communicator, struct ranks *members);
+
+/* Has MPI_Finalize call `function` first, through an attribute on MPI_COMM_SELF. MPI must be
+ * running. */
+void mpi_at_finalize(void (*function)(void));
+
+#endif

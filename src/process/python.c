@@ -1,0 +1,355 @@
+#include "process/python.h"
+
+#include "base/system.h"
+#include "base/table.h"
+#include "process/traceback.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+enum {
+    NONE = -1,
+    DEEPEST = 200,
+    LONGEST_SAMPLE = 128,
+    /* In every object, type and string since long before 3.9. */
+    OBJECT_TYPE = 8,
+    TYPE_BASIC_SIZE = 32,
+    TYPE_MEMBERS = 240,
+    STRING_LENGTH = 16,
+    STRING_HASH = 24,
+    STRING_STATE = 32,
+    BYTES_LENGTH = 16,
+    BYTES_DATA = 32,
+    /* In the frame objects of 3.9 and 3.10. */
+    INSTRUCTION_IN_3_9 = 104,
+    INSTRUCTION_IN_3_10 = 96,
+    /* In 3.12, the frame through which C enters the interpreter has code, and is known by this. */
+    OWNER_IN_3_12 = 70,
+    OWNED_BY_C = 3
+};
+
+static const struct layout {
+    int minor;
+    int thread_to_frame, via; /* `via` is a second step, through a _PyCFrame */
+    int code, previous, instruction;
+    int ascii_text, other_text;
+} layouts[] = {
+    {9, 24, NONE, 32, 24, INSTRUCTION_IN_3_9, 48, 72},
+    {10, 24, NONE, 32, 24, INSTRUCTION_IN_3_10, 48, 72},
+    {11, 56, 8, 32, 48, 56, 48, 72},
+    {12, 56, 0, 0, 8, 56, 40, 56},
+    {13, 72, NONE, 0, 8, 56, 40, 56},
+    {14, 72, NONE, 0, 8, 56, 40, 56},
+};
+
+/* Packages whose frames are passed over. */
+static const char *const libraries[] = {"h5py",     "netCDF4", "xarray", "pandas", "tables",
+                                        "h5netcdf", "numpy",   "dask",   "mpi4py", "h5san"};
+
+struct known_file {
+    uint64_t key;
+    bool is_library;
+};
+
+static struct {
+    bool tried, present;
+    const struct layout *layout;
+    const char *code_type;
+    ptrdiff_t file_at, name_at, first_line_at, lines_at;
+    const char *(*this_thread)(void);
+    int (*is_initialized)(void);
+    int (*line_of)(const void *code, int offset);
+    struct known_file files[256];
+} python;
+
+static const char *pointer_at(const char *base, ptrdiff_t offset)
+{
+    const char *pointer;
+
+    memcpy(&pointer, base + offset, sizeof pointer);
+    return pointer;
+}
+
+static int64_t size_at(const char *base, ptrdiff_t offset)
+{
+    int64_t size;
+
+    memcpy(&size, base + offset, sizeof size);
+    return size;
+}
+
+static int int_at(const char *base, ptrdiff_t offset)
+{
+    int number;
+
+    memcpy(&number, base + offset, sizeof number);
+    return number;
+}
+
+/* The code type lists its own members, with their offsets. */
+static ptrdiff_t member_offset(const char *name)
+{
+    const struct {
+        const char *name;
+        int type;
+        ptrdiff_t offset;
+        int flags;
+        const char *help;
+    } *member = (const void *)pointer_at(python.code_type, TYPE_MEMBERS);
+
+    while (member && member->name && strcmp(member->name, name) != 0)
+        member++;
+    return member && member->name ? member->offset : 0;
+}
+
+COLD static void look_for_python(void)
+{
+    const char *(*get_version)(void);
+
+    python.tried = true;
+    python.present = address_load(RTLD_DEFAULT, "Py_GetVersion", &get_version) &&
+                     address_load(RTLD_DEFAULT, "Py_IsInitialized", &python.is_initialized);
+    if (!python.present || sizeof(void *) != 8 ||
+        !address_load(RTLD_DEFAULT, "PyCode_Type", &python.code_type) ||
+        !address_load(RTLD_DEFAULT, "PyGILState_GetThisThreadState", &python.this_thread) ||
+        !address_load(RTLD_DEFAULT, "PyCode_Addr2Line", &python.line_of))
+        return;
+    const char *version = get_version();
+    /* Builds without the GIL, and those that trace references, have other object headers. */
+    if (!string_starts(version, "3.") || strstr(version, "free-threading") ||
+        dlsym(RTLD_DEFAULT, "_Py_PrintReferences"))
+        return;
+    for (size_t i = 0; i < LENGTH(layouts); i++)
+        if (layouts[i].minor == strtol(version + 2, NULL, 10))
+            python.layout = &layouts[i];
+    if (!python.layout)
+        return;
+    python.file_at = member_offset("co_filename");
+    python.name_at = member_offset("co_name");
+    python.first_line_at = member_offset("co_firstlineno");
+    python.lines_at = member_offset(python.layout->minor == 9 ? "co_lnotab" : "co_linetable");
+    if (!python.file_at || !python.name_at || !python.first_line_at || !python.lines_at)
+        python.layout = NULL;
+}
+
+bool python_is_present(void)
+{
+    if (!python.tried)
+        look_for_python();
+    return python.present;
+}
+
+static void add_code_point(struct text *out, uint32_t code)
+{
+    char bytes[4];
+    size_t length = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+    /* Python keeps a file name's undecodable bytes as these surrogates. */
+    if (length == 1 || (code >= 0xdc80 && code <= 0xdcff)) {
+        text_append(out, &(char){(char)code}, 1);
+        return;
+    }
+    for (size_t i = length - 1; i > 0; i--, code >>= 6)
+        bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)(0xff00U >> length | code);
+    text_append(out, bytes, length);
+}
+
+struct characters {
+    const char *data;
+    size_t count, width;
+};
+
+static inline struct characters characters_of(const char *string)
+{
+    unsigned state = (unsigned)int_at(string, STRING_STATE), width = state >> 2 & 7;
+    bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
+
+    if (!compact || width > sizeof(uint32_t))
+        return (struct characters){string};
+    return (struct characters){string +
+                                   (ascii ? python.layout->ascii_text : python.layout->other_text),
+                               (size_t)size_at(string, STRING_LENGTH), width};
+}
+
+/* PyUnicode_AsUTF8 may allocate, which needs the GIL. */
+static char *string_from(const char *object)
+{
+    struct text text = {0};
+    struct characters characters = characters_of(object);
+
+    for (size_t i = 0; i < characters.count; i++) {
+        uint32_t code = 0;
+        memcpy(&code, characters.data + i * characters.width, characters.width);
+        add_code_point(&text, code);
+    }
+    return text_take(&text);
+}
+
+/* Python reuses the addresses of freed objects at once, so only contents tell strings apart. */
+static inline uint64_t string_key(uint64_t key, const char *object)
+{
+    int64_t hash = size_at(object, STRING_HASH);
+
+    if (hash != NONE)
+        return hash_fold(key, (uint64_t)hash);
+    struct characters characters = characters_of(object);
+    return hash_quickly(key, characters.data, characters.count * characters.width);
+}
+
+/* A notebook compiles each statement of a cell on its own, and those may differ in nothing but
+ * their line tables. */
+static uint64_t lines_key(uint64_t key, const char *code)
+{
+    const char *table = pointer_at(code, python.lines_at);
+    size_t length = (size_t)size_at(table, BYTES_LENGTH);
+
+    return hash_quickly(key + length, table + BYTES_DATA, smaller(length, LONGEST_SAMPLE));
+}
+
+/* A folder of that name counts only if it is the package: users have environments called xarray,
+ * and packages of their own called tables. */
+static bool is_in_package(const char *path, const char *name)
+{
+    struct text folder = {0}, marker = {0};
+    bool found = false;
+
+    text_format(&folder, "/%s/", name);
+    for (const char *at = path; !found && folder.length && (at = strstr(at, folder.data)); at++) {
+        text_clear(&marker);
+        text_format(&marker, "%.*s/%s/%s.py", (int)(at - path), path, name,
+                    strcmp(name, "tables") == 0 ? "earray" : "__init__");
+        found = !strstr(at, "/tests/") && access(text_string(&marker), F_OK) == 0;
+    }
+    text_free(&marker);
+    text_free(&folder);
+    return found;
+}
+
+static bool is_library_path(const char *path)
+{
+    bool found = string_starts(path, "<frozen ") || string_starts(path, "<__array_function__") ||
+                 ((strstr(path, "/lib/python3.") || strstr(path, "/lib64/python3.")) &&
+                  !strstr(path, "-packages/"));
+
+    for (size_t i = 0; !found && i < LENGTH(libraries); i++)
+        found = is_in_package(path, libraries[i]);
+    return found;
+}
+
+COLD static bool is_library_file(const char *file)
+{
+    char *path = string_from(file);
+    bool is_library = path && is_library_path(path);
+
+    free(path);
+    return is_library;
+}
+
+static const struct known_file *file_of(const char *code)
+{
+    const char *file = pointer_at(code, python.file_at);
+    uint64_t key = string_key(0, file);
+    struct known_file *known = &python.files[key % LENGTH(python.files)];
+
+    if (known->key != key)
+        *known = (struct known_file){key, is_library_file(file)};
+    return known;
+}
+
+static int instruction_offset(const char *frame, const char *code)
+{
+    const struct layout *layout = python.layout;
+
+    if (layout->minor <= 10)
+        return int_at(frame, layout->instruction) * (layout->minor == 10 ? 2 : 1);
+    return (int)(pointer_at(frame, layout->instruction) - code -
+                 size_at(python.code_type, TYPE_BASIC_SIZE));
+}
+
+/* The low bits of the pointer are tags, and frames that the interpreter makes for itself have no
+ * code. */
+static const char *code_of(const char *frame)
+{
+    if (python.layout->minor == 12 && frame[OWNER_IN_3_12] == OWNED_BY_C)
+        return NULL;
+    const char *code = pointer_at(frame, python.layout->code);
+    code -= (uintptr_t)code & 3;
+    return code && pointer_at(code, OBJECT_TYPE) == python.code_type ? code : NULL;
+}
+
+static const char *innermost_frame(void)
+{
+    const char *thread = python_is_present() && python.layout && python.is_initialized()
+                             ? python.this_thread()
+                             : NULL;
+    const char *frame = thread ? pointer_at(thread, python.layout->thread_to_frame) : NULL;
+
+    return frame && python.layout->via != NONE ? pointer_at(frame, python.layout->via) : frame;
+}
+
+bool python_find(struct python_place *place)
+{
+    const char *frame = innermost_frame(), *chosen = NULL;
+    uint64_t key = 0;
+
+    for (int depth = 0; frame && depth < DEEPEST;
+         depth++, frame = pointer_at(frame, python.layout->previous)) {
+        const char *code = code_of(frame);
+        const struct known_file *file = code ? file_of(code) : NULL;
+        if (!file || (chosen && file->is_library))
+            continue;
+        chosen = frame;
+        place->code = code;
+        key = file->key;
+        if (!file->is_library)
+            break;
+    }
+    if (!chosen)
+        return false;
+    place->offset = instruction_offset(chosen, place->code);
+    key = hash_fold(key ^ (uintptr_t)place->code,
+                    (uint64_t)place->offset << 32 |
+                        (unsigned)int_at(place->code, python.first_line_at));
+    place->key = string_key(lines_key(key, place->code), pointer_at(place->code, python.name_at));
+    return true;
+}
+
+uint64_t python_failure_place(bool *in_library)
+{
+    uint32_t innermost = 0, users = 0;
+
+    for (const char *frame = innermost_frame(); frame && !users;
+         frame = pointer_at(frame, python.layout->previous)) {
+        const char *code = code_of(frame);
+        char *file = code ? string_from(pointer_at(code, python.file_at)) : NULL;
+        if (!file)
+            continue;
+        uint32_t line =
+            traceback_place(file, python.line_of(code, instruction_offset(frame, code)));
+        innermost = innermost ? innermost : line;
+        if (file_of(code)->is_library)
+            *in_library |= strstr(file, "-packages/") && !strstr(file, "/h5py/");
+        else
+            users = line;
+        free(file);
+    }
+    return (uint64_t)(users ? users : innermost) << 32 | innermost;
+}
+
+void python_locate(const struct python_place *place, struct location *location)
+{
+    char *file = string_from(pointer_at(place->code, python.file_at));
+    int line = python.line_of(place->code, place->offset);
+    struct text path = {0};
+
+    if (file && file[0] != '<' && file[0] != '/') {
+        path_absolute(&path, file);
+        free(file);
+        file = text_take(&path);
+    }
+    *location = (struct location){.file = file,
+                                  .line = line > 0 ? (unsigned)line : 0,
+                                  .function = string_from(pointer_at(place->code, python.name_at)),
+                                  .resolved = true};
+}

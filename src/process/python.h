@@ -1,0 +1,31 @@
+/* The line of the user's Python script that this thread is running.
+ *
+ * h5py releases the GIL around transfers, and taking it while HDF5's lock is held could deadlock.
+ * But a thread's own frames stand still while it is in C, so they are read directly. That needs a
+ * few offsets for each CPython release, 3.9 to 3.14. Nothing is linked. The caller holds h5san's
+ * lock. */
+#ifndef H5SAN_PROCESS_PYTHON_H
+#define H5SAN_PROCESS_PYTHON_H
+
+#include "model/location.h"
+
+bool python_is_present(void);
+
+/* One instruction of one function. */
+struct python_place {
+    const char *code;
+    int offset;
+    uint64_t key; /* equal for the same place; functions come and go, so it is no address */
+};
+
+/* The innermost frame outside h5py and the like. False if this thread is not running Python. */
+bool python_find(struct python_place *place);
+
+/* The innermost line and the user's, as SEEN_PLACE has them; 0 if this thread is not running
+ * Python. Sets `in_library` if a package other than h5py lies between it and the user's code. */
+uint64_t python_failure_place(bool *in_library);
+
+/* Sets the file, line and function. */
+void python_locate(const struct python_place *place, struct location *location);
+
+#endif

@@ -1,0 +1,39 @@
+/* Where in the user's program the HDF5 call under way was made. Sites last as long as the process.
+ * The caller holds h5san's lock. */
+#ifndef H5SAN_PROCESS_SITE_H
+#define H5SAN_PROCESS_SITE_H
+
+#include "base/table.h"
+#include "model/location.h"
+
+struct site {
+    struct entry entry;
+    struct location location;
+    const char *api;   /* the public function called, as "H5Dwrite"; NULL if none is known */
+    bool stacked;      /* the call came through another connector */
+    bool asynchronous; /* the function is an _async one */
+    bool moves_data;   /* the function is H5Dread, H5Dwrite or a variant */
+    bool in_python, through_netcdf;
+    uint64_t line; /* the same for all sites of one line of Python, or of one call in other code */
+    bool can_unload;         /* it lies in a library */
+    unsigned failures;       /* how many of its failed calls were looked into */
+    uint32_t id, generation; /* the record's */
+};
+
+enum {
+    SITE_CACHES = 64
+};
+
+/* Never NULL. Each hook passes its own number below SITE_CACHES. */
+struct site *site_find(unsigned hook);
+
+/* NULL if the site is NULL or says nothing about the program. */
+struct location *site_location(struct site *site);
+
+/* The site that holds `location`. */
+struct site *site_of(struct location *location);
+
+/* The site as text, with its source line resolved. */
+void site_format(struct text *out, struct site *site);
+
+#endif

@@ -1,0 +1,292 @@
+/* Merges one record's findings, datasets and ledger rows with those of the other ranks. */
+#include "checks/parallel/report/streams.h"
+#include "checks/performance/report/advice.h"
+#include "report/last_notes.h"
+
+enum {
+    LINES_PER_PROGRESS = 4096,
+    SMALL_CLASSES = 6 /* under 4 KiB */
+};
+
+static const char *or_empty(const char *string)
+{
+    return string ? string : "";
+}
+
+/* A name from a newer h5san, fit to be printed where one of ours would be. */
+static const char *unknown_name(struct report *report, const char *name)
+{
+    struct text visible = {0};
+
+    text_visible(&visible, name);
+    name = report_string(report, text_string(&visible));
+    text_free(&visible);
+    return name;
+}
+
+static bool merge_finding(struct reader *reader, const struct fields *fields)
+{
+    const char *file = field_string(fields, "file");
+    const char *name = or_empty(field_string(fields, "check"));
+    const char *rating = or_empty(field_string(fields, "severity"));
+    enum check check = check_find(name);
+    enum severity severity = severity_find(rating);
+    uint64_t seen[SEEN_COUNTERS];
+
+    if (!*name || !*rating || !field_string(fields, "message"))
+        return false;
+    field_numbers(fields, "seen", seen, LENGTH(seen));
+    struct finding *finding = must(malloc(sizeof *finding));
+    *finding = (struct finding){
+        .check = check,
+        .unknown_check = check == CHECK_COUNT ? unknown_name(reader->report, name) : NULL,
+        .severity = severity == SEVERITY_COUNT ? SEVERITY_ERROR : severity,
+        .message = reader_with_names(reader, file, field_string(fields, "message")),
+        .help = reader_with_names(reader, file, field_string(fields, "help")),
+        .file = string_copy(reader_file_name(reader, file)),
+        .object = reader_with_names(reader, file, field_string(fields, "object")),
+        .picture = string_copy(field_string(fields, "picture")),
+        .location = reader_look_up(reader, fields, "site")->location,
+        .count = seen[SEEN_COUNT]};
+    for (size_t i = 0; i < fields->count && finding->note_count < MAX_NOTES; i++)
+        if (strcmp(fields->items[i].key, "note") == 0)
+            finding->notes[finding->note_count++] =
+                reader_with_names(reader, file, fields->items[i].value);
+    if (severity == SEVERITY_COUNT)
+        finding_note(finding, "recorded with the severity '%s', which this h5san does not know",
+                     rating);
+
+    struct rank_run run = {reader->process->rank, reader->process->rank};
+    struct report_finding *item =
+        report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
+    if (item) {
+        item->is_loud |= seen[SEEN_SHOWN] != 0;
+        keep_if_latest(reader->process, item, seen);
+    }
+    return true;
+}
+
+static void describe(struct report *report, struct report_dataset *dataset,
+                     const struct fields *fields)
+{
+    extent_t dimensions[MAX_DIMS];
+    size_t ndims = field_numbers(fields, "dimensions", dimensions, MAX_DIMS);
+
+    dataset->ndims = (unsigned)ndims;
+    dataset->dimensions = must(realloc(dataset->dimensions, (3 * ndims + 1) * sizeof(extent_t)));
+    dataset->limits = dataset->dimensions + ndims;
+    dataset->chunk = dataset->limits + ndims;
+    memcpy(dataset->dimensions, dimensions, ndims * sizeof(extent_t));
+    field_numbers(fields, "limits", dataset->limits, ndims);
+    if (!field_numbers(fields, "chunk", dataset->chunk, ndims))
+        dataset->chunk = NULL;
+    dataset->type = report_string(report, field_string(fields, "type"));
+    dataset->layout = report_string(report, field_string(fields, "layout"));
+    dataset->filters = report_string(report, field_string(fields, "filters"));
+    dataset->element_size = field_number(fields, "element");
+    dataset->is_null = field_number(fields, "null");
+    dataset->is_shared |= field_number(fields, "shared") != 0;
+}
+
+static bool merge_dataset(struct reader *reader, const struct fields *fields)
+{
+    struct report *report = reader->report;
+    const struct definition *defined = reader_look_up(reader, fields, "file");
+    const char *file = defined->file;
+    char *name = reader_with_names(reader, defined->spelling, field_string(fields, "name"));
+
+    if (!name)
+        return false;
+    if (filter_admits(&report->filter, file, name) &&
+        filter_admits_rank(&report->filter, reader->process->rank)) {
+        struct report_dataset *dataset = must(
+            table_get(&report->datasets, hash_string(hash_string(0, file), name), sizeof *dataset));
+
+        dataset->file = file ? file : "?";
+        dataset->name = report_string(report, name);
+        describe(report, dataset, fields);
+        reader_define(reader, fields)->dataset = dataset;
+    }
+    free(name);
+    return true;
+}
+
+static void add_share(const struct report_row *row, int rank, const uint64_t *sums)
+{
+    struct report_dataset *dataset = row->dataset;
+    struct rank_share *share =
+        dataset->share_count ? &dataset->shares[dataset->share_count - 1] : NULL;
+
+    if (!share || share->rank != rank)
+        share = must(array_add(&dataset->shares, &dataset->share_count, sizeof *share));
+    share->rank = rank;
+    share->bytes += sums[ROW_BYTES];
+    share->nanoseconds += sums[ROW_NANOSECONDS];
+    dataset->bytes += sums[ROW_BYTES];
+    dataset->bytes_written += row->direction == DIRECTION_WRITE ? sums[ROW_BYTES] : 0;
+    dataset->nanoseconds += sums[ROW_NANOSECONDS];
+    if (!io_mode_is_collective(row->mode.mode))
+        return;
+    share->collective.calls += sums[ROW_CALLS];
+    share->collective.bytes += sums[ROW_BYTES];
+    share->collective.nanoseconds += sums[ROW_NANOSECONDS];
+    if (row->bytes > dataset->collective_peak) {
+        dataset->collective_peak = row->bytes;
+        dataset->collective_location = row->location;
+    }
+}
+
+static void add_small(struct small_calls *small, const uint64_t *sums)
+{
+    small->calls += sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
+    small->bytes += sums[ROW_BYTES];
+    small->nanoseconds += sums[ROW_NANOSECONDS];
+    small->adjacent += sums[ROW_ADJACENT];
+}
+
+static struct io_mode mode_from(const struct fields *fields)
+{
+    struct io_mode mode = IO_MODE_UNKNOWN;
+    uint64_t values[3];
+
+    if (field_numbers(fields, "mode", values, LENGTH(values)))
+        mode = (struct io_mode){(int32_t)values[0], (uint32_t)values[1], (uint32_t)values[2],
+                                MODE_UNKNOWN};
+    if (field_numbers(fields, "no_selection_io", values, 1))
+        mode.selection_cause = (int32_t)(values[0] & INT32_MAX);
+    return mode;
+}
+
+static bool merge_row(struct reader *reader, const struct fields *fields)
+{
+    struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    struct location *location = reader_look_up(reader, fields, "site")->location;
+    size_t direction = field_choice(fields, "direction", direction_names, DIRECTION_COUNT);
+    size_t path = field_choice(fields, "path", path_names, PATH_COUNT);
+    size_t selection =
+        field_choice(fields, "selection", selection_kind_names, SELECTION_KIND_COUNT);
+    struct io_mode mode = mode_from(fields);
+    uint64_t class = field_number(fields, "class"), sums[ROW_COUNTERS];
+
+    if (!field_string(fields, "direction") || !field_string(fields, "path") ||
+        class >= SIZE_CLASS_COUNT)
+        return false;
+    field_numbers(fields, "sums", sums, LENGTH(sums));
+    /* What is neither a read nor a write has no place in this ledger. */
+    if (!dataset || !sums[ROW_CALLS] || direction == DIRECTION_COUNT)
+        return true;
+    const char *path_name = path < PATH_COUNT
+                                ? path_names[path]
+                                : unknown_name(reader->report, field_string(fields, "path"));
+    uint64_t key = hash_mix(hash_mix(dataset->entry.key, location_hash(location)),
+                            hash_string(direction, path_name));
+    struct report_row *row =
+        must(table_get(&reader->report->rows, hash_bytes(key, &mode, sizeof mode), sizeof *row));
+    row->dataset = dataset;
+    row->location = location;
+    row->direction = direction;
+    row->path = path;
+    row->path_name = path_name;
+    row->mode = mode;
+    /* Others divide by this, so no record may wrap it round to 0. */
+    row->calls = saturating_sum(row->calls, sums[ROW_CALLS]);
+    row->bytes += sums[ROW_BYTES];
+    row->nanoseconds += sums[ROW_NANOSECONDS];
+    row->failed += sums[ROW_FAILED];
+    row->selections[selection] += sums[ROW_CALLS];
+    ranks_add(&row->ranks, reader->process->rank);
+    add_share(row, reader->process->rank, sums);
+    if (class < SMALL_CLASSES && selection != SELECTION_NONE)
+        add_small(&row->small, sums);
+    reader->report->sizes[direction][class] +=
+        sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
+    return true;
+}
+
+/* The header is read again, so that it is as recent as the counters after it. */
+static bool merge_header(struct reader *reader, const struct fields *fields)
+{
+    struct process *process = reader->process;
+
+    if (reader->lines.number > 1)
+        return false;
+    reader->lines.promised = field_number(fields, "lines");
+    field_numbers(fields, "status", process->status, STATUS_COUNT);
+    process->state = (unsigned)process->status[STATUS_STATE];
+    process->running &= !(process->state & STATE_FINISHED);
+    return true;
+}
+
+static bool merge_disabled(struct reader *reader, const struct fields *fields)
+{
+    reader->report->disabled |= checks_matching(or_empty(field_string(fields, "check")));
+    return true;
+}
+
+/* Every rank records the same rules. */
+static bool merge_suppression(struct reader *reader, const struct fields *fields)
+{
+    const char *rule = or_empty(field_string(fields, "rule"));
+    uint64_t line = field_number(fields, "line"), key = hash_string(line, rule);
+    struct text ignored = {0};
+
+    if (!table_find(reader->report->rules, key)) {
+        must(table_add(&reader->report->rules, key, sizeof(struct entry)));
+        suppressions_add(&reader->report->suppressions, rule, field_string(fields, "origin"),
+                         (unsigned)line, &ignored);
+    }
+    text_free(&ignored);
+    return true;
+}
+
+static void conclude(const struct reader *reader)
+{
+    struct process *process = reader->process;
+    const struct definition *site = reader_defined(reader, process->status[STATUS_SITE]);
+    const struct report_dataset *dataset =
+        reader_defined(reader, process->status[STATUS_DATASET])->dataset;
+
+    process->api = site->api;
+    process->location = site->location;
+    process->file = dataset ? dataset->file : NULL;
+    process->object = dataset ? dataset->name : NULL;
+    process->cut = reader->lines.cut;
+    process->problem =
+        reader->lines.problem[0] ? report_string(reader->report, reader->lines.problem) : NULL;
+}
+
+void reader_merge(struct report *report, struct process *process)
+{
+    static const struct {
+        const char *kind;
+        bool (*merge)(struct reader *, const struct fields *);
+    } kinds[] = {{"io", merge_row},
+                 {"wrote", merge_write},
+                 {"dataset", merge_dataset},
+                 {"finding", merge_finding},
+                 {"pattern", merge_pattern},
+                 {"timeline", merge_timeline},
+                 {"traceback", merge_traceback},
+                 {"stream", merge_stream},
+                 {"group", merge_group},
+                 {"disabled", merge_disabled},
+                 {"suppression", merge_suppression},
+                 {RECORD_MAGIC, merge_header}};
+    struct reader reader;
+    struct fields fields;
+
+    reader_open(&reader, report, process);
+    while (reader_next(&reader, "step\t", &fields)) {
+        size_t i = 0;
+        if (report->progress && reader.lines.number % LINES_PER_PROGRESS == 1)
+            report->progress((uint64_t)(process - report->processes) * 1000 +
+                                 lines_thousandths(&reader.lines),
+                             report->process_count * 1000 + 1);
+        while (i < LENGTH(kinds) && strcmp(fields.kind, kinds[i].kind) != 0)
+            i++;
+        if (i < LENGTH(kinds) && !kinds[i].merge(&reader, &fields))
+            lines_reject(&reader.lines, "is corrupt, or from a newer h5san");
+    }
+    conclude(&reader);
+    reader_close(&reader);
+}

@@ -1,0 +1,120 @@
+#include "report/rank_groups.h"
+
+#include "checks/parallel/report/streams.h"
+
+struct rank_group {
+    struct entry entry;
+    struct ranks ranks;
+    char *statement;
+    size_t size;
+    bool shown;
+};
+
+void rank_groups_add(struct entry **groups, int rank, uint64_t key, const char *statement)
+{
+    struct rank_group *group = must(table_get(groups, hash_string(key, statement), sizeof *group));
+
+    if (!group->statement)
+        group->statement = must(string_copy(statement));
+    ranks_add(&group->ranks, rank);
+    group->size++;
+}
+
+static void free_group(void *entry)
+{
+    struct rank_group *group = entry;
+
+    ranks_free(&group->ranks);
+    free(group->statement);
+}
+
+static void choose(struct entry *groups, bool largest)
+{
+    struct rank_group *best = NULL;
+
+    for (struct rank_group *group = (void *)groups; group; group = table_next(group))
+        if (!group->shown &&
+            (!best || (largest ? group->size > best->size : group->size < best->size)))
+            best = group;
+    if (best)
+        best->shown = true;
+}
+
+void rank_groups_note(struct entry **groups, struct finding *finding, size_t most)
+{
+    size_t hidden = 0, hidden_ranks = 0;
+
+    for (size_t i = 0; i < most; i++)
+        choose(*groups, i == 0);
+    for (const struct rank_group *group = (void *)*groups; group; group = table_next(group)) {
+        struct text ranks = {0};
+        hidden += !group->shown;
+        hidden_ranks += group->shown ? 0 : group->size;
+        if (!group->shown)
+            continue;
+        ranks_format(&ranks, &group->ranks);
+        finding_note(finding, "%s: %s", text_string(&ranks), group->statement);
+        text_free(&ranks);
+    }
+    if (hidden && most)
+        finding_note(finding, "and %zu more rank%s in %zu other group%s", hidden_ranks,
+                     plural(hidden_ranks), hidden, plural(hidden));
+    table_free(groups, free_group);
+}
+
+void rank_groups_note_whereabouts(const struct report *report, const struct ranks *ranks,
+                                  uint64_t launch, struct finding *finding)
+{
+    struct entry *places = NULL;
+    struct text place = {0};
+    bool all_finished = true;
+
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++) {
+        if (process->launch != launch || process->forked || !ranks_contain(ranks, process->rank))
+            continue;
+        text_clear(&place);
+        process_whereabouts(&place, process);
+        rank_groups_add(&places, process->rank, 0, text_string(&place));
+        all_finished &= process_is_complete(process);
+    }
+    if (all_finished)
+        finding_note(finding, "the job did not hang, but the file cannot be trusted");
+    rank_groups_note(&places, finding, all_finished ? 0 : RANK_GROUPS_SHOWN);
+    text_free(&place);
+}
+
+void rank_groups_add_side(struct entry **sides, const struct process *process, const char *call)
+{
+    struct text side = {0}, place = {0};
+
+    process_whereabouts(&place, process);
+    text_visible(&side, call);
+    text_add(&side, "\t");
+    text_visible(&side, text_string(&place));
+    rank_groups_add(sides, process->rank, 0, text_string(&side));
+    text_free(&place);
+    text_free(&side);
+}
+
+void rank_groups_draw(struct entry **sides, struct finding *finding, const char *shared_call)
+{
+    struct text picture = {0};
+    size_t hidden_ranks = 0;
+
+    for (size_t i = 0; i < RANK_GROUPS_SHOWN; i++)
+        choose(*sides, i == 0);
+    text_visible(&picture, shared_call);
+    for (const struct rank_group *side = (void *)*sides; side; side = table_next(side)) {
+        hidden_ranks += side->shown ? 0 : side->size;
+        if (!side->shown)
+            continue;
+        text_format(&picture, "\n%zu\t", side->size);
+        ranks_format(&picture, &side->ranks);
+        text_format(&picture, "\t%s", side->statement);
+    }
+    if (hidden_ranks)
+        text_format(&picture, "\n%zu", hidden_ranks);
+    finding->picture = must(text_take(&picture));
+    table_free(sides, free_group);
+}

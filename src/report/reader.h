@@ -1,0 +1,54 @@
+/* Reads one process's record into the report. */
+#ifndef H5SAN_REPORT_READER_H
+#define H5SAN_REPORT_READER_H
+
+#include "record/line_reader.h"
+#include "report/report.h"
+
+struct known_location {
+    struct entry entry;
+    struct location location;
+};
+
+/* What a line's id stands for. */
+struct definition {
+    struct entry entry;
+    const char *file, *api;
+    const char *spelling; /* the file's name in this record */
+    struct location *location;
+    struct report_dataset *dataset;
+    const struct shared_stream *stream;
+};
+
+struct reader {
+    struct report *report;
+    struct process *process;
+    struct lines lines;
+    struct entry *definitions, *names, *renamed_files;
+};
+
+/* Opens the record, and learns the names that anonymous objects were given later. */
+void reader_open(struct reader *reader, struct report *report, struct process *process);
+void reader_close(struct reader *reader);
+
+/* The next line that does not define a site or a file, nor start with `skipped` (may be NULL). */
+bool reader_next(struct reader *reader, const char *skipped, struct fields *fields);
+
+/* The entry for the line's own id. */
+struct definition *reader_define(struct reader *reader, const struct fields *fields);
+const struct definition *reader_defined(const struct reader *reader, uint64_t id);
+
+/* What the id under `key` stands for; all NULL if it was never defined. */
+const struct definition *reader_look_up(const struct reader *reader, const struct fields *fields,
+                                        const char *key);
+
+/* What the report calls the file that has this name in the record. */
+const char *reader_file_name(const struct reader *reader, const char *name);
+
+/* A copy of `string` in which labels of `file`'s anonymous objects are replaced by their names. */
+char *reader_with_names(const struct reader *reader, const char *file, const char *string);
+
+/* Adds the record's findings, datasets and ledger rows. */
+void reader_merge(struct report *report, struct process *process);
+
+#endif

@@ -1,0 +1,290 @@
+#include "report/report.h"
+
+#include "checks/parallel/report/streams.h"
+#include "checks/performance/report/advice.h"
+#include "report/last_notes.h"
+#include "report/outcome.h"
+#include "symbol/symbol.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+/* A record may claim a job of any size, and the JSON report spells out every missing rank. */
+enum {
+    MOST_MISSING_RANKS = 1 << 20
+};
+
+struct string {
+    struct entry entry;
+    char text[];
+};
+
+const char *report_string(struct report *report, const char *string)
+{
+    if (!string)
+        return NULL;
+    size_t size = strlen(string) + 1;
+    uint64_t key = hash_string(0, string);
+    struct string *kept = table_find(report->strings, key);
+    if (!kept) {
+        kept = must(table_add(&report->strings, key, sizeof *kept + size));
+        memcpy(kept->text, string, size);
+    }
+    return kept->text;
+}
+
+bool process_is_complete(const struct process *process)
+{
+    return process->state & STATE_FINISHED && !process->problem && !process->cut;
+}
+
+bool process_died(const struct process *process)
+{
+    return !(process->state & STATE_FINISHED) && !process->running;
+}
+
+/* A kill can cut the last line short, and nothing is lost by that. */
+bool process_was_read_in_part(const struct process *process)
+{
+    return process->problem || (process->cut && process->state & STATE_FINISHED);
+}
+
+bool process_is_in_call(const struct process *process)
+{
+    return process->status[STATUS_TICKS] % 2;
+}
+
+uint64_t dataset_size(const struct report_dataset *dataset)
+{
+    return dataset->is_null
+               ? 0
+               : saturating_product(shape_elements(dataset->ndims, dataset->dimensions),
+                                    dataset->element_size);
+}
+
+static bool matches(const char *glob, const char *name)
+{
+    return !glob || (name && (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0 ||
+                              fnmatch(glob, path_base(name), 0) == 0));
+}
+
+bool filter_admits(const struct filter *filter, const char *file, const char *object)
+{
+    return matches(filter->file, file) && matches(filter->dataset, object);
+}
+
+bool filter_admits_rank(const struct filter *filter, int rank)
+{
+    return !filter->ranks.run_count || ranks_contain(&filter->ranks, rank);
+}
+
+static bool admits_finding(const struct report *report, const struct finding *finding,
+                           const struct ranks *ranks)
+{
+    const struct filter *filter = &report->filter;
+    check_set bit = (check_set)1 << finding->check;
+    bool has_rank = !filter->ranks.run_count;
+
+    for (size_t i = 0; i < ranks->run_count; i++)
+        for (int rank = ranks->runs[i].first; !has_rank && rank <= ranks->runs[i].last; rank++)
+            has_rank = filter_admits_rank(filter, rank);
+    return has_rank && (!filter->checks || filter->checks & bit) &&
+           filter_admits(filter, finding->file, finding->object);
+}
+
+static bool same_notes(const struct finding *a, const struct finding *b)
+{
+    for (size_t i = 0; a->note_count == b->note_count && i < a->note_count; i++)
+        if (strcmp(a->notes[i], b->notes[i]) != 0)
+            return false;
+    return a->note_count == b->note_count;
+}
+
+struct report_finding *report_add(struct report *report, struct finding *finding,
+                                  const struct ranks *ranks)
+{
+    must(finding);
+    if (!admits_finding(report, finding, ranks)) {
+        finding_free(finding);
+        return NULL;
+    }
+    uint64_t key = hash_mix(hash_string(finding->severity, finding_check_name(finding)),
+                            location_hash(finding->location));
+    key = hash_string(hash_string(hash_string(key, finding->message), finding->file),
+                      finding->object);
+    struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));
+    ranks_add_all(&merged->ranks, ranks);
+    if (merged->finding) {
+        merged->notes_differ |= !same_notes(merged->finding, finding);
+        merged->finding->count += finding->count;
+        finding_free(finding);
+    } else {
+        merged->finding = finding;
+        merged->first_rank = ranks->run_count ? ranks->runs[0].first : NO_RANK;
+        merged->is_loud = finding->severity != SEVERITY_NOTE;
+    }
+    return merged;
+}
+
+/* The rules may come from any record, so they are applied once all have been read. */
+static bool is_silenced(const struct report *report, const struct finding *finding)
+{
+    if (report->disabled >> finding->check & 1)
+        return true;
+    struct suppression *rule = suppressions_match(&report->suppressions, finding);
+    if (rule)
+        rule->hits += finding->count;
+    return rule != NULL;
+}
+
+static void sort_findings(struct report *report)
+{
+    for (int severity = SEVERITY_ERROR; severity >= 0; severity--) {
+        for (struct report_finding *item = (void *)report->findings; item;
+             item = table_next(item)) {
+            if ((int)item->finding->severity != severity || is_silenced(report, item->finding))
+                continue;
+            if (item->notes_differ && ranks_count(&item->ranks) > 1)
+                finding_note(
+                    item->finding,
+                    "these details are rank %d's; other ranks' differ (report --rank N shows them)",
+                    item->first_rank);
+            *(struct report_finding **)must(
+                array_add(&report->sorted_findings, &report->finding_count, sizeof(void *))) = item;
+        }
+    }
+}
+
+void report_refuse(struct report *report, const struct text *reason)
+{
+    *(const char **)must(array_add(&report->refusals, &report->refusal_count, sizeof(char *))) =
+        report_string(report, text_string(reason));
+}
+
+static void doubt_size(struct report *report, const struct process *process)
+{
+    struct text doubt = {0};
+
+    text_format(&doubt, "%s claims a job of %d ranks, too many to list those without a record",
+                process->path, process->size);
+    report_refuse(report, &doubt);
+    text_free(&doubt);
+}
+
+/* Ranks of the newest launch are enough: a job seldom has more than one. */
+static void find_missing_ranks(struct report *report)
+{
+    struct ranks present = {0};
+    const struct process *doubted = NULL;
+    int size = 0;
+
+    for (size_t i = 0; i < report->process_count; i++) {
+        const struct process *process = &report->processes[i];
+        ranks_add(&present, process->rank);
+        if ((size_t)process->size > report->process_count + MOST_MISSING_RANKS)
+            doubted = process;
+        else if (process->size > size)
+            size = process->size;
+    }
+    if (doubted)
+        doubt_size(report, doubted);
+    for (int rank = 0; rank < size; rank++)
+        if (!ranks_contain(&present, rank))
+            ranks_add(&report->missing_ranks, rank);
+    ranks_free(&present);
+}
+
+void report_read(struct report *report)
+{
+    report->started = UINT64_MAX;
+    for (size_t i = 0; i < report->process_count; i++) {
+        report->started = smaller(report->started, report->processes[i].started);
+        report->ended =
+            larger(report->ended, larger(report->processes[i].seen, report->processes[i].started));
+    }
+    for (size_t i = 0; i < report->process_count; i++)
+        reader_merge(report, &report->processes[i]);
+    if (report->progress)
+        report->progress(1, 1);
+    find_missing_ranks(report);
+    raise_last_notes(report);
+    streams_see_through_links(report);
+    check_collective_order(report);
+    check_crashed_in_call(report);
+    check_overlapping_writes(report);
+    give_advice(report);
+    sort_findings(report);
+    symbol_release();
+}
+
+size_t report_count(const struct report *report, enum severity severity, bool or_worse)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->finding_count; i++) {
+        enum severity actual = report->sorted_findings[i]->finding->severity;
+        count += actual == severity || (or_worse && actual > severity);
+    }
+    return count;
+}
+
+struct totals report_totals(const struct report *report)
+{
+    struct totals totals = {0};
+
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+        totals.bytes[row->direction] += row->bytes;
+        totals.calls += row->calls;
+        totals.nanoseconds += row->nanoseconds;
+    }
+    return totals;
+}
+
+static void free_finding(void *entry)
+{
+    struct report_finding *item = entry;
+
+    finding_free(item->finding);
+    ranks_free(&item->ranks);
+}
+
+static void free_dataset(void *entry)
+{
+    struct report_dataset *dataset = entry;
+
+    free(dataset->dimensions);
+    free(dataset->shares);
+}
+
+static void free_row(void *entry)
+{
+    ranks_free(&((struct report_row *)entry)->ranks);
+}
+
+static void free_location(void *entry)
+{
+    location_release(&((struct known_location *)entry)->location);
+}
+
+void report_free(struct report *report)
+{
+    patterns_free(report);
+    writes_free(report);
+    streams_free(report);
+    table_free(&report->rows, free_row);
+    table_free(&report->datasets, free_dataset);
+    table_free(&report->findings, free_finding);
+    table_free(&report->locations, free_location);
+    table_free(&report->rules, NULL);
+    table_free(&report->paths, NULL);
+    table_free(&report->strings, NULL);
+    suppressions_free(&report->suppressions);
+    ranks_free(&report->missing_ranks);
+    ranks_free(&report->filter.ranks);
+    free(report->sorted_findings);
+    free(report->refusals);
+    free(report->unchecked);
+    free(report->jobs);
+    free(report->processes);
+    *report = (struct report){0};
+}

@@ -1,0 +1,184 @@
+/* One job's records, merged. The report owns everything that it points to.
+ *
+ * This half runs in the h5san command, where running out of memory ends the command. */
+#ifndef H5SAN_REPORT_REPORT_H
+#define H5SAN_REPORT_REPORT_H
+
+#include "base/system.h"
+#include "base/table.h"
+#include "base/words.h"
+#include "model/finding.h"
+#include "model/ledger.h"
+#include "model/ranks.h"
+#include "model/suppression.h"
+#include "record/line.h"
+#include "record/standing.h"
+
+enum {
+    TIMELINE_BINS = 60
+};
+
+struct process {
+    const char *path, *host, *command, *hdf5;
+    const char *job; /* as recorded; may be NULL */
+    uint64_t job_key, launch;
+    uint64_t pid, birth, parent_pid, parent_birth;
+    uint64_t started, seen;
+    int rank, size;
+    unsigned state;
+    bool forked, running;
+    bool lags;      /* its record was written now and then, so it may not show the last call */
+    bool is_worker; /* forked, or started by a Python pool */
+
+    /* From the run's log, if there is one. */
+    bool end_is_known, was_interrupted; /* the latter: `h5san run` was told to stop */
+    int signal, exit_status;
+    int command_status; /* of the command that it was part of */
+
+    bool cut;            /* the record ends in the middle of a line */
+    const char *problem; /* why the rest of the record was not read, or NULL */
+    uint64_t status[STATUS_COUNT];
+
+    /* While the records are read: what may have caused a bad end. */
+    struct last_note *notes;
+    size_t note_count;
+    struct traceback *traceback;
+
+    /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
+    const char *api, *file, *object;
+    struct location *location;
+    const struct shared_stream *stream; /* if it is still in that call, and that is collective */
+};
+
+struct rank_share {
+    int rank;
+    uint64_t bytes, nanoseconds;
+    struct {
+        uint64_t calls, bytes, nanoseconds;
+    } collective;
+};
+
+struct report_dataset {
+    struct entry entry;
+    const char *file, *name, *type, *layout, *filters;
+    uint64_t element_size;
+    unsigned ndims;
+    bool is_null, is_shared;
+    extent_t *dimensions, *limits, *chunk; /* chunk may be NULL */
+    uint64_t bytes, bytes_written, nanoseconds;
+    struct location *collective_location; /* of its largest collective transfers */
+    uint64_t collective_peak;
+    struct rank_share *shares;
+    size_t share_count;
+};
+
+struct report_row {
+    struct entry entry;
+    struct report_dataset *dataset;
+    struct location *location;
+    enum direction direction;
+    enum path path; /* PATH_COUNT for one of a newer h5san */
+    const char *path_name;
+    struct io_mode mode;
+    struct ranks ranks;
+    uint64_t calls, failed, bytes, nanoseconds;
+    uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
+    struct small_calls {
+        uint64_t calls, bytes, nanoseconds, adjacent;
+    } small; /* under 4 KiB */
+};
+
+struct report_finding {
+    struct entry entry;
+    struct finding *finding;
+    struct ranks ranks;
+    bool is_loud;      /* the text report shows it without --all */
+    bool notes_differ; /* between its ranks */
+    int first_rank;
+};
+
+struct job_summary {
+    const char *name, *command;
+    uint64_t key, started;
+    size_t processes;
+};
+
+/* A NULL or empty member lets everything through. */
+struct filter {
+    const char *file, *dataset; /* globs */
+    check_set checks;
+    struct ranks ranks;
+};
+
+struct report {
+    const char *folder;
+    struct filter filter;
+    check_set disabled;
+    struct suppressions suppressions; /* the command's, and those that the job ran with */
+    uint64_t since;                   /* older records are left out */
+    struct process *processes;        /* by launch, then rank */
+    size_t process_count;
+    struct job_summary *jobs; /* all in the folder, newest first */
+    size_t job_count;
+    bool has_other_jobs;
+    const char **refusals; /* about files that could not be read */
+    size_t refusal_count;
+    uint64_t refusals_since;         /* older files that cannot be read are some other job's */
+    const char **unchecked;          /* why a copy of HDF5 was not checked */
+    size_t unchecked_count, removed; /* the latter counts records */
+    bool hung;
+    int command_status;
+    struct ranks missing_ranks;
+    struct entry *findings, *datasets, *rows;
+    struct report_finding **sorted_findings; /* worst first */
+    size_t finding_count;
+    uint64_t sizes[DIRECTION_COUNT][SIZE_CLASS_COUNT]; /* calls */
+    uint64_t started, ended;                           /* of the first and the last process */
+    double timeline[DIRECTION_COUNT][TIMELINE_BINS];   /* bytes, from `started` to `ended` */
+    struct entry *strings, *paths, *locations, *groups, *streams, *writes, *rules, *patterns;
+    bool ranks_diverged;                             /* in a way that can hang the job */
+    void (*progress)(uint64_t done, uint64_t total); /* may be NULL */
+};
+
+/* Finds the folder's records and keeps those of one job: `job`, or the newest if that is NULL, or
+ * all for "all". False, with the reason in `why`, if there are none. */
+bool report_find(struct report *report, const char *job, struct text *why);
+
+/* Reads and merges those records, and runs the checks that need all of them. */
+void report_read(struct report *report);
+void report_free(struct report *report);
+
+/* Takes the finding. Returns the entry that it was merged into, or NULL if it is filtered out. */
+struct report_finding *report_add(struct report *report, struct finding *finding,
+                                  const struct ranks *ranks);
+
+/* Notes, in a sentence, a record that is left out or doubted. */
+void report_refuse(struct report *report, const struct text *reason);
+
+struct totals {
+    uint64_t bytes[DIRECTION_COUNT], calls, nanoseconds;
+};
+
+/* Of all rows. */
+struct totals report_totals(const struct report *report);
+
+/* How many findings have that severity, or that and worse. */
+size_t report_count(const struct report *report, enum severity severity, bool or_worse);
+
+bool filter_admits(const struct filter *filter, const char *file, const char *object);
+bool filter_admits_rank(const struct filter *filter, int rank);
+
+/* The report's one copy of a string. NULL stays NULL. */
+const char *report_string(struct report *report, const char *string);
+
+/* Whether the process ran to its exit handlers and its whole record was read. */
+bool process_is_complete(const struct process *process);
+
+/* Whether it was killed, crashed or left through _exit. */
+bool process_died(const struct process *process);
+bool process_was_read_in_part(const struct process *process);
+bool process_is_in_call(const struct process *process);
+
+uint64_t dataset_size(const struct report_dataset *dataset);
+
+#endif

@@ -1,0 +1,66 @@
+#include "runtime/attributes.h"
+
+static herr_t get(void *attribute, H5VL_attr_get_args_t *arguments)
+{
+    return native->attr_cls.get(attribute, arguments, DEFAULT_TRANSFER, NULL);
+}
+
+void attribute_name(void *attribute, char *name, size_t size)
+{
+    size_t length;
+    H5VL_attr_get_args_t query = {
+        H5VL_ATTR_GET_NAME,
+        .args.get_name = {{H5I_ATTR, H5VL_OBJECT_BY_SELF}, size, name, &length}};
+
+    name[0] = '\0';
+    get(attribute, &query);
+}
+
+bool attribute_look_up(void *attribute, struct attribute_facts *facts)
+{
+    H5VL_attr_get_args_t type = {H5VL_ATTR_GET_TYPE, .args.get_type = {H5I_INVALID_HID}};
+    H5VL_attr_get_args_t space = {H5VL_ATTR_GET_SPACE, .args.get_space = {H5I_INVALID_HID}};
+
+    attribute_name(attribute, facts->name, sizeof facts->name);
+    get(attribute, &type);
+    get(attribute, &space);
+    facts->type = type.args.get_type.type_id;
+    facts->space_id = space.args.get_space.space_id;
+    return facts->type >= 0 && space_read(&facts->space, peek_id(facts->space_id, H5I_DATASPACE));
+}
+
+void attribute_release(struct attribute_facts *facts)
+{
+    if (facts->space_id >= 0)
+        h5.Sclose(facts->space_id);
+    if (facts->type >= 0)
+        h5.Tclose(facts->type);
+}
+
+void call_attribute(struct text *out, const struct call *call)
+{
+    char name[256];
+
+    if (!call->handle)
+        return;
+    if (call->attribute) {
+        text_format(out, "attribute %s of ", call->attribute);
+    } else if (call->at.type == H5I_ATTR && call->handle->object && !call->at.path) {
+        attribute_name(call->handle->object, name, sizeof name);
+        text_format(out, "attribute %s of ", name);
+    }
+}
+
+void call_subject(struct text *out, const struct call *call)
+{
+    call_attribute(out, call);
+    call_object(out, call);
+}
+
+void call_object(struct text *out, const struct call *call)
+{
+    if (call->handle && call->handle->object)
+        handle_join(out, call->handle, call->at.path);
+    else if (call->handle && call->handle->dataset)
+        text_add(out, call->handle->dataset->name);
+}

@@ -1,0 +1,41 @@
+/* Sentences that several of the checks in causes.h need. */
+#include "checks/failures/causes.h"
+
+#include "runtime/attributes.h"
+
+struct finding *failure_finding(struct findings *out, enum check check, const struct call *call,
+                                const char *format, ...)
+{
+    struct text subject = {0}, cause = {0}, object = {0};
+    const char *file = call_file(call);
+    va_list arguments;
+
+    va_start(arguments, format);
+    text_vformat(&cause, format, arguments);
+    va_end(arguments);
+    if (call->at.type != H5I_FILE || call->at.path || call->attribute) {
+        call_subject(&subject, call);
+        call_object(&object, call);
+    }
+    struct finding *finding =
+        finding_add(out, check, "%s failed on %s%s%s: %s", call_api(call), text_string(&subject),
+                    subject.length ? " in " : "", file ? file : "a file", text_string(&cause));
+    finding_about(finding, file, object.length ? object.data : NULL);
+    if (!out->failure_shown)
+        finding_rate(finding, SEVERITY_NOTE);
+    text_free(&object);
+    text_free(&cause);
+    text_free(&subject);
+    return finding;
+}
+
+void note_site(struct finding *finding, const char *before, struct site *site)
+{
+    struct text place = {0};
+
+    if (!site)
+        return;
+    site_format(&place, site);
+    finding_note(finding, "%s %s", before, text_string(&place));
+    text_free(&place);
+}

@@ -1,0 +1,145 @@
+#include "runtime/last_failures.h"
+
+#include "process/python.h"
+#include "process/traceback.h"
+
+enum {
+    FOLLOWED = 32 /* a library may probe many times while an exception unwinds */
+};
+
+static struct failed_call {
+    const struct finding *note; /* NULL once it is void */
+    position counters;
+    enum standing standing;
+    bool in_library; /* one other than h5py made the call */
+    uint64_t line, place, sequence;
+    char *name;
+    const struct file *file;
+} followed[FOLLOWED];
+
+static struct {
+    uint64_t sequence;
+    uint64_t lines; /* a bit for the line of each followed call */
+    bool has_last;
+} all;
+
+static uint64_t bit_for(uint64_t hash)
+{
+    return UINT64_C(1) << hash % 64;
+}
+
+static void set_standing(struct failed_call *failed, enum standing standing)
+{
+    record_count(failed->counters, SEEN_STANDING, failed->standing = standing);
+    if (standing == STANDING_VOID)
+        failed->note = NULL;
+}
+
+/* Libraries find out what a file holds by trying, where a user of h5py or of the C API is told. */
+static bool is_probe(const struct call *call, const struct finding *note, bool in_library)
+{
+    return in_library && !call_is(call, DOES_MODIFY) && call->operation != OPERATION_DATASET_READ &&
+           (note->check == CHECK_NAME_NOT_FOUND || note->check == CHECK_CALL_FAILED);
+}
+
+static const char *name_of(const struct call *call)
+{
+    return call->attribute ? call->attribute : call->at.path;
+}
+
+void last_failures_add(const struct call *call, const struct finding *note, position counters)
+{
+    struct failed_call *slot = followed;
+    bool in_library = call->site->through_netcdf;
+    uint64_t place = python_failure_place(&in_library);
+    enum standing standing = is_probe(call, note, in_library) ? STANDING_PASSED : STANDING_LAST;
+
+    for (struct failed_call *other = followed; other < followed + FOLLOWED && slot->note != note;
+         other++)
+        if (other->note == note || other->sequence < slot->sequence)
+            slot = other;
+    if (slot->note)
+        set_standing(slot, STANDING_VOID);
+    free(slot->name);
+    *slot = (struct failed_call){note,
+                                 counters,
+                                 .line = call->site->line,
+                                 .place = place,
+                                 .in_library = in_library,
+                                 .sequence = ++all.sequence,
+                                 .name = string_copy(name_of(call)),
+                                 .file = call->handle ? call->handle->file->file : NULL};
+    record_count(counters, SEEN_PLACE, slot->place);
+    set_standing(slot, standing);
+    all.lines |= bit_for(slot->line);
+    all.has_last = true;
+}
+
+/* Whether the call has made or removed what the failure was about, or a group on its path. */
+static bool outdates(const struct call *call, const struct failed_call *failed)
+{
+    const char *name = name_of(call) ? path_base(name_of(call)) : "";
+    size_t length = strlen(name);
+
+    if (!length || !failed->name ||
+        failed->file != (call->handle ? call->handle->file->file : NULL))
+        return false;
+    for (const char *at = failed->name; (at = strstr(at, name)); at++)
+        if ((at == failed->name || at[-1] == '/') && (!at[length] || at[length] == '/'))
+            return true;
+    return false;
+}
+
+ASIDE static void follow(const struct call *call, bool is_work, bool changes_name)
+{
+    all.lines = 0;
+    all.has_last &= !is_work;
+    for (struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++) {
+        if (!failed->note)
+            continue;
+        if ((is_work && failed->in_library && failed->line == call->site->line) ||
+            (changes_name && (is_work || failed->note->check == CHECK_NAME_EXISTS) &&
+             outdates(call, failed)))
+            set_standing(failed, STANDING_VOID);
+        else if (is_work && failed->standing == STANDING_LAST)
+            set_standing(failed, STANDING_PASSED);
+        all.lines |= failed->note ? bit_for(failed->line) : 0;
+    }
+}
+
+void last_failures_follow(const struct call *call)
+{
+    if (!RARELY(all.lines))
+        return;
+    /* Closing, flushing, asking and deleting are how a program cleans up after a failure. */
+    bool is_work = call_is(call, DOES_CREATE | DOES_OPEN | DOES_TRANSFER);
+    bool changes_name = call_is(call, DOES_CREATE | DOES_UNLINK) || !call->at.object ||
+                        call->operation == OPERATION_ATTRIBUTE_DELETE;
+
+    if (changes_name || (is_work && (all.has_last || all.lines & bit_for(call->site->line))))
+        follow(call, is_work, changes_name);
+}
+
+const struct finding *last_failures_conclude(void)
+{
+    const struct failed_call *cause = NULL;
+
+    if (fatal_traceback.count) {
+        line_numbers(record_line("traceback"), "places", fatal_traceback.places,
+                     fatal_traceback.count);
+        record_commit_urgent(0);
+    }
+    for (const struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++)
+        if (failed->note && (!cause || failed->sequence > cause->sequence) &&
+            may_be_cause(failed->standing, failed->place, &fatal_traceback))
+            cause = failed;
+    return cause ? cause->note : NULL;
+}
+
+void last_failures_disown(void)
+{
+    for (size_t i = 0; i < FOLLOWED; i++)
+        free(followed[i].name);
+    memset(followed, 0, sizeof followed);
+    memset(&all, 0, sizeof all);
+}

@@ -1,0 +1,21 @@
+/* Follows the latest failures that the program did not show, to tell which of them may be the cause
+ * if it ends badly. The caller holds h5san's lock. */
+#ifndef H5SAN_RUNTIME_LAST_FAILURES_H
+#define H5SAN_RUNTIME_LAST_FAILURES_H
+
+#include "runtime/call.h"
+
+/* The note that explains this failed call, and the counters of its line in the record. */
+void last_failures_add(const struct call *call, const struct finding *note, position counters);
+
+/* After a call that succeeded. */
+void last_failures_follow(const struct call *call);
+
+/* The process is ending badly. Records the exception that ends it, if there is one, and returns
+ * the note that may be the cause, or NULL. */
+const struct finding *last_failures_conclude(void);
+
+/* In the child of a fork. */
+void last_failures_disown(void);
+
+#endif

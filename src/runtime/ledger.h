@@ -1,0 +1,29 @@
+/* Sums of transfers, for each dataset, call site and way of running. */
+#ifndef H5SAN_RUNTIME_LEDGER_H
+#define H5SAN_RUNTIME_LEDGER_H
+
+#include "runtime/call.h"
+
+struct row_key {
+    struct site *site;
+    struct io_mode mode;
+    uint16_t direction, path, selection, size_class;
+};
+
+struct row {
+    struct row *next;
+    struct row_key key;
+    uint64_t sums[ROW_COUNTERS];
+    uint64_t next_offsets[2]; /* where such a call would begin: after it, or beside it */
+    uint32_t generation;
+    position counters;
+};
+
+struct outcome {
+    uint64_t bytes, started, nanoseconds;
+    bool failed;
+};
+
+void ledger_add(const struct transfer *transfer, const struct outcome *outcome);
+
+#endif

@@ -1,0 +1,293 @@
+#include "runtime/objects.h"
+
+#include "process/console.h"
+#include "process/mpi.h"
+#include "runtime/datasets.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+uint64_t objects_renamed;
+
+static struct entry *files, *spellings, *open_files, *handles;
+static uint64_t serial;
+
+static struct {
+    struct handle handle;
+    struct open_file open_file;
+    union {
+        struct file file;
+        char room[sizeof(struct file) + PATH_MAX];
+    };
+} spare;
+
+/* A relative name stands for another file after each chdir. It is left to the first of them. */
+static bool claims_name(const char *name, const char *path)
+{
+    struct spelling {
+        struct entry entry;
+        uint64_t path;
+    } *spelling = table_get(&spellings, hash_string(0, name), sizeof *spelling);
+
+    if (spelling && !spelling->path)
+        spelling->path = hash_string(0, path);
+    return !spelling || spelling->path == hash_string(0, path);
+}
+
+static struct file *add_file(uint64_t key, const char *name, const char *folder)
+{
+    char *real = folder ? realpath(folder, NULL) : NULL;
+    struct text joined = {0};
+
+    text_format(&joined, "%s/%s", real && real[1] ? real : "", path_base(name));
+    char *path = real ? text_take(&joined) : string_copy(name);
+    if (path && !claims_name(name, path))
+        name = path;
+    struct file *file = path ? table_add(&files, key, sizeof *file + strlen(name) + 1) : NULL;
+    if (file) {
+        memcpy(file->name, name, strlen(name) + 1);
+        file->path = path;
+    } else {
+        free(path);
+    }
+    text_free(&joined);
+    free(real);
+    return file;
+}
+
+/* `folder` is where it lies. NULL if memory ran out. */
+static struct file *file_named(const char *name, const char *folder)
+{
+    uint64_t key = hash_string(hash_string(0, folder), path_base(name));
+    struct file *file = table_find(files, key);
+
+    return file ? file : add_file(key, name, folder);
+}
+
+uint32_t file_recorded(struct file *file)
+{
+    if (needs_recording(&file->generation)) {
+        struct text *line = record_line("file");
+        line_number(line, "id", file->id = next_record_id());
+        line_string(line, "name", file->name);
+        line_string(line, "path", file->path);
+        record_commit(0);
+    }
+    return file->id;
+}
+
+static size_t count_ranks(void *native_file)
+{
+    static bool told;
+    struct ranks members = {0};
+    size_t count =
+        mpi_members(peek_communicator(native_file), &members) ? ranks_count(&members) : 0;
+
+    if (!mpi_is_known() && !told) {
+        told = true;
+        console_say("this MPI is neither Open MPI nor of the MPICH family: transfers are checked, "
+                    "but ranks are not compared with each other");
+    }
+    ranks_free(&members);
+    return count;
+}
+
+static void start_open_file(struct open_file *open_file, struct file *file,
+                            const struct file_facts *facts, const struct file_options *options)
+{
+    open_file->file = file;
+    open_file->options =
+        options ? *options : (struct file_options){settings.enforce, settings.query_io_mode};
+    open_file->writable = facts->writable;
+    open_file->uses_mpi = facts->uses_mpi;
+    open_file->generation = record_generation;
+    open_file->opener = getpid();
+}
+
+static struct open_file *open_file_of(void *native_file, const struct file_facts *facts,
+                                      const struct file_options *options)
+{
+    struct open_file *open_file = table_find(open_files, facts->number);
+
+    if (open_file)
+        return open_file;
+    struct file *file = file_named(facts->name, facts->folder);
+    if (!file || !(open_file = table_add(&open_files, facts->number, sizeof *open_file)))
+        return NULL;
+    start_open_file(open_file, file, facts, options);
+    if (facts->uses_mpi)
+        open_file->rank_count = count_ranks(native_file);
+    return open_file;
+}
+
+static void drop_if_unused(struct open_file *open_file)
+{
+    if (open_file->handles)
+        return;
+    open_file_free_labels(open_file);
+    table_remove(&open_files, open_file);
+    free(open_file);
+}
+
+static void keep_former(struct handle *handle)
+{
+    for (size_t i = 0; i < handle->former_count; i++)
+        if (handle->former[i] == handle->dataset)
+            return;
+    struct dataset **added = array_add(&handle->former, &handle->former_count, sizeof(void *));
+    if (added)
+        *added = handle->dataset;
+}
+
+void handle_use_dataset(struct handle *handle, struct dataset *dataset)
+{
+    if (dataset && handle->dataset && dataset != handle->dataset)
+        keep_former(handle);
+    if (handle->dataset)
+        handle->dataset->handles--;
+    if (dataset)
+        dataset->handles++;
+    handle->dataset = dataset;
+    handle->renames = objects_renamed;
+}
+
+static void free_handle(void *entry)
+{
+    struct handle *handle = entry;
+
+    handle_use_dataset(handle, NULL);
+
+    free(handle->former);
+    free(handle->label);
+    free(handle->sources);
+    free(handle->cache_model);
+}
+
+static struct handle *use_spare(const struct open_file *known, const struct file_facts *facts,
+                                const struct file_options *options)
+{
+    out_of_memory();
+    free_handle(&spare.handle);
+    open_file_free_labels(&spare.open_file);
+    memset(&spare, 0, sizeof spare);
+    memcpy(spare.file.name, facts->name, strnlen(facts->name, PATH_MAX - 1));
+    start_open_file(&spare.open_file, &spare.file, facts, known ? &known->options : options);
+    spare.handle.file = &spare.open_file;
+    return &spare.handle;
+}
+
+static struct handle *adopt(void *object, H5I_type_t type, const struct file_options *options)
+{
+    struct place place;
+    struct file_facts facts;
+
+    if (!object || !peek_place(object, type, &place))
+        return NULL;
+    peek_file(place.file, &facts);
+    struct open_file *open_file = open_file_of(place.file, &facts, options);
+    struct handle *handle =
+        open_file ? table_add(&handles, (uintptr_t)object, sizeof *handle) : NULL;
+    if (handle) {
+        handle->file = open_file;
+        open_file->handles++;
+        open_file->attached++;
+    } else {
+        handle = use_spare(open_file, &facts, options);
+        if (open_file)
+            drop_if_unused(open_file);
+    }
+    handle->object = object;
+    handle->type = type;
+    handle->serial = ++serial;
+    handle->generation = record_generation;
+    return handle;
+}
+
+struct handle *handle_find(const void *object)
+{
+    return table_find(handles, (uintptr_t)object);
+}
+
+struct handle *handle_of(void *object, H5I_type_t type, const struct file_options *options)
+{
+    struct handle *handle = handle_find(object);
+
+    return (handle && handle->type == type) || type == H5I_BADID
+               ? handle
+               : handle_open(object, type, options);
+}
+
+struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options)
+{
+    struct handle *stale = handle_find(object);
+
+    if (stale) {
+        handle_detach(stale);
+        handle_release(stale);
+    }
+    return adopt(object, type, options);
+}
+
+bool handle_is_spare(const struct handle *handle)
+{
+    return handle == &spare.handle;
+}
+
+void handle_detach(struct handle *handle)
+{
+    table_remove(&handles, handle);
+    handle->object = NULL;
+    handle->file->attached--;
+}
+
+void handle_release(struct handle *handle)
+{
+    handle->file->handles--;
+    drop_if_unused(handle->file);
+    free_handle(handle);
+    free(handle);
+}
+
+const char *object_kind(H5I_type_t type)
+{
+    static const char *const kinds[] = {[H5I_FILE] = "file",
+                                        [H5I_GROUP] = "group",
+                                        [H5I_DATATYPE] = "committed datatype",
+                                        [H5I_DATASET] = "dataset",
+                                        [H5I_ATTR] = "attribute"};
+
+    return type > 0 && (size_t)type < LENGTH(kinds) && kinds[type] ? kinds[type] : "object";
+}
+
+uint64_t handle_unflushed(const struct handle *handle)
+{
+    return handle->flushes == handle->file->flushes ? handle->unflushed : 0;
+}
+
+void handle_wrote(struct handle *handle, uint64_t bytes)
+{
+    handle->unflushed = handle_unflushed(handle) + bytes;
+    handle->flushes = handle->file->flushes;
+    handle->file->unflushed += bytes;
+}
+
+size_t open_file_count(void)
+{
+    return table_count(open_files);
+}
+
+uint64_t handles_mark(void)
+{
+    return serial;
+}
+
+struct handle *handles_first(void)
+{
+    return (struct handle *)handles;
+}
+
+void objects_forget(void)
+{
+    table_free(&handles, free_handle);
+    table_free(&open_files, open_file_free_labels);
+}

@@ -1,0 +1,32 @@
+/* h5san's life in a process: its start, the lock, forks, HDF5's shutdown and the exit. */
+#ifndef H5SAN_RUNTIME_SESSION_H
+#define H5SAN_RUNTIME_SESSION_H
+
+#include "runtime/objects.h"
+
+/* Takes h5san's lock. False, without it, if this thread already has it: the hook was then reached
+ * through one of our own HDF5 calls, and only forwards. HDF5's lock comes first. */
+bool session_enter(void);
+void session_leave(void);
+
+/* Starts what is not yet running: in a new process, after a fork, after H5close. Needs the lock. */
+void session_start(bool is_transfer);
+
+/* Applies a connector string, which may be NULL. Returns what files opened with it get; the
+ * result lasts for ever. Needs the lock. */
+const struct file_options *session_configure(const char *string);
+
+/* Whether HDF5_VOL_CONNECTOR names h5san, alone or beneath another connector. */
+bool session_is_selected(void);
+
+/* Whether HDF5 is shutting down, and closing what the program left open. */
+bool session_is_closing(void);
+
+/* The rank in MPI_COMM_WORLD, once a file is shared. */
+int session_rank(void);
+
+/* HDF5 has registered the connector, or dropped it. */
+void session_attach(void);
+void session_detach(void);
+
+#endif

@@ -1,0 +1,43 @@
+/* What happens to a finding once a check has made it: it is counted, recorded, printed and passed
+ * to the program's callback. The caller holds h5san's lock. */
+#ifndef H5SAN_RUNTIME_SINK_H
+#define H5SAN_RUNTIME_SINK_H
+
+#include "model/suppression.h"
+#include "runtime/generation.h"
+
+extern check_set disabled_checks;
+extern struct suppressions live_suppressions;
+
+/* Writes those two into the record, so that a report applies them too. */
+void sink_record_settings(void);
+
+static inline bool check_is_on(enum check check)
+{
+    return !(disabled_checks >> check & 1);
+}
+
+/* Empties the list. Findings without a location get `site`, which may be NULL. */
+COLD void sink_take(struct findings *findings, struct site *site);
+
+/* The failed call whose findings are being published, or NULL. */
+extern const struct call *explained_call;
+
+/* Spares a check the work of making the same finding again. `cause` is a hash of all that the
+ * finding depends on. If it is known, this counts one more and returns true; otherwise it is
+ * attached to the next finding added to the list. */
+ASIDE bool finding_repeats(struct findings *findings, uint64_t cause);
+
+uint64_t sink_count(enum check check, enum severity severity);
+void sink_observe(void (*observer)(const struct finding *finding));
+
+/* Ends the process if an error was published and the options ask for that. */
+COLD void sink_halt_if_asked(void);
+
+/* The process is ending with that status. */
+void sink_finish(int exit_status);
+
+/* In the child of a fork: the findings so far are the parent's. */
+void sink_disown(void);
+
+#endif

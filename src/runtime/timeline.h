@@ -1,0 +1,9 @@
+/* Bytes moved over time, in a fixed number of buckets that widen as the process goes on. */
+#ifndef H5SAN_RUNTIME_TIMELINE_H
+#define H5SAN_RUNTIME_TIMELINE_H
+
+#include "runtime/ledger.h"
+
+void timeline_add(enum direction direction, const struct outcome *outcome);
+
+#endif

@@ -1,9 +1,0 @@
-#include "state/call.h"
-
-_Static_assert((int)OPERATION_COUNT <= (int)SITE_CACHES, "each operation has a cache of sites");
-
-const struct operation_facts operations[] = {
-#define OPERATION(id, api, opens, traits) {api, H5I_##opens, traits},
-#include "state/operations.def"
-#undef OPERATION
-};

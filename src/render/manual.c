@@ -64,12 +64,10 @@ static void add_page(struct text *out, enum check check)
 
 void manuals_markdown(struct text *out)
 {
-    text_add(
-        out,
-        "# Checks\n\n`h5san explain --markdown` writes this page from the checks' source "
-        "files.\n\nA failed call is usually only a [note](use.md#findings) where the program has "
-        "silenced\nHDF5's errors, as h5py does.\n\n| Check | Usual severity | Finding "
-        "|\n|---|---|---|\n");
+    text_add(out, "# Checks\n\n`h5san explain --markdown` writes this page from the checks' source "
+                  "files.\n\nA failed call is usually only a [note](failures.md#severities) where "
+                  "the program has silenced\nHDF5's errors, as h5py does.\n\n"
+                  "| Check | Usual severity | Finding |\n|---|---|---|\n");
     for (enum check check = 0; check < CHECK_COUNT; check++) {
         text_format(out, "| [%s](#%s) | %s | ", check_name(check), check_name(check),
                     severity_name(check_severity(check)));

@@ -1,4 +1,4 @@
-# The fuzzers are a project of their own, since they need clang. docs/robustness.md runs them.
+# The fuzzers are a project of their own, since they need clang. docs/install.md runs them.
 cmake_minimum_required(VERSION 3.18)
 project(h5san_fuzzers LANGUAGES C)
 

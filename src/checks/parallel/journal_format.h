@@ -1,5 +1,5 @@
 /* What a rank's journal of collective calls and its reader agree on. checks/parallel/journal.c
- * writes it, checks/parallel/report/history.c reads it, and docs/parallel.md says what it keeps and
+ * writes it, checks/parallel/report/history.c reads it, and docs/limits.md says what it keeps and
  * what it gives up. */
 #ifndef H5SAN_CHECKS_PARALLEL_JOURNAL_FORMAT_H
 #define H5SAN_CHECKS_PARALLEL_JOURNAL_FORMAT_H

@@ -2,7 +2,7 @@
 # config/dev sanitize: the tests of C programs, with h5san built under the compiler's sanitizers.
 
 ADDRESS_TESTS='extents extent_property ledger api differential cases failures leaks losses
-suppressions collective overlap growth threads formats filters'
+suppressions collective overlap sequences growth threads formats filters'
 
 # sanitize NAME SANITIZERS PREFIX TEST...
 sanitize() {

@@ -1,16 +1,12 @@
 #include "hdf5/binding.h"
 
 #include "base/system.h"
-#include "model/releases.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-struct hdf5 h5;
+struct hdf5 binding;
 const H5VL_class_t *native;
-
-static void *host;
-static struct module host_module;
 
 static const struct symbol {
     const char *name;
@@ -24,27 +20,9 @@ static const struct symbol {
 #include "hdf5/binding.def"
 };
 
-/* A program that names one of a library's variables holds the copy that the library then uses. */
 static void *variable_in(void *library, const char *name)
 {
-    void *global = dlsym(RTLD_DEFAULT, name);
-
-    return global ? global : dlsym(library, name);
-}
-
-void *library_function(const char *name)
-{
-    return dlsym(host, name);
-}
-
-void *library_variable(const char *name)
-{
-    return variable_in(host, name);
-}
-
-bool library_load(const char *name, void *slot)
-{
-    return address_load(host, name, slot);
+    return variable_of(library, name, "H5get_libversion");
 }
 
 /* Returns the name of a required symbol that the library lacks, or NULL. */
@@ -103,7 +81,7 @@ static void *open_library(const void *address, struct module *module)
 void library_start(const void *address)
 {
     struct module module;
-    void *library = host ? host : open_library(address, &module);
+    void *library = host.handle ? host.handle : open_library(address, &module);
     ssize_t (*count_errors)(hid_t);
 
     /* Unlike H5open, this leaves the error stack alone. */
@@ -115,10 +93,10 @@ enum binding library_bind(const void *address, const H5VL_class_t **found, struc
 {
     struct hdf5 table = {0};
     struct module module;
-    void *library = host && library_contains(address) ? host : open_library(address, &module);
+    void *library = host_contains(address) ? host.handle : open_library(address, &module);
 
     *found = native;
-    if (library && library == host)
+    if (library && library == host.handle)
         return BINDING_CHECKED;
     const char *missing = library ? fill_table(library, &table) : NULL;
     *found = library ? find_native_class(library, &table) : NULL;
@@ -129,25 +107,21 @@ enum binding library_bind(const void *address, const H5VL_class_t **found, struc
     text_format(why, "HDF5 %u.%u.%u (%s) ", table.major, table.minor, table.release, module.path);
     if (module.is_program)
         text_add(why, "is linked statically");
-    else if (!release_is_known(table.major, table.minor))
-        text_add(why, "is outside the releases that this h5san knows, " KNOWN_RELEASES);
+    else if (table.major == 1 && table.minor < 14)
+        text_add(why, "is older than 1.14");
+    else if ((*found)->version != H5VL_VERSION)
+        text_add(why, "has a connector interface that this h5san does not know");
     else if (missing)
         text_format(why, "does not export %s", missing);
-    else if (host)
-        text_format(why, "is a second copy in this process, after %s", host_module.path);
+    else if (host.handle)
+        text_format(why, "is a second copy in this process, after %s", host.module.path);
     else {
-        h5 = table;
+        binding = table;
         native = *found;
-        host = library;
-        host_module = module;
+        host = (struct host){library, module};
         return BINDING_CHECKED;
     }
     return BINDING_UNCHECKED;
-}
-
-bool library_contains(const void *address)
-{
-    return (uintptr_t)address >= host_module.start && (uintptr_t)address < host_module.end;
 }
 
 bool library_is_within(const struct module *module)
@@ -158,9 +132,4 @@ bool library_is_within(const struct module *module)
     if (library)
         dlclose(library);
     return library && found.start == module->start;
-}
-
-const char *library_path(void)
-{
-    return host_module.path;
 }

@@ -1,9 +1,9 @@
-/* The HDF5 that this process runs on. h5san is not linked to it: every function is looked up in
- * the library that loaded us, and called as h5.Sclose(...). */
+/* The HDF5 that this process runs on. h5san is not linked to it: every public function is looked up
+ * in the library that loaded us. Code under h5san's lock calls them through hdf5/guard.h. */
 #ifndef H5SAN_HDF5_BINDING_H
 #define H5SAN_HDF5_BINDING_H
 
-#include "process/module.h"
+#include "process/host.h"
 
 #include <hdf5.h>
 
@@ -21,12 +21,12 @@ struct hdf5 {
     unsigned major, minor, release;
 };
 
-extern struct hdf5 h5;
+extern struct hdf5 binding;
 
 /* H5P_DATASET_XFER_DEFAULT, whose macro calls HDF5. */
-#define DEFAULT_TRANSFER (*h5.P_LST_DATASET_XFER_ID_g)
+#define DEFAULT_TRANSFER (*binding.P_LST_DATASET_XFER_ID_g)
 
-/* The native connector's class. */
+/* The native connector's class, for forwarding. */
 extern const H5VL_class_t *native;
 
 enum binding {
@@ -40,20 +40,10 @@ enum binding {
  * result but BINDING_CHECKED. The library's error stack stays as it is. */
 enum binding library_bind(const void *address, const H5VL_class_t **found, struct text *why);
 
-/* Initialises that HDF5 if it is not running, as any first call of the program's would. */
-void library_start(const void *address);
-
-/* A function or variable of the host or of a library that it needs, or NULL. */
-void *library_function(const char *name);
-void *library_variable(const char *name);
-
-/* address_load, for the same libraries. */
-bool library_load(const char *name, void *slot);
-
 /* Whether the module has an HDF5 linked into it, and does not just use one. */
 bool library_is_within(const struct module *module);
 
-bool library_contains(const void *address);
-const char *library_path(void);
+/* Initialises that HDF5 if it is not running, as any first call of the program's would. */
+void library_start(const void *address);
 
 #endif

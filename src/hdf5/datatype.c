@@ -14,13 +14,13 @@ static void describe(struct text *out, hid_t type, unsigned depth);
 static void describe_and_close(struct text *out, hid_t type, unsigned depth)
 {
     describe(out, type, depth + 1);
-    h5.Tclose(type);
+    h5()->Tclose(type);
 }
 
 static void describe_number(struct text *out, hid_t type, const char *kind)
 {
-    size_t size = h5.Tget_size(type);
-    bool big_endian = size > 1 && h5.Tget_order(type) == H5T_ORDER_BE;
+    size_t size = h5()->Tget_size(type);
+    bool big_endian = size > 1 && h5()->Tget_order(type) == H5T_ORDER_BE;
 
     text_format(out, "%s%zu%s", kind, 8 * size, big_endian ? " big-endian" : "");
 }
@@ -28,7 +28,7 @@ static void describe_number(struct text *out, hid_t type, const char *kind)
 /* The size alone would suggest IEEE's range. */
 static void note_unusual_exponent(struct text *out, hid_t type)
 {
-    size_t size = h5.Tget_size(type), bias = h5.Tget_ebias(type);
+    size_t size = h5()->Tget_size(type), bias = h5()->Tget_ebias(type);
 
     if (size <= sizeof(double) && bias != (size == 2 ? 15 : size == 4 ? 127 : 1023))
         text_format(out, " with exponent bias %zu", bias);
@@ -36,36 +36,37 @@ static void note_unusual_exponent(struct text *out, hid_t type)
 
 static bool is_float_member(hid_t type, unsigned index, const char *const names[])
 {
-    char *name = h5.Tget_member_name(type, index);
-    hid_t member = h5.Tget_member_type(type, index);
+    char *name = h5()->Tget_member_name(type, index);
+    hid_t member = h5()->Tget_member_type(type, index);
     bool named = false;
 
     for (; name && *names; names++)
         named |= strcmp(name, *names) == 0;
-    named &= h5.Tget_class(member) == H5T_FLOAT && 2 * h5.Tget_size(member) == h5.Tget_size(type);
-    h5.Tclose(member);
-    h5.free_memory(name);
+    named &= h5()->Tget_class(member) == H5T_FLOAT &&
+             2 * h5()->Tget_size(member) == h5()->Tget_size(type);
+    h5()->Tclose(member);
+    h5()->free_memory(name);
     return named;
 }
 
 /* Before HDF5 2.0, h5py, deal.II and others store complex numbers as such pairs. */
 static bool is_complex_pair(hid_t type)
 {
-    return h5.Tget_nmembers(type) == 2 &&
+    return h5()->Tget_nmembers(type) == 2 &&
            is_float_member(type, 0, (const char *const[]){"r", "re", "real", NULL}) &&
            is_float_member(type, 1, (const char *const[]){"i", "im", "imag", NULL});
 }
 
 static void describe_compound(struct text *out, hid_t type, unsigned depth)
 {
-    int members = h5.Tget_nmembers(type), shown = 0;
+    int members = h5()->Tget_nmembers(type), shown = 0;
 
     text_add(out, "compound {");
     for (; shown < members && out->length < LONGEST; shown++) {
-        char *name = h5.Tget_member_name(type, (unsigned)shown);
+        char *name = h5()->Tget_member_name(type, (unsigned)shown);
         text_format(out, "%s%s: ", shown ? ", " : "", name ? name : "?");
-        h5.free_memory(name);
-        describe_and_close(out, h5.Tget_member_type(type, (unsigned)shown), depth);
+        h5()->free_memory(name);
+        describe_and_close(out, h5()->Tget_member_type(type, (unsigned)shown), depth);
     }
     if (shown < members)
         text_format(out, " and %d more", members - shown);
@@ -75,23 +76,23 @@ static void describe_compound(struct text *out, hid_t type, unsigned depth)
 static void describe_array(struct text *out, hid_t type, unsigned depth)
 {
     hsize_t dimensions[MAX_DIMS];
-    int ndims = h5.Tget_array_dims2(type, dimensions);
+    int ndims = h5()->Tget_array_dims2(type, dimensions);
 
     text_format(out, "array %s of ", words_shape(ndims > 0 ? (unsigned)ndims : 0, dimensions).text);
-    describe_and_close(out, h5.Tget_super(type), depth);
+    describe_and_close(out, h5()->Tget_super(type), depth);
 }
 
 static void describe(struct text *out, hid_t type, unsigned depth)
 {
-    H5T_class_t class = depth < DEEPEST ? h5.Tget_class(type) : H5T_NO_CLASS;
+    H5T_class_t class = depth < DEEPEST ? h5()->Tget_class(type) : H5T_NO_CLASS;
 
     if (class == CLASS_COMPLEX || (class == H5T_COMPOUND && is_complex_pair(type))) {
-        text_format(out, "complex%zu", 8 * h5.Tget_size(type));
+        text_format(out, "complex%zu", 8 * h5()->Tget_size(type));
         return;
     }
     switch (class) {
     case H5T_INTEGER:
-        describe_number(out, type, h5.Tget_sign(type) == H5T_SGN_NONE ? "uint" : "int");
+        describe_number(out, type, h5()->Tget_sign(type) == H5T_SGN_NONE ? "uint" : "int");
         break;
     case H5T_FLOAT:
         describe_number(out, type, "float");
@@ -101,10 +102,10 @@ static void describe(struct text *out, hid_t type, unsigned depth)
         describe_number(out, type, "bitfield");
         break;
     case H5T_STRING:
-        if (h5.Tis_variable_str(type) > 0)
+        if (h5()->Tis_variable_str(type) > 0)
             text_add(out, "variable-length string");
         else
-            text_format(out, "fixed %zu-byte string", h5.Tget_size(type));
+            text_format(out, "fixed %zu-byte string", h5()->Tget_size(type));
         break;
     case H5T_COMPOUND:
         describe_compound(out, type, depth);
@@ -115,10 +116,10 @@ static void describe(struct text *out, hid_t type, unsigned depth)
     case H5T_ENUM:
     case H5T_VLEN:
         text_add(out, class == H5T_ENUM ? "enum of " : "variable-length sequence of ");
-        describe_and_close(out, h5.Tget_super(type), depth);
+        describe_and_close(out, h5()->Tget_super(type), depth);
         break;
     case H5T_OPAQUE:
-        text_format(out, "opaque %zu-byte value", h5.Tget_size(type));
+        text_format(out, "opaque %zu-byte value", h5()->Tget_size(type));
         break;
     default:
         text_add(out, class == H5T_REFERENCE ? "reference" : "...");
@@ -159,11 +160,12 @@ const char *filter_name(H5Z_filter_t filter)
 
 void filters_describe(struct text *out, hid_t dcpl)
 {
-    int count = h5.Pget_nfilters(dcpl);
+    int count = h5()->Pget_nfilters(dcpl);
 
     for (int i = 0; i < count; i++) {
         /* Asking for the name or the configuration would load the filter's plugin. */
-        H5Z_filter_t filter = h5.Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
+        H5Z_filter_t filter =
+            h5()->Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
         if (filter_name(filter))
             text_format(out, "%s%s", i ? "," : "", filter_name(filter));
         else

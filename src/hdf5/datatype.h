@@ -1,8 +1,8 @@
-/* Datatypes and filters in words. Needs a guard. */
+/* Datatypes and filters in words. */
 #ifndef H5SAN_HDF5_DATATYPE_H
 #define H5SAN_HDF5_DATATYPE_H
 
-#include "hdf5/binding.h"
+#include "hdf5/facts.h"
 
 /* H5T_COMPLEX, which 1.14's headers lack. */
 #define CLASS_COMPLEX ((H5T_class_t)11)

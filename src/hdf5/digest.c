@@ -60,9 +60,9 @@ static void walk_numbers(struct walk *walk, const struct number_type *number, st
 
 static void walk_strings(struct walk *walk, hid_t type, struct column column)
 {
-    bool variable = h5.Tis_variable_str(type) > 0;
-    size_t size = h5.Tget_size(type);
-    H5T_str_t padding = h5.Tget_strpad(type);
+    bool variable = h5()->Tis_variable_str(type) > 0;
+    size_t size = h5()->Tget_size(type);
+    H5T_str_t padding = h5()->Tget_strpad(type);
 
     for (size_t i = 0; i < column.count; i++) {
         const void *element = column.first + i * column.stride;
@@ -79,19 +79,19 @@ static void walk_strings(struct walk *walk, hid_t type, struct column column)
 
 static void walk_members(struct walk *walk, hid_t type, struct column column)
 {
-    for (int i = 0, members = h5.Tget_nmembers(type); i < members; i++) {
-        hid_t member = h5.Tget_member_type(type, (unsigned)i);
+    for (int i = 0, members = h5()->Tget_nmembers(type); i < members; i++) {
+        hid_t member = h5()->Tget_member_type(type, (unsigned)i);
         walk_values(walk, member,
-                    (struct column){column.first + h5.Tget_member_offset(type, (unsigned)i),
+                    (struct column){column.first + h5()->Tget_member_offset(type, (unsigned)i),
                                     column.count, column.stride});
-        h5.Tclose(member);
+        h5()->Tclose(member);
     }
 }
 
 static void walk_nested(struct walk *walk, hid_t type, bool is_sequence, struct column column)
 {
-    hid_t base = h5.Tget_super(type);
-    size_t base_size = h5.Tget_size(base), size = h5.Tget_size(type);
+    hid_t base = h5()->Tget_super(type);
+    size_t base_size = h5()->Tget_size(base), size = h5()->Tget_size(type);
 
     for (size_t i = 0; base_size && i < column.count; i++) {
         hvl_t inner = {size / base_size, (void *)(column.first + i * column.stride)};
@@ -100,13 +100,13 @@ static void walk_nested(struct walk *walk, hid_t type, bool is_sequence, struct 
         if (inner.p)
             walk_values(walk, base, (struct column){inner.p, inner.len, base_size});
     }
-    h5.Tclose(base);
+    h5()->Tclose(base);
 }
 
 /* References and opaque pointers are left out: their bytes may differ for equal values. */
 static void walk_values(struct walk *walk, hid_t type, struct column column)
 {
-    H5T_class_t class = walk->depth++ < DEEPEST ? h5.Tget_class(type) : H5T_NO_CLASS;
+    H5T_class_t class = walk->depth++ < DEEPEST ? h5()->Tget_class(type) : H5T_NO_CLASS;
     struct number_type number;
 
     if (number_layout_of(type, &number))
@@ -118,7 +118,7 @@ static void walk_values(struct walk *walk, hid_t type, struct column column)
     else if (class == H5T_ARRAY || class == H5T_VLEN || class == CLASS_COMPLEX)
         walk_nested(walk, type, class == H5T_VLEN, column);
     else if (class == H5T_BITFIELD)
-        for (size_t i = 0, size = h5.Tget_size(type); i < column.count; i++)
+        for (size_t i = 0, size = h5()->Tget_size(type); i < column.count; i++)
             walk->hash = hash_bytes(walk->hash, column.first + i * column.stride, size);
     walk->depth--;
 }
@@ -128,6 +128,6 @@ uint64_t values_digest(hid_t type, const void *values, size_t count, struct text
     struct walk walk = {.preview = preview};
 
     if (values)
-        walk_values(&walk, type, (struct column){values, count, h5.Tget_size(type)});
+        walk_values(&walk, type, (struct column){values, count, h5()->Tget_size(type)});
     return walk.hash;
 }

@@ -3,13 +3,13 @@
 #ifndef H5SAN_HDF5_DIGEST_H
 #define H5SAN_HDF5_DIGEST_H
 
-#include "hdf5/binding.h"
+#include "hdf5/facts.h"
 
 /* How many bytes of a fixed-length string are text and not padding. */
 size_t string_length(const char *string, size_t size, H5T_str_t padding);
 
 /* A hash of `count` values that ignores padding and follows the pointers of variable-length data.
- * The first few are appended to `preview`, which may be NULL. Needs a guard. */
+ * The first few are appended to `preview`, which may be NULL. */
 uint64_t values_digest(hid_t type, const void *values, size_t count, struct text *preview);
 
 #endif

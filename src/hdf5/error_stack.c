@@ -41,7 +41,7 @@ static herr_t read_frame(unsigned number, const H5E_error2_t *frame, void *conte
     const char *mark = find_unquoted(description, ERRNO_MARK);
 
     (void)number;
-    failure->is_damage |= frame->maj_num == *h5.E_CACHE_g;
+    failure->is_damage |= frame->maj_num == *binding.E_CACHE_g;
     if (mark && !failure->system_error)
         failure->system_error = (int)strtol(mark + strlen(ERRNO_MARK), NULL, 10);
     if (failure->depth < FAILURE_FRAMES)
@@ -54,7 +54,8 @@ void failure_read(struct failure *failure)
     failure->depth = 0;
     failure->system_error = 0;
     failure->is_damage = false;
-    h5.Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, read_frame, failure);
+    if (guard_error_stack() >= 0)
+        h5()->Ewalk2(guard_error_stack(), H5E_WALK_UPWARD, read_frame, failure);
 }
 
 const char *failure_mentions(const struct failure *failure, const char *phrase)

@@ -2,7 +2,7 @@
 #ifndef H5SAN_HDF5_ERROR_STACK_H
 #define H5SAN_HDF5_ERROR_STACK_H
 
-#include "hdf5/binding.h"
+#include "hdf5/facts.h"
 
 enum {
     FAILURE_FRAMES = 16,
@@ -16,7 +16,7 @@ struct failure {
     int system_error; /* the errno that a frame quotes, or 0 */
 };
 
-/* Leaves the stack as it is. Call it before entering a guard. */
+/* Leaves the stack as it is. */
 void failure_read(struct failure *failure);
 
 /* The deepest description that contains `phrase` outside quoted names, ignoring case, or NULL. */

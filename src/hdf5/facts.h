@@ -1,98 +1,76 @@
-/* Reads facts about native objects without a public HDF5 call.
+/* What a hook may ask about the program's objects, and what asking costs.
  *
- * A public query costs about 1,200 instructions and clears the error stack, and some have effects
- * that a program can see: H5Dget_space grows a virtual dataset, H5Iget_name searches the whole file
- * for an anonymous object, and either can send MPI messages. These use accessors that every shared
- * libhdf5 exports for its own tests, and the first members of three of its structures. They do no
- * I/O and push no errors. hdf5/binding.c admits only the releases on which that was tested.
- * The caller holds HDF5's lock, as every hook does. */
+ * Each question has two answers. facts_private.c reads HDF5's internals, in a few dozen
+ * instructions. facts_public.c uses the public interface, at 1,200 or more, and is taken wherever
+ * the internals are not those that h5san knows.
+ *
+ * Unless its comment says otherwise, a question does no I/O, sends no MPI message, calls none of
+ * the program's callbacks and leaves the metadata cache as it is. An id or a `source` in an answer
+ * is not the caller's to close, and lasts until h5san's lock is released. */
 #ifndef H5SAN_HDF5_FACTS_H
 #define H5SAN_HDF5_FACTS_H
 
-#include "hdf5/binding.h"
+#include "base/words.h"
+#include "hdf5/guard.h"
+#include "model/ledger.h"
+#include "model/ranks.h"
 
-struct place {
-    void *file; /* native */
-    haddr_t address;
-    const char *name; /* NULL if the object has none; an attribute gives its owner's */
+extern bool uses_internals;
+
+/* Why it does not, once that is so. */
+extern struct text why_public;
+
+/* Chooses the back end. There is no way back to the private one. */
+void facts_choose(bool internals_wanted);
+
+struct identity {
+    unsigned long file; /* the same for all handles to one open file, and never used again */
+    haddr_t address;    /* for an attribute, its owner's; undefined for a file */
 };
 
-bool peek_place(void *object, H5I_type_t type, struct place *place);
+/* A native token is the address, lowest byte first. */
+static inline struct identity identity_in(const H5O_info2_t *info)
+{
+    struct identity identity = {info->fileno, 0};
+
+    for (size_t i = sizeof identity.address; i-- > 0;)
+        identity.address = identity.address << 8 | info->token.__data[i];
+    return identity;
+}
 
 struct file_facts {
-    unsigned long number; /* the same for all handles to one open file, and never used again */
     const char *name, *folder;
-    const char *real_name; /* where the name leads if it is a symbolic link */
     bool writable, uses_mpi;
-    bool is_plain; /* its driver keeps it in one file, under its name */
 };
 
-void peek_file(void *file, struct file_facts *facts);
-uintptr_t peek_communicator(void *file);
-
-/* Whether something that the hooks do not see will keep the object's file open once the object is
- * closed: a mount, a virtual dataset, an id from H5Iget_file_id. */
-bool peek_file_outlives(void *object, H5I_type_t type);
-
-/* What all handles to one dataset share. The dataspace is its true current extent. */
-struct stored {
-    size_t handles;
-    bool closing;
-    hid_t type_id;
-    void *type, *space;
-    hid_t creation_list;
+/* A dataspace's shape and the outline of its selection. */
+struct space {
+    uintptr_t source; /* 0 for H5S_BLOCK */
+    unsigned ndims;
+    enum selection_kind kind;
+    bool accepted;  /* HDF5's own check of the selection passes */
+    uint64_t count; /* selected elements */
+    extent_t dimensions[MAX_DIMS];
+    extent_t low[MAX_DIMS], high[MAX_DIMS]; /* inclusive, offset applied; set only if `bounded` */
+    bool bounded;
 };
 
-/* Whether a dataset is laid out as `struct stored` says; ask before trusting peek_stored. */
-bool peek_layout_fits(void *dataset);
-const struct stored *peek_stored(const void *dataset);
-haddr_t peek_dataset_address(const void *dataset);
+static inline enum selection_kind selection_kind_of(H5S_sel_type type)
+{
+    return type == H5S_SEL_HYPERSLABS ? SELECTION_HYPERSLAB
+           : type == H5S_SEL_ALL      ? SELECTION_ALL
+           : type == H5S_SEL_POINTS   ? SELECTION_POINTS
+                                      : SELECTION_NONE;
+}
 
-/* HDF5's own creation list, which is many times cheaper than a copy. For reading the layout and the
- * filters only, and never to be closed. Negative if it cannot be had. Needs a guard. */
-hid_t peek_creation_list(const void *dataset);
-
-/* New ids for the type and the extent of the dataset at that address, from its header alone.
- * Opening it would also load what the header points to, and a heap that is loaded attracts the
- * file's next variable-length value. Unlike the rest, this can read the file. Needs a guard. */
-void peek_header(void *file, haddr_t address, hid_t *type, hid_t *space);
-
-/* The object behind an id of that type, or NULL. */
-void *peek_id(hid_t id, H5I_type_t type);
-
-/* Copies the value of a property that the list's class has. False if `list` is not a list. */
-bool peek_property(hid_t list, const char *name, void *value);
-
-/* The communicator in a file access list that selects MPI-IO, or 0. */
-uintptr_t peek_listed_communicator(hid_t fapl);
-
-/* The size of an integer, float or enumeration type of up to 8 bytes, which has no padding; else 0.
- */
-size_t peek_plain_size(hid_t type);
-bool peek_has_variable_length(hid_t type);
-
-/* 0 if it is no datatype. */
-size_t peek_type_size(hid_t type);
-const void *peek_attribute_type(const void *attribute);
-
-/* False if the types are equal, or of a kind whose conversion loses nothing that h5san looks for.
- */
-bool peek_types_may_differ(hid_t memory, const void *stored);
-
-bool peek_is_same_type(hid_t memory, const void *stored);
-
-/* Whether both are one integer or float type, which is quick to tell. */
-bool peek_is_same_number(hid_t memory, const void *stored);
-
-/* The predefined native number that equals the type, or a negative id. It cannot change. */
-hid_t peek_predefined_twin(hid_t type);
-
-/* Why the transfer that has just returned did not use selection I/O. Releases after 1.14.0 say,
- * unless the transfer list is the default one. */
-bool peek_has_selection_causes(void);
-uint32_t peek_selection_cause(void);
-
-/* The connector info in a file access list. */
-const void *peek_connector_info(hid_t fapl);
+#define QUESTION(result, name, parameters, arguments)                                              \
+    result private_##name parameters;                                                              \
+    ASIDE result public_##name parameters;                                                         \
+    static inline result name parameters                                                           \
+    {                                                                                              \
+        return RARELY(!uses_internals) ? public_##name arguments : private_##name arguments;       \
+    }
+#include "hdf5/facts.def"
+#undef QUESTION
 
 #endif

@@ -1,10 +1,59 @@
+/* Answers facts.h from accessors that a shared libhdf5 exports but declares in no public header,
+ * from private properties, and from the first members of a few structures. HDF5 promises none of
+ * these, so they are used only on a release that was tested, if every symbol resolves, and if the
+ * first dataset's members agree with what the accessors say. */
 #include "hdf5/facts.h"
+
+#include "base/system.h"
+#include "model/releases.h"
+#include "process/mpi.h"
 
 enum {
     FEATURE_HAS_MPI = 0x100,
-    FEATURE_LIKE_DEFAULT_DRIVER = 0x8000,
-    MESSAGE_DATATYPE = 3
+    MESSAGE_DATATYPE = 3,
+    XFER_COLLECTIVE = 1
 };
+
+#define INTERNALS(F)                                                                               \
+    F(void *, A_type, (const void *), true)                                                        \
+    F(herr_t, CX_get_no_selection_io_cause, (int32_t *), false)                                    \
+    F(haddr_t, CX_get_tag, (void), false)                                                          \
+    F(herr_t, D_flush_layout_to_dcpl, (const void *), false)                                       \
+    F(bool, F_file_id_exists, (const void *), true)                                                \
+    F(char *, F_get_extpath, (const void *), true)                                                 \
+    F(herr_t, F_get_fileno, (const void *, unsigned long *), true)                                 \
+    F(unsigned, F_get_intent, (const void *), true)                                                \
+    F(unsigned, F_get_nopen_objs, (const void *), true)                                            \
+    F(unsigned, F_get_nrefs, (const void *), true)                                                 \
+    F(char *, F_get_open_name, (const void *), true)                                               \
+    F(void *, F_get_parent, (const void *), true)                                                  \
+    F(bool, F_has_feature, (const void *, unsigned), true)                                         \
+    F(uintptr_t, F_mpi_get_comm, (const void *), false)                                            \
+    F(herr_t, G_loc_real, (void *, H5I_type_t, void *), true)                                      \
+    F(void *, I_object_verify, (hid_t, H5I_type_t), true)                                          \
+    F(hid_t, I_register, (H5I_type_t, const void *, bool), true)                                   \
+    F(void *, O_msg_read, (const void *, unsigned, void *), true)                                  \
+    F(herr_t, P_peek, (void *, const char *, void *), true)                                        \
+    F(hid_t, P_peek_driver, (void *), true)                                                        \
+    F(char *, RS_get_str, (const void *), true)                                                    \
+    F(void *, S_copy, (uintptr_t, bool, bool), true)                                               \
+    F(herr_t, S_get_select_bounds, (uintptr_t, hsize_t *, hsize_t *), true)                        \
+    F(hsize_t, S_get_select_npoints, (uintptr_t), true)                                            \
+    F(H5S_sel_type, S_get_select_type, (uintptr_t), true)                                          \
+    F(int, S_get_simple_extent_dims, (uintptr_t, hsize_t *, hsize_t *), true)                      \
+    F(H5S_class_t, S_get_simple_extent_type, (uintptr_t), true)                                    \
+    F(void *, S_read, (const void *), true)                                                        \
+    F(htri_t, S_select_shape_same, (uintptr_t, uintptr_t), true)                                   \
+    F(htri_t, S_select_valid, (uintptr_t), true)                                                   \
+    F(int, T_cmp, (const void *, const void *, bool), true)                                        \
+    F(H5T_class_t, T_get_class, (const void *, htri_t), true)                                      \
+    F(size_t, T_get_size, (const void *), true)                                                    \
+    F(htri_t, T_is_vl_storage, (const void *), true)
+
+static struct {
+#define MEMBER(result, name, parameters, required) result(*name) parameters;
+    INTERNALS(MEMBER)
+} internal;
 
 /* H5O_loc_t */
 struct header_location {
@@ -19,233 +68,364 @@ struct object_names {
     unsigned hidden;
 };
 
-/* H5D_t */
+/* H5D_t, and the H5D_shared_t that all handles to one dataset point to */
 struct native_dataset {
     struct header_location location;
     struct object_names names;
-    const struct stored *stored;
+    const struct {
+        size_t handles;
+        bool closing;
+        hid_t type_id;
+        void *type;
+        uintptr_t space;
+        hid_t creation_list;
+    } * shared;
 };
 
 /* H5G_loc_t */
-struct native_place {
+struct place {
     const struct header_location *location;
     const struct object_names *names;
 };
 
-bool peek_place(void *object, H5I_type_t type, struct place *place)
-{
-    struct native_place found;
+bool uses_internals;
+struct text why_public;
 
-    if (type == H5I_FILE) {
-        *place = (struct place){object, HADDR_UNDEF, "/"};
-        return true;
+COLD static void give_up(const char *why, const char *symbol)
+{
+    uses_internals = false;
+    text_format(&why_public, "HDF5 %u.%u.%u (%s) %s%s", binding.major, binding.minor,
+                binding.release, host.module.path, why, symbol);
+}
+
+static const char *missing_symbol(void)
+{
+#define LOAD(result, name, parameters, required)                                                   \
+    if (!address_load(host.handle, "H5" #name, &internal.name) && required)                        \
+        return "H5" #name;
+    INTERNALS(LOAD)
+    return NULL;
+}
+
+void facts_choose(bool internals_wanted)
+{
+    static bool has_chosen;
+    const char *missing;
+
+    if (has_chosen && (internals_wanted || !uses_internals))
+        return;
+    has_chosen = true;
+    uses_internals = false;
+    if (!internals_wanted)
+        text_add(&why_public, "internals=0 is set");
+    else if (!release_is_known(binding.major, binding.minor))
+        give_up("is newer than those whose internals h5san knows, " KNOWN_RELEASES, "");
+    else if ((missing = missing_symbol()))
+        give_up("does not export ", missing);
+    else
+        uses_internals = true;
+}
+
+static void *object_of_id(hid_t id, H5I_type_t type)
+{
+    return id > 0 ? internal.I_object_verify(id, type) : NULL;
+}
+
+static bool read_property(hid_t list, const char *name, void *value)
+{
+    void *object = object_of_id(list, H5I_GENPROP_LST);
+
+    return object && internal.P_peek(object, name, value) >= 0;
+}
+
+static bool find_place(void *object, H5I_type_t type, struct place *place)
+{
+    return (type == H5I_GROUP || type == H5I_DATASET || type == H5I_ATTR || type == H5I_DATATYPE) &&
+           internal.G_loc_real(object, type, place) >= 0 && place->location->file;
+}
+
+static void *file_of(void *object, H5I_type_t type)
+{
+    struct place place;
+
+    if (type == H5I_FILE)
+        return object;
+    return find_place(object, type, &place) ? place.location->file : NULL;
+}
+
+COLD static bool layout_fits(struct native_dataset *dataset)
+{
+    struct place found;
+
+    return internal.G_loc_real(dataset, H5I_DATASET, &found) >= 0 &&
+           found.location == &dataset->location && found.names == &dataset->names &&
+           dataset->shared && dataset->shared->type &&
+           object_of_id(dataset->shared->type_id, H5I_DATATYPE) == dataset->shared->type &&
+           object_of_id(dataset->shared->creation_list, H5I_GENPROP_LST);
+}
+
+bool private_object_identify(void *object, H5I_type_t type, struct identity *identity)
+{
+    static bool has_seen_dataset;
+    struct place place = {&(struct header_location){object, HADDR_UNDEF}};
+
+    if (type == H5I_DATASET && !has_seen_dataset && !(has_seen_dataset = layout_fits(object))) {
+        give_up("keeps datasets in a form that h5san does not know", "");
+        return public_object_identify(object, type, identity);
     }
-    if (type != H5I_GROUP && type != H5I_DATASET && type != H5I_ATTR && type != H5I_DATATYPE)
+    if (type != H5I_FILE && !find_place(object, type, &place))
         return false;
-    if (h5.G_loc_real(object, type, &found) < 0 || !found.location->file)
+    identity->address = place.location->address;
+    return internal.F_get_fileno(place.location->file, &identity->file) >= 0;
+}
+
+const char *private_object_name(void *object, H5I_type_t type)
+{
+    struct place place;
+
+    if (!find_place(object, type, &place))
+        return type == H5I_FILE ? "/" : NULL;
+    void *name = place.names->full ? place.names->full : place.names->as_opened;
+    return name ? internal.RS_get_str(name) : NULL;
+}
+
+bool private_file_describe(void *object, H5I_type_t type, struct file_facts *facts)
+{
+    void *file = file_of(object, type);
+
+    if (file)
+        *facts = (struct file_facts){internal.F_get_open_name(file), internal.F_get_extpath(file),
+                                     internal.F_get_intent(file) & FILE_FLAG_WRITE,
+                                     internal.F_mpi_get_comm &&
+                                         internal.F_has_feature(file, FEATURE_HAS_MPI)};
+    return file;
+}
+
+bool private_file_ranks(void *object, H5I_type_t type, struct ranks *ranks)
+{
+    return mpi_members(internal.F_mpi_get_comm(file_of(object, type)), ranks);
+}
+
+bool private_file_outlives(void *object, H5I_type_t type)
+{
+    void *file = file_of(object, type);
+    bool is_file = type == H5I_FILE;
+
+    return !file || internal.F_get_nrefs(file) > 1 || internal.F_get_parent(file) ||
+           internal.F_get_nopen_objs(file) > !is_file ||
+           (!is_file && internal.F_file_id_exists(file));
+}
+
+static hid_t lend(H5I_type_t type, void *object)
+{
+    return object ? guard_lend(internal.I_register(type, object, true)) : H5I_INVALID_HID;
+}
+
+bool private_header_describe(void *object, H5I_type_t type, haddr_t address, hid_t *stored,
+                             hid_t *space)
+{
+    struct header_location location = {file_of(object, type), address};
+
+    h5();
+    *stored = lend(H5I_DATATYPE, internal.O_msg_read(&location, MESSAGE_DATATYPE, NULL));
+    *space = lend(H5I_DATASPACE, internal.S_read(&location));
+    return *stored >= 0 && *space >= 0;
+}
+
+uintptr_t private_dataset_space(void *dataset)
+{
+    return ((const struct native_dataset *)dataset)->shared->space;
+}
+
+bool private_dataset_hides_extent(hid_t creation_list)
+{
+    (void)creation_list;
+    return false;
+}
+
+hid_t private_dataset_type(void *dataset)
+{
+    return ((const struct native_dataset *)dataset)->shared->type_id;
+}
+
+hid_t private_dataset_creation_list(void *dataset)
+{
+    h5();
+    /* From 2.0 on, the layout is put into the list only when someone asks for it. */
+    if (binding.major >= 2 &&
+        (!internal.D_flush_layout_to_dcpl || internal.D_flush_layout_to_dcpl(dataset) < 0))
+        return public_dataset_creation_list(dataset);
+    return ((const struct native_dataset *)dataset)->shared->creation_list;
+}
+
+static bool is_type(hid_t type, const void *other)
+{
+    const void *object = object_of_id(type, H5I_DATATYPE);
+
+    return object && other && internal.T_cmp(object, other, false) == 0;
+}
+
+bool private_dataset_has_type(void *dataset, hid_t type)
+{
+    return is_type(type, ((const struct native_dataset *)dataset)->shared->type);
+}
+
+bool private_attribute_has_type(void *attribute, hid_t type)
+{
+    return is_type(type, internal.A_type(attribute));
+}
+
+/* HDF5 sets a tag while it works on one dataset, unless it reads them all at once. A plain number
+ * then still comes with the dataset's type object, which datasets that were just created may share.
+ */
+int private_dataset_is_converting(void *dataset, hid_t from)
+{
+    const struct native_dataset *self = dataset;
+
+    if (internal.CX_get_tag && internal.CX_get_tag() == self->location.address)
+        return 2;
+    return self->shared->type == object_of_id(from, H5I_DATATYPE);
+}
+
+bool private_id_is(hid_t id, H5I_type_t type)
+{
+    return object_of_id(id, type);
+}
+
+H5T_class_t private_type_class(hid_t type)
+{
+    const void *object = object_of_id(type, H5I_DATATYPE);
+
+    return object ? internal.T_get_class(object, true) : H5T_NO_CLASS;
+}
+
+size_t private_type_size(hid_t type)
+{
+    const void *object = object_of_id(type, H5I_DATATYPE);
+
+    return object ? internal.T_get_size(object) : 0;
+}
+
+bool private_types_equal(hid_t a, hid_t b)
+{
+    return is_type(a, object_of_id(b, H5I_DATATYPE));
+}
+
+bool private_type_is_variable(hid_t type)
+{
+    const void *object = object_of_id(type, H5I_DATATYPE);
+
+    return object && internal.T_is_vl_storage(object) > 0;
+}
+
+uintptr_t private_space_of_id(hid_t id)
+{
+    return (uintptr_t)object_of_id(id, H5I_DATASPACE);
+}
+
+uintptr_t private_space_of_list(hid_t transfer_list)
+{
+    uintptr_t listed = 0;
+
+    read_property(transfer_list, "dset_io_selection", &listed);
+    return listed;
+}
+
+bool private_space_read(struct space *space, uintptr_t source)
+{
+    if (!source || internal.S_get_simple_extent_type(source) == H5S_NO_CLASS)
         return false;
-    void *name = found.names->full ? found.names->full : found.names->as_opened;
-    *place = (struct place){found.location->file, found.location->address,
-                            name ? h5.RS_get_str(name) : NULL};
+    space->source = source;
+    space->ndims = (unsigned)internal.S_get_simple_extent_dims(source, space->dimensions, NULL);
+    space->count = internal.S_get_select_npoints(source);
+    space->kind =
+        space->count ? selection_kind_of(internal.S_get_select_type(source)) : SELECTION_NONE;
+    space->accepted =
+        !space->count || space->kind == SELECTION_ALL || internal.S_select_valid(source) > 0;
+    space->bounded = false;
     return true;
 }
 
-void peek_file(void *file, struct file_facts *facts)
+bool private_space_read_bounds(struct space *space)
 {
-    h5.F_get_fileno(file, &facts->number);
-    facts->name = h5.F_get_open_name(file);
-    facts->folder = h5.F_get_extpath(file);
-    facts->real_name = h5.F_get_actual_name(file);
-    facts->is_plain = h5.F_has_feature(file, FEATURE_LIKE_DEFAULT_DRIVER);
-    facts->writable = h5.F_get_intent(file) & FILE_FLAG_WRITE;
-    facts->uses_mpi = h5.F_mpi_get_comm && h5.F_has_feature(file, FEATURE_HAS_MPI);
+    return internal.S_get_select_bounds(space->source, space->low, space->high) >= 0;
 }
 
-uintptr_t peek_communicator(void *file)
+bool private_space_limits(const struct space *space, extent_t *maximum)
 {
-    return h5.F_mpi_get_comm(file);
+    return internal.S_get_simple_extent_dims(space->source, NULL, maximum) >= 0;
 }
 
-bool peek_file_outlives(void *object, H5I_type_t type)
+bool private_space_is_null(const struct space *space)
 {
-    struct place place;
-    bool is_file = type == H5I_FILE;
-
-    return !peek_place(object, type, &place) || h5.F_get_nrefs(place.file) > 1 ||
-           h5.F_get_parent(place.file) || h5.F_get_nopen_objs(place.file) > !is_file ||
-           (!is_file && h5.F_file_id_exists(place.file));
+    return internal.S_get_simple_extent_type(space->source) == H5S_NULL;
 }
 
-const struct stored *peek_stored(const void *dataset)
+bool private_space_same_shape(const struct space *a, const struct space *b)
 {
-    return ((const struct native_dataset *)dataset)->stored;
+    return internal.S_select_shape_same(a->source, b->source) != 0;
 }
 
-haddr_t peek_dataset_address(const void *dataset)
+hid_t private_space_copy(const struct space *space)
 {
-    return ((const struct native_dataset *)dataset)->location.address;
+    h5();
+    void *copy = internal.S_copy(space->source, false, true);
+    return copy ? internal.I_register(H5I_DATASPACE, copy, true) : H5I_INVALID_HID;
 }
 
-hid_t peek_creation_list(const void *dataset)
-{
-    /* From 2.0 on, the layout is put into the list only when someone asks for it. */
-    if (h5.major >= 2 && (!h5.D_flush_layout_to_dcpl || h5.D_flush_layout_to_dcpl(dataset) < 0))
-        return H5I_INVALID_HID;
-    return peek_stored(dataset)->creation_list;
-}
-
-bool peek_layout_fits(void *dataset)
-{
-    const struct native_dataset *expected = dataset;
-    struct native_place found;
-
-    return h5.G_loc_real(dataset, H5I_DATASET, &found) >= 0 &&
-           found.location == &expected->location && found.names == &expected->names &&
-           expected->stored && expected->stored->type &&
-           peek_id(expected->stored->type_id, H5I_DATATYPE) == expected->stored->type &&
-           peek_id(expected->stored->creation_list, H5I_GENPROP_LST);
-}
-
-void peek_header(void *file, haddr_t address, hid_t *type, hid_t *space)
-{
-    struct header_location location = {file, address};
-    void *stored = h5.O_msg_read(&location, MESSAGE_DATATYPE, NULL), *extent = h5.S_read(&location);
-
-    *type = stored ? h5.I_register(H5I_DATATYPE, stored, true) : H5I_INVALID_HID;
-    *space = extent ? h5.I_register(H5I_DATASPACE, extent, true) : H5I_INVALID_HID;
-}
-
-void *peek_id(hid_t id, H5I_type_t type)
-{
-    return id > 0 ? h5.I_object_verify(id, type) : NULL;
-}
-
-bool peek_property(hid_t list, const char *name, void *value)
-{
-    void *object = peek_id(list, H5I_GENPROP_LST);
-
-    return object && h5.P_peek(object, name, value) >= 0;
-}
-
-const void *peek_connector_info(hid_t fapl)
+const void *private_connector_info(hid_t access_list)
 {
     struct {
         int64_t connector; /* an id in 1.14, a pointer in 2.x */
         const void *info;
     } property = {0, NULL};
 
-    peek_property(fapl, "vol_connector_info", &property);
+    read_property(access_list, "vol_connector_info", &property);
     return property.info;
 }
 
-uintptr_t peek_listed_communicator(hid_t fapl)
+bool private_list_ranks(hid_t access_list, struct ranks *ranks)
 {
+    void *list = internal.F_mpi_get_comm ? object_of_id(access_list, H5I_GENPROP_LST) : NULL;
     /* The start of H5FD_class_t. */
     const struct {
         unsigned version;
         int value;
         const char *name;
-    } *driver = NULL;
-    void *list = peek_id(fapl, H5I_GENPROP_LST);
+    } *driver = list ? object_of_id(internal.P_peek_driver(list), H5I_VFL) : NULL;
     uintptr_t communicator = 0;
 
-    if (list)
-        driver = peek_id(h5.P_peek_driver(list), H5I_VFL);
-    if (driver && string_compare(driver->name, "mpio") == 0)
-        peek_property(fapl, "mpi_params_comm", &communicator);
-    return communicator;
+    return driver && string_compare(driver->name, "mpio") == 0 &&
+           read_property(access_list, "mpi_params_comm", &communicator) &&
+           mpi_members(communicator, ranks);
 }
 
-/* A variable-length string counts as a sequence. */
-static H5T_class_t class_of(const void *type)
+bool private_list_is_collective(hid_t transfer_list)
 {
-    return type ? h5.T_get_class(type, true) : H5T_NO_CLASS;
+    int mode = 0;
+
+    return read_property(transfer_list, "io_xfer_mode", &mode) && mode == XFER_COLLECTIVE;
 }
 
-size_t peek_plain_size(hid_t type)
+bool private_list_has_transform(hid_t transfer_list)
 {
-    const void *object = peek_id(type, H5I_DATATYPE);
-    H5T_class_t class = class_of(object);
-    size_t size =
-        class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM ? h5.T_get_size(object) : 0;
+    void *transform = NULL;
 
-    return size <= sizeof(uint64_t) ? size : 0;
+    return read_property(transfer_list, "data_transform", &transform) && transform;
 }
 
-bool peek_has_variable_length(hid_t type)
+bool private_list_io_mode(hid_t transfer_list, bool uses_mpi, struct io_mode *mode)
 {
-    const void *object = peek_id(type, H5I_DATATYPE);
-
-    return object && h5.T_is_vl_storage(object) > 0;
+    if (internal.CX_get_no_selection_io_cause)
+        read_property(transfer_list, "no_selection_io_cause", &mode->selection_cause);
+    return !uses_mpi ||
+           (read_property(transfer_list, "actual_io_mode", &mode->mode) &&
+            read_property(transfer_list, "local_no_collective_cause", &mode->local_cause) &&
+            read_property(transfer_list, "global_no_collective_cause", &mode->global_cause));
 }
 
-size_t peek_type_size(hid_t type)
+bool private_context_io_mode(struct io_mode *mode)
 {
-    const void *object = peek_id(type, H5I_DATATYPE);
-
-    return object ? h5.T_get_size(object) : 0;
-}
-
-const void *peek_attribute_type(const void *attribute)
-{
-    return h5.A_type(attribute);
-}
-
-bool peek_types_may_differ(hid_t memory, const void *stored)
-{
-    const void *object = peek_id(memory, H5I_DATATYPE);
-    H5T_class_t class = class_of(object);
-
-    return object && class != H5T_OPAQUE && class != H5T_VLEN && class != H5T_REFERENCE &&
-           class != H5T_ENUM && h5.T_cmp(object, stored, false) != 0;
-}
-
-bool peek_is_same_type(hid_t memory, const void *stored)
-{
-    const void *object = peek_id(memory, H5I_DATATYPE);
-
-    return object && h5.T_cmp(object, stored, false) == 0;
-}
-
-bool peek_is_same_number(hid_t memory, const void *stored)
-{
-    const void *object = peek_id(memory, H5I_DATATYPE);
-    H5T_class_t class = class_of(object);
-
-    return (class == H5T_INTEGER || class == H5T_FLOAT) && h5.T_cmp(object, stored, false) == 0;
-}
-
-hid_t peek_predefined_twin(hid_t type)
-{
-    const void *object = peek_id(type, H5I_DATATYPE);
-    H5T_class_t class = class_of(object);
-    size_t size = object ? h5.T_get_size(object) : 0;
-    const struct {
-        H5T_class_t class;
-        size_t size;
-        const hid_t *id;
-    } twins[] = {{H5T_FLOAT, 8, h5.T_NATIVE_DOUBLE_g},  {H5T_FLOAT, 4, h5.T_NATIVE_FLOAT_g},
-                 {H5T_INTEGER, 8, h5.T_NATIVE_INT64_g}, {H5T_INTEGER, 8, h5.T_NATIVE_UINT64_g},
-                 {H5T_INTEGER, 4, h5.T_NATIVE_INT32_g}, {H5T_INTEGER, 4, h5.T_NATIVE_UINT32_g},
-                 {H5T_INTEGER, 2, h5.T_NATIVE_INT16_g}, {H5T_INTEGER, 2, h5.T_NATIVE_UINT16_g},
-                 {H5T_INTEGER, 1, h5.T_NATIVE_INT8_g},  {H5T_INTEGER, 1, h5.T_NATIVE_UINT8_g}};
-
-    for (size_t i = 0; i < LENGTH(twins); i++)
-        if (twins[i].class == class && twins[i].size == size &&
-            peek_is_same_number(*twins[i].id, object))
-            return *twins[i].id;
-    return H5I_INVALID_HID;
-}
-
-bool peek_has_selection_causes(void)
-{
-    return h5.CX_get_no_selection_io_cause != NULL;
-}
-
-uint32_t peek_selection_cause(void)
-{
-    uint32_t cause = 0;
-
-    h5.CX_get_no_selection_io_cause(&cause);
-    return cause;
+    return internal.CX_get_no_selection_io_cause &&
+           internal.CX_get_no_selection_io_cause(&mode->selection_cause) >= 0;
 }

@@ -13,8 +13,9 @@ static bool try_in(const char *folder, size_t length, const char *name,
 {
     struct text path = {0}, absolute = {0};
 
-    if (search->folder && length >= strlen(ORIGIN) && string_starts(folder, ORIGIN)) {
-        text_add(&path, search->folder);
+    if (length >= strlen(ORIGIN) && string_starts(folder, ORIGIN)) {
+        text_append(&path, search->referrer,
+                    (size_t)(path_base(search->referrer) - search->referrer));
         folder += strlen(ORIGIN);
         length -= strlen(ORIGIN);
     }
@@ -44,17 +45,24 @@ static bool try_each(const char *folders, const char *name, const struct file_se
     return false;
 }
 
+static bool try_beside(const char *file, const char *name, const struct file_search *search,
+                       struct text *result)
+{
+    return file && try_in(file, (size_t)(path_base(file) - file), name, search, result);
+}
+
 bool file_search(const struct file_search *search, struct text *path)
 {
     bool is_absolute = search->name[0] == '/';
     const char *name = is_absolute ? path_base(search->name) : search->name;
 
-    return (is_absolute && try_in("", 0, search->name, search, path)) ||
-           try_each(getenv(search->variable), name, search, path) ||
-           try_each(search->prefix, name, search, path) ||
-           (search->folder && try_in(search->folder, strlen(search->folder), name, search, path)) ||
-           try_in("", 0, name, search, path) ||
-           (search->real_name && search->real_name[0] == '/' &&
-            try_in(search->real_name, (size_t)(path_base(search->real_name) - search->real_name),
-                   name, search, path));
+    char *target = realpath(search->referrer, NULL); /* if that is a symbolic link */
+    bool found = (is_absolute && try_in("", 0, search->name, search, path)) ||
+                 try_each(getenv(search->variable), name, search, path) ||
+                 try_each(search->prefix, name, search, path) ||
+                 try_beside(search->referrer, name, search, path) ||
+                 try_in("", 0, name, search, path) || try_beside(target, name, search, path);
+
+    free(target);
+    return found;
 }

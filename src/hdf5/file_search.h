@@ -5,11 +5,10 @@
 #include "base/text.h"
 
 struct file_search {
-    const char *name;      /* as stored in the file */
-    const char *variable;  /* HDF5_EXT_PREFIX or HDF5_VDS_PREFIX */
-    const char *prefix;    /* from the access list; may be NULL */
-    const char *folder;    /* of the file that refers to it; may be NULL */
-    const char *real_name; /* of that file, if its name is a symbolic link; may be NULL */
+    const char *name;     /* as stored in the file */
+    const char *variable; /* HDF5_EXT_PREFIX or HDF5_VDS_PREFIX */
+    const char *prefix;   /* from the access list; may be NULL */
+    const char *referrer; /* the absolute path of the file that refers to it */
 };
 
 /* If there is such a file, `path` gets it. Otherwise `path` gets the list of places tried. */

@@ -1,5 +1,7 @@
 #include "hdf5/guard.h"
 
+#include "base/table.h"
+
 #include <stdatomic.h>
 #include <string.h>
 
@@ -13,47 +15,112 @@ struct errand {
 static _Atomic hid_t list = H5I_INVALID_HID;
 static _Thread_local const struct errand *errand;
 
+static struct {
+    bool has_floats, has_errors;
+    fenv_t floats;
+    struct guard errors;
+    hid_t *lent;
+    size_t lent_count;
+} raised;
+
 void guard_enter(struct guard *guard)
 {
     *guard = (struct guard){.stack = H5I_INVALID_HID};
-    feholdexcept(&guard->floats);
-    if (h5.Eget_num(H5E_DEFAULT) > 0)
-        guard->stack = h5.Eget_current_stack();
-    h5.Eauto_is_v2(H5E_DEFAULT, &guard->is_version_2);
+    if (binding.Eget_num(H5E_DEFAULT) > 0)
+        guard->stack = binding.Eget_current_stack();
+    binding.Eauto_is_v2(H5E_DEFAULT, &guard->is_version_2);
     if (guard->is_version_2)
-        h5.Eget_auto2(H5E_DEFAULT, &guard->handler, &guard->handler_data);
+        binding.Eget_auto2(H5E_DEFAULT, &guard->handler, &guard->handler_data);
     else
-        h5.Eget_auto1(&guard->old_handler, &guard->handler_data);
+        binding.Eget_auto1(&guard->old_handler, &guard->handler_data);
     if (guard->handler || guard->old_handler)
-        h5.Eset_auto2(H5E_DEFAULT, NULL, NULL);
+        binding.Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
 void guard_leave(const struct guard *guard)
 {
     if (guard->handler)
-        h5.Eset_auto2(H5E_DEFAULT, guard->handler, guard->handler_data);
+        binding.Eset_auto2(H5E_DEFAULT, guard->handler, guard->handler_data);
     else if (guard->old_handler)
-        h5.Eset_auto1(guard->old_handler, guard->handler_data);
+        binding.Eset_auto1(guard->old_handler, guard->handler_data);
     if (guard->stack >= 0)
-        h5.Eset_current_stack(guard->stack);
+        binding.Eset_current_stack(guard->stack);
     else
-        h5.Eclear2(H5E_DEFAULT);
-    fesetenv(&guard->floats);
+        binding.Eclear2(H5E_DEFAULT);
 }
 
-bool guard_hdf5_prints(const struct guard *guard)
+ASIDE void guard_floats(void)
 {
+    if (!raised.has_floats)
+        feholdexcept(&raised.floats);
+    raised.has_floats = true;
+}
+
+ASIDE const struct hdf5 *h5(void)
+{
+    if (!raised.has_errors) {
+        guard_floats();
+        guard_enter(&raised.errors);
+        raised.has_errors = true;
+    }
+    return &binding;
+}
+
+const H5VL_class_t *ask_native(void)
+{
+    h5();
+    return native;
+}
+
+hid_t guard_lend(hid_t id)
+{
+    hid_t *slot = id < 0 ? NULL : array_add(&raised.lent, &raised.lent_count, sizeof id);
+
+    if (slot)
+        return *slot = id;
+    if (id >= 0)
+        h5()->Idec_ref(id);
+    return H5I_INVALID_HID;
+}
+
+hid_t guard_error_stack(void)
+{
+    h5();
+    return raised.errors.stack;
+}
+
+ASIDE static void lower(void)
+{
+    while (raised.lent_count)
+        h5()->Idec_ref(raised.lent[--raised.lent_count]);
+    if (raised.has_errors)
+        guard_leave(&raised.errors);
+    fesetenv(&raised.floats);
+    raised.has_errors = raised.has_floats = false;
+}
+
+void guard_lower(void)
+{
+    if (RARELY(raised.has_floats))
+        lower();
+}
+
+bool guard_hdf5_prints(void)
+{
+    const struct guard *guard = &raised.errors;
     void *handler;
+
+    h5();
 
     memcpy(&handler, guard->handler ? (const void *)&guard->handler : &guard->old_handler,
            sizeof handler);
-    return library_contains(handler);
+    return host_contains(handler);
 }
 
 void error_push_refusal(const char *reason)
 {
-    h5.Epush2(H5E_DEFAULT, "h5san", "h5san", 0, *h5.E_ERR_CLS_g, *h5.E_DATASPACE_g,
-              *h5.E_BADRANGE_g, "%s", reason);
+    binding.Epush2(H5E_DEFAULT, "h5san", "h5san", 0, *binding.E_ERR_CLS_g, *binding.E_DATASPACE_g,
+                   *binding.E_BADRANGE_g, "%s", reason);
 }
 
 static herr_t on_get(hid_t id, const char *name, size_t size, void *value)
@@ -69,10 +136,10 @@ static hid_t make_list(void)
     hid_t none = H5I_INVALID_HID;
 
     guard_enter(&guard);
-    hid_t made = h5.Pcreate(*h5.P_CLS_LINK_CREATE_ID_g);
-    if (h5.Pinsert2(made, CONTEXT_PROPERTY, 1, "", NULL, on_get, NULL, NULL, NULL, NULL) < 0 ||
+    hid_t made = binding.Pcreate(*binding.P_CLS_LINK_CREATE_ID_g);
+    if (binding.Pinsert2(made, CONTEXT_PROPERTY, 1, "", NULL, on_get, NULL, NULL, NULL, NULL) < 0 ||
         !atomic_compare_exchange_strong(&list, &none, made))
-        h5.Pclose(made);
+        binding.Pclose(made);
     guard_leave(&guard);
     return list;
 }
@@ -85,7 +152,7 @@ bool context_run(void (*function)(void *), void *argument)
     if (list < 0 && make_list() < 0)
         return false;
     errand = &mine;
-    herr_t status = h5.Pget(list, CONTEXT_PROPERTY, &value);
+    herr_t status = binding.Pget(list, CONTEXT_PROPERTY, &value);
     errand = outer;
     return status >= 0;
 }

@@ -1,6 +1,8 @@
-/* Keeps h5san's own HDF5 calls from showing: nearly every public call clears the error stack, and
- * a failing one runs the program's error handler. A guard also holds the floating-point flags and
- * traps. Guards nest. */
+/* Keeps h5san's own HDF5 calls and arithmetic from showing. Nearly every public call clears the
+ * error stack, a failing one runs the program's error handler, and comparing a NaN can trap.
+ *
+ * Code under h5san's lock need not think of this: it reaches HDF5 through h5() and ask_native(),
+ * the first use of which raises the guard, and the envelope lowers it as it gives up the lock. */
 #ifndef H5SAN_HDF5_GUARD_H
 #define H5SAN_HDF5_GUARD_H
 
@@ -8,22 +10,39 @@
 
 #include <fenv.h>
 
+/* The public functions: h5()->Sclose(space). */
+const struct hdf5 *h5(void);
+
+/* The native connector, for h5san's own questions. */
+const H5VL_class_t *ask_native(void);
+
+/* Before floating-point arithmetic on the program's values. The two above include it. */
+void guard_floats(void);
+
+/* Returns the id, and closes it when the guard is lowered. */
+hid_t guard_lend(hid_t id);
+
+/* The error stack that the program's call has left; negative if it is empty. */
+hid_t guard_error_stack(void);
+
+/* Whether HDF5 prints this thread's failures itself. */
+bool guard_hdf5_prints(void);
+
+void guard_lower(void);
+
+/* The same protection for code that does not hold h5san's lock. These nest. */
 struct guard {
     hid_t stack;
     unsigned is_version_2;
     H5E_auto2_t handler;
     herr_t (*old_handler)(void *);
     void *handler_data;
-    fenv_t floats;
 };
 
 ASIDE void guard_enter(struct guard *guard);
 ASIDE void guard_leave(const struct guard *guard);
 
-/* Whether HDF5 prints this thread's failures itself. Not for use inside another guard. */
-bool guard_hdf5_prints(const struct guard *guard);
-
-/* Puts h5san's reason for refusing a call on the error stack. */
+/* Puts h5san's reason for refusing a call on the error stack. Not under the guard. */
 void error_push_refusal(const char *reason);
 
 /* Runs `function` with HDF5's lock held, inside an API context of its own. HDF5 stores a transfer's

@@ -8,17 +8,17 @@
 static bool read_float_layout(hid_t type, struct number_type *number)
 {
     size_t sign_at, exponent_at, exponent_bits, mantissa_at, mantissa_bits, size = number->size;
-    bool implied = h5.Tget_norm(type) == H5T_NORM_IMPLIED;
+    bool implied = h5()->Tget_norm(type) == H5T_NORM_IMPLIED;
 
-    if (h5.Tget_fields(type, &sign_at, &exponent_at, &exponent_bits, &mantissa_at, &mantissa_bits) <
-        0)
+    if (h5()->Tget_fields(type, &sign_at, &exponent_at, &exponent_bits, &mantissa_at,
+                          &mantissa_bits) < 0)
         return false;
     number->offset = (unsigned)mantissa_at;
     number->digits = (unsigned)mantissa_bits + implied;
     number->sign_at = (unsigned)sign_at;
     number->exponent_at = (unsigned)exponent_at;
     number->exponent_bits = (unsigned)exponent_bits;
-    number->bias = (int)h5.Tget_ebias(type);
+    number->bias = (int)h5()->Tget_ebias(type);
     number->is_native = !number->swapped && !mantissa_at &&
                         sign_at == mantissa_bits + exponent_bits &&
                         ((size == sizeof(float) && number->digits == FLT_MANT_DIG &&
@@ -32,20 +32,20 @@ static bool read_float_layout(hid_t type, struct number_type *number)
 
 bool number_layout_of(hid_t type, struct number_type *number)
 {
-    H5T_class_t class = h5.Tget_class(type);
+    H5T_class_t class = h5()->Tget_class(type);
     H5T_order_t here = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? H5T_ORDER_LE : H5T_ORDER_BE;
 
     if ((class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM) ||
-        h5.Tget_order(type) == H5T_ORDER_VAX)
+        h5()->Tget_order(type) == H5T_ORDER_VAX)
         return false;
-    size_t size = h5.Tget_size(type);
+    size_t size = h5()->Tget_size(type);
     *number = (struct number_type){size, class == H5T_FLOAT,
-                                   class == H5T_FLOAT || h5.Tget_sign(type) == H5T_SGN_2,
-                                   size > 1 && h5.Tget_order(type) != here};
+                                   class == H5T_FLOAT || h5()->Tget_sign(type) == H5T_SGN_2,
+                                   size > 1 && h5()->Tget_order(type) != here};
     if (number->is_float)
         return read_float_layout(type, number);
-    number->offset = (unsigned)h5.Tget_offset(type);
-    number->digits = (unsigned)h5.Tget_precision(type);
+    number->offset = (unsigned)h5()->Tget_offset(type);
+    number->digits = (unsigned)h5()->Tget_precision(type);
     number->is_native = !number->swapped && number->digits == 8 * size && !(size & (size - 1));
     return size <= sizeof(uint64_t) && number->digits && number->offset < 8 * size;
 }
@@ -54,6 +54,36 @@ bool number_type_of(hid_t type, struct number_type *number)
 {
     return number_layout_of(type, number) && number->size <= sizeof(uint64_t) &&
            number->digits + number->exponent_bits == 8 * number->size;
+}
+
+size_t type_plain_size(hid_t type)
+{
+    H5T_class_t class = type_class(type);
+    size_t size =
+        class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM ? type_size(type) : 0;
+
+    return size <= sizeof(uint64_t) ? size : 0;
+}
+
+hid_t type_predefined_twin(hid_t type)
+{
+    H5T_class_t class = type_class(type);
+    size_t size = type_size(type);
+    const struct {
+        H5T_class_t class;
+        size_t size;
+        const hid_t *id;
+    } twins[] = {
+        {H5T_FLOAT, 8, binding.T_NATIVE_DOUBLE_g},  {H5T_FLOAT, 4, binding.T_NATIVE_FLOAT_g},
+        {H5T_INTEGER, 8, binding.T_NATIVE_INT64_g}, {H5T_INTEGER, 8, binding.T_NATIVE_UINT64_g},
+        {H5T_INTEGER, 4, binding.T_NATIVE_INT32_g}, {H5T_INTEGER, 4, binding.T_NATIVE_UINT32_g},
+        {H5T_INTEGER, 2, binding.T_NATIVE_INT16_g}, {H5T_INTEGER, 2, binding.T_NATIVE_UINT16_g},
+        {H5T_INTEGER, 1, binding.T_NATIVE_INT8_g},  {H5T_INTEGER, 1, binding.T_NATIVE_UINT8_g}};
+
+    for (size_t i = 0; i < LENGTH(twins); i++)
+        if (twins[i].class == class && twins[i].size == size && types_equal(*twins[i].id, type))
+            return *twins[i].id;
+    return H5I_INVALID_HID;
 }
 
 static uint64_t bit_field(uint64_t bits, unsigned at, unsigned count)

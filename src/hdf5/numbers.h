@@ -2,7 +2,7 @@
 #ifndef H5SAN_HDF5_NUMBERS_H
 #define H5SAN_HDF5_NUMBERS_H
 
-#include "hdf5/binding.h"
+#include "hdf5/facts.h"
 
 /* An integer or float type of up to 8 bytes, or the C compiler's long double. */
 struct number_type {
@@ -15,11 +15,18 @@ struct number_type {
     int bias;
 };
 
-/* False for any other type; an enumeration counts as its integer. Needs a guard. */
+/* False for any other type; an enumeration counts as its integer. */
 bool number_layout_of(hid_t type, struct number_type *number);
 
 /* The same, but only for a type of up to 8 bytes without padding bits. */
 bool number_type_of(hid_t type, struct number_type *number);
+
+/* The size of an integer, float or enumeration type of up to 8 bytes, which has no padding; else 0.
+ */
+size_t type_plain_size(hid_t type);
+
+/* The predefined native number that equals the type, or a negative id. It cannot change. */
+hid_t type_predefined_twin(hid_t type);
 
 /* Exact for all such types where long double has 64 bits of mantissa or more. */
 long double number_read(const struct number_type *number, const void *value);

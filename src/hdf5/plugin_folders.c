@@ -13,11 +13,11 @@
 /* The caller frees it. */
 static char *folder_at(unsigned index)
 {
-    ssize_t length = h5.PLget(index, NULL, 0);
+    ssize_t length = h5()->PLget(index, NULL, 0);
     char *folder = length > 0 ? calloc((size_t)length + 1, 1) : NULL;
 
     if (folder)
-        h5.PLget(index, folder, (size_t)length + 1);
+        h5()->PLget(index, folder, (size_t)length + 1);
     return folder;
 }
 
@@ -70,29 +70,26 @@ static void restore(void)
     struct text folders = {0};
     unsigned count = 0, place = 1;
 
-    if (h5.PLsize(&count) < 0 || !count ||
+    if (h5()->PLsize(&count) < 0 || !count ||
         !folder_ends(count - 1, count == 1 ? OWN_PLUGIN_FOLDER : END_OF_DEFAULTS))
         return;
     dl_iterate_phdr(add_defaults_of_netcdf, &folders);
     add_folders(&folders, plugin_path_built_in(native));
     /* These go before the folders that `h5san env` could only guess. */
     for (char *rest = folders.data, *folder; (folder = strsep(&rest, ":"));)
-        if (*folder && (count == 1 ? h5.PLappend(folder) : h5.PLinsert(folder, place)) >= 0)
+        if (*folder && (count == 1 ? h5()->PLappend(folder) : h5()->PLinsert(folder, place)) >= 0)
             place++;
     if (count > 1)
-        h5.PLremove(count + place - 2);
+        h5()->PLremove(count + place - 2);
     text_free(&folders);
 }
 
 void plugin_defaults_restore(void)
 {
-    struct guard guard;
 
     if (!plugin_defaults_are_hidden())
         return;
-    guard_enter(&guard);
     restore();
-    guard_leave(&guard);
 }
 
 void plugin_folders_settle(void)
@@ -101,7 +98,7 @@ void plugin_folders_settle(void)
 
     if (!(value && strstr(value, OWN_PLUGIN_FOLDER)) && dlsym(RTLD_DEFAULT, "Py_GetVersion") &&
         folder_ends(0, OWN_PLUGIN_FOLDER))
-        h5.PLremove(0);
+        h5()->PLremove(0);
     plugin_defaults_restore();
 }
 
@@ -110,7 +107,7 @@ void plugin_folders_list(struct text *out)
     struct text seen = {0}, entry = {0};
     unsigned count = 0;
 
-    h5.PLsize(&count);
+    h5()->PLsize(&count);
     for (unsigned i = 0; i < count; i++) {
         char *folder = folder_at(i);
         text_clear(&entry);

@@ -13,10 +13,10 @@ bool plugin_defaults_are_hidden(void);
 COLD void plugin_defaults_restore(void);
 
 /* For when the environment has loaded h5san: restores the defaults, and in Python takes off the
- * folder that the preload added, since h5py.h5pl edits the list by position. Needs a guard. */
+ * folder that the preload added, since h5py.h5pl edits the list by position. */
 void plugin_folders_settle(void);
 
-/* Appends the folders but for h5san's own, separated by commas. Needs a guard. */
+/* Appends the folders but for h5san's own, separated by commas. */
 void plugin_folders_list(struct text *out);
 
 /* NCZarr loads every library on the path itself, and gives up all filters at the first plugin of

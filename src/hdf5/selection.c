@@ -3,7 +3,8 @@
 #include "base/table.h"
 
 enum {
-    BATCH_WORDS = 1 << 16
+    BATCH_WORDS = 1 << 16,
+    RUNS_AT_ONCE = 128
 };
 
 /* HDF5 has no getter for the offset, but it shows in the bounds of a point far from zero. */
@@ -11,17 +12,17 @@ static bool read_offset(struct selection *selection)
 {
     const hsize_t far = UINT64_C(1) << 62;
     hsize_t start[MAX_DIMS], one[MAX_DIMS], low[MAX_DIMS], high[MAX_DIMS];
-    hid_t probe = h5.Scopy(selection->copy);
+    hid_t probe = h5()->Scopy(selection->copy);
 
     for (unsigned i = 0; i < MAX_DIMS; i++) {
         start[i] = far;
         one[i] = 1;
     }
-    bool known = h5.Sselect_hyperslab(probe, H5S_SELECT_SET, start, NULL, one, NULL) >= 0 &&
-                 h5.Sget_select_bounds(probe, low, high) >= 0;
+    bool known = h5()->Sselect_hyperslab(probe, H5S_SELECT_SET, start, NULL, one, NULL) >= 0 &&
+                 h5()->Sget_select_bounds(probe, low, high) >= 0;
     for (unsigned i = 0; known && i < selection->space->ndims; i++)
         selection->offset[i] = (hssize_t)(low[i] - far);
-    h5.Sclose(probe);
+    h5()->Sclose(probe);
     return known;
 }
 
@@ -65,9 +66,9 @@ bool selection_open(struct selection *selection, const struct space *space)
     if (selection->copy < 0 || !read_offset(selection))
         return false;
     selection->regular =
-        space->kind == SELECTION_HYPERSLAB && h5.Sis_regular_hyperslab(selection->copy) > 0 &&
-        h5.Sget_regular_hyperslab(selection->copy, selection->start, selection->stride,
-                                  selection->count, selection->block) >= 0;
+        space->kind == SELECTION_HYPERSLAB && h5()->Sis_regular_hyperslab(selection->copy) > 0 &&
+        h5()->Sget_regular_hyperslab(selection->copy, selection->start, selection->stride,
+                                     selection->count, selection->block) >= 0;
     if (selection->regular)
         bound_regular(selection);
     else
@@ -78,7 +79,7 @@ bool selection_open(struct selection *selection, const struct space *space)
 void selection_close(struct selection *selection)
 {
     if (selection->copy >= 0)
-        h5.Sclose(selection->copy);
+        h5()->Sclose(selection->copy);
 }
 
 bool selection_find(const struct selection *selection,
@@ -94,15 +95,15 @@ bool selection_find(const struct selection *selection,
         memcpy(piece->last, selection->high, sizeof piece->last);
         return matches(piece, context);
     }
-    hssize_t total =
-        points ? (hssize_t)selection->space->count : h5.Sget_select_hyper_nblocks(selection->copy);
+    hssize_t total = points ? (hssize_t)selection->space->count
+                            : h5()->Sget_select_hyper_nblocks(selection->copy);
     size_t width = points ? ndims : 2 * ndims, room = BATCH_WORDS / width;
     hsize_t spare[2 * MAX_DIMS], *batch = malloc(BATCH_WORDS * sizeof *batch);
     hsize_t *list = batch ? batch : spare;
     for (uint64_t done = 0, size; !found && (hssize_t)done < total; done += size) {
         size = smaller(batch ? room : 1, (uint64_t)total - done);
-        if ((points ? h5.Sget_select_elem_pointlist
-                    : h5.Sget_select_hyper_blocklist)(selection->copy, done, size, list) < 0)
+        if ((points ? h5()->Sget_select_elem_pointlist
+                    : h5()->Sget_select_hyper_blocklist)(selection->copy, done, size, list) < 0)
             break;
         for (uint64_t n = 0; !found && n < size; n++) {
             piece->index = done + n;
@@ -138,4 +139,37 @@ bool selection_find_outside(const struct selection *selection, const extent_t *d
 {
     return selection_find(selection, is_outside,
                           &(struct shape){selection->space->ndims, dimensions}, piece);
+}
+
+/* A selection from a transfer list has no shape of its own until HDF5 gives it the dataset's. */
+static hid_t shaped_copy(const struct space *selection)
+{
+    struct space copied;
+    hid_t copy = space_copy(selection);
+
+    if (space_read(&copied, space_of_id(copy)) &&
+        memcmp(copied.dimensions, selection->dimensions, copied.ndims * sizeof(extent_t)) != 0)
+        h5()->Sset_extent_simple(copy, (int)selection->ndims, selection->dimensions, NULL);
+    return copy;
+}
+
+void each_run(const struct space *selection,
+              bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
+              void *context)
+{
+    hsize_t offsets[RUNS_AT_ONCE];
+    size_t lengths[RUNS_AT_ONCE], runs, elements;
+    hid_t copy = shaped_copy(selection),
+          iterator = h5()->Ssel_iter_create(copy, 1, H5S_SEL_ITER_SHARE_WITH_DATASPACE);
+    bool going = true;
+
+    for (uint64_t position = 0;
+         going && position < selection->count &&
+         h5()->Ssel_iter_get_seq_list(iterator, RUNS_AT_ONCE, SIZE_MAX, &runs, &elements, offsets,
+                                      lengths) >= 0 &&
+         runs;)
+        for (size_t i = 0; going && i < runs; position += lengths[i++])
+            going = visit(context, offsets[i], lengths[i], position);
+    h5()->Ssel_iter_close(iterator);
+    h5()->Sclose(copy);
 }

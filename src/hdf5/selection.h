@@ -1,4 +1,4 @@
-/* A selection in full detail, for when its outline is not enough. Needs a guard. */
+/* A selection in full detail, for when its outline is not enough. */
 #ifndef H5SAN_HDF5_SELECTION_H
 #define H5SAN_HDF5_SELECTION_H
 
@@ -29,6 +29,12 @@ struct piece {
 bool selection_find(const struct selection *selection,
                     bool (*matches)(const struct piece *piece, void *context), void *context,
                     struct piece *piece);
+
+/* Visits the runs of consecutive selected elements in the order of a transfer, until `visit`
+ * returns false. */
+void each_run(const struct space *selection,
+              bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
+              void *context);
 
 /* Finds the first piece that reaches outside a shape of the selection's rank. */
 bool selection_find_outside(const struct selection *selection, const extent_t *dimensions,

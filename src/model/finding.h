@@ -17,6 +17,7 @@ struct finding {
     enum check check; /* CHECK_COUNT for one of a newer h5san, which `unknown_check` names */
     const char *unknown_check; /* not owned */
     enum severity severity;
+    bool is_refusal; /* it says why h5san fails the call */
     char *message, *help;
     char *notes[MAX_NOTES];
     size_t note_count;
@@ -31,8 +32,9 @@ struct finding {
 struct findings {
     struct finding *first, *last;
     uint64_t next_cause;
-    bool incomplete;    /* memory ran out */
-    bool failure_shown; /* HDF5 itself prints the failure that these explain */
+    const void *failed_call; /* in the connector, the call that these explain */
+    bool incomplete;         /* memory ran out */
+    bool failure_shown;      /* HDF5 itself prints the failure that these explain */
 };
 
 struct finding *finding_add(struct findings *list, enum check check, const char *format, ...)

@@ -1,7 +1,10 @@
 #include "process/mpi.h"
 
+#include "base/system.h"
 #include "base/table.h"
-#include "hdf5/binding.h"
+#include "process/host.h"
+
+#include <dlfcn.h>
 
 /* Open MPI's handles are pointers and MPICH's are ints. Either fits a register of this type. */
 typedef uintptr_t handle;
@@ -19,6 +22,7 @@ static struct {
     int (*initialized)(int *), (*finalized)(int *);
     int (*rank)(handle, int *), (*size)(handle, int *), (*compare)(handle, handle, int *);
     int (*group)(handle, handle *), (*group_free)(handle *);
+    int (*file_group)(void *, handle *), (*group_size)(handle, int *);
     int (*translate)(handle, int, const int *, handle, int *);
     int (*create_key)(int (*)(handle, int, void *, void *, void *, int *),
                       int (*)(handle, int, void *, void *), int *, void *);
@@ -26,14 +30,24 @@ static struct {
     void (*at_finalize)(void);
 } mpi;
 
+static void *library_variable(const char *name)
+{
+    return variable_of(host.handle, name, "PMPI_Initialized");
+}
+
+static bool library_load(const char *name, void *slot)
+{
+    return address_load(host.handle, name, slot);
+}
+
 COLD static bool load(void)
 {
     mpi.world = (handle)library_variable("ompi_mpi_comm_world");
     mpi.self = (handle)library_variable("ompi_mpi_comm_self");
     mpi.null = (handle)library_variable("ompi_mpi_comm_null");
-    mpi.handles_are_ints = !library_function("ompi_mpi_comm_world");
+    mpi.handles_are_ints = !dlsym(host.handle, "ompi_mpi_comm_world");
     if (mpi.handles_are_ints) {
-        if (!library_function("MPIR_Dup_fn") || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        if (!dlsym(host.handle, "MPIR_Dup_fn") || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
             return false;
         mpi.world = MPICH_COMM_WORLD;
         mpi.self = MPICH_COMM_SELF;
@@ -46,6 +60,8 @@ COLD static bool load(void)
            library_load("PMPI_Comm_rank", &mpi.rank) && library_load("PMPI_Comm_size", &mpi.size) &&
            library_load("PMPI_Comm_compare", &mpi.compare) &&
            library_load("PMPI_Comm_group", &mpi.group) &&
+           library_load("PMPI_File_get_group", &mpi.file_group) &&
+           library_load("PMPI_Group_size", &mpi.group_size) &&
            library_load("PMPI_Group_free", &mpi.group_free) &&
            library_load("PMPI_Group_translate_ranks", &mpi.translate);
 }
@@ -72,21 +88,33 @@ static int compare_ranks(const void *a, const void *b)
     return *(const int *)a - *(const int *)b;
 }
 
-static bool translate(handle communicator, int size, int *ranks)
+/* Frees the group. */
+static bool add_group(handle group, struct ranks *members)
 {
-    handle group = 0, world = 0;
-    int *local = ranks + size;
+    handle world = 0;
+    int size = 0,
+        *ranks = mpi.group_size(group, &size) == 0 ? calloc(size, 2 * sizeof *ranks) : NULL;
 
-    for (int i = 0; i < size; i++)
-        local[i] = i;
-    bool done = mpi.group(communicator, &group) == 0 && mpi.group(mpi.world, &world) == 0 &&
-                mpi.translate(group, size, local, world, ranks) == 0;
+    for (int i = 0; ranks && i < size; i++)
+        ranks[size + i] = i;
+    bool known = ranks && mpi.group(mpi.world, &world) == 0 &&
+                 mpi.translate(group, size, ranks + size, world, ranks) == 0;
+    if (known)
+        array_sort(ranks, (size_t)size, sizeof *ranks, compare_ranks);
+    for (int i = 0; known && i < size; i++)
+        known = ranks[i] >= 0 && ranks_add(members, ranks[i]);
     if (world)
         mpi.group_free(&world);
-    if (group)
-        mpi.group_free(&group);
-    array_sort(ranks, (size_t)size, sizeof *ranks, compare_ranks);
-    return done && ranks[0] >= 0;
+    mpi.group_free(&group);
+    free(ranks);
+    return known;
+}
+
+bool mpi_file_members(void *file, struct ranks *members)
+{
+    handle group = 0;
+
+    return mpi_is_known() && mpi.file_group(file, &group) == 0 && add_group(group, members);
 }
 
 bool mpi_members(uintptr_t communicator, struct ranks *members)
@@ -106,12 +134,8 @@ bool mpi_members(uintptr_t communicator, struct ranks *members)
         members->runs[0].last = size - 1;
         return true;
     }
-    int *ranks = mpi.size(communicator, &size) == 0 ? calloc(size, 2 * sizeof *ranks) : NULL;
-    bool known = ranks && translate(communicator, size, ranks);
-    for (int i = 0; known && i < size; i++)
-        known = ranks_add(members, ranks[i]);
-    free(ranks);
-    return known;
+    handle group = 0;
+    return mpi.group(communicator, &group) == 0 && add_group(group, members);
 }
 
 static int never_copy(handle communicator, int key, void *state, void *in, void *out, int *copied)

@@ -3,7 +3,7 @@
  * return addresses at known distances from our own frame. The slot after them holds the site. */
 #include "process/site.h"
 
-#include "hdf5/binding.h"
+#include "process/host.h"
 #include "process/module.h"
 #include "process/python.h"
 #include "symbol/symbol.h"
@@ -65,7 +65,7 @@ static bool is_library_code(const char *address)
 {
     struct module module, own;
 
-    if (library_contains(address))
+    if (host_contains(address))
         return true;
     if (!module_at(address, &module) || module.is_program)
         return false;
@@ -96,7 +96,7 @@ static size_t pass_library(const struct stack *stack, size_t index, struct route
     const char *outermost = NULL;
 
     for (; index < stack->depth && is_library_code(stack->frames[index].return_address); index++)
-        if (library_contains(stack->frames[index].return_address))
+        if (host_contains(stack->frames[index].return_address))
             outermost = stack->frames[index].return_address;
         else
             route->through_netcdf |= is_in(stack->frames[index].return_address, "libnetcdf");
@@ -113,7 +113,7 @@ static size_t find_caller(const struct stack *stack, struct route *route)
         size_t above = index, limit = smaller(stack->depth, index + MOST_CONNECTOR_FRAMES);
         route->stacked = true;
         route->api = NULL;
-        while (above < limit && !library_contains(stack->frames[above].return_address))
+        while (above < limit && !host_contains(stack->frames[above].return_address))
             above++;
         if (above < limit)
             index = pass_library(stack, above, route);

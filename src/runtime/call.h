@@ -16,7 +16,10 @@ enum {
     IS_COLLECTIVE = 32, /* HDF5 requires every rank of an MPI-IO file to make it */
     IS_BARRIER = 64,    /* no rank leaves it before all have come */
     ON_ATTRIBUTE = 128,
-    DOES_TRANSFER = 256 /* reads or writes values */
+    DOES_TRANSFER = 256, /* reads or writes values */
+    DOES_FLUSH = 512,
+    OPENS_FILE = 1024, /* or creates it */
+    ANY_CALL = 2048
 };
 
 enum operation {
@@ -52,16 +55,21 @@ struct call {
     int64_t number; /* a file's flags, an index, a change of reference count */
     const void *data;
     void **request;
+    hid_t transfer_list; /* a check may put another in its place */
 
     /* Set by the envelope. */
     bool watched, failed;
+    bool is_explained; /* a check has said beforehand why it is going to fail */
+    /* An API context caches its transfer list. So a transfer gets a context of its own if a check
+     * has changed the list, or if a connector above may make several transfers in one. */
+    bool needs_own_context;
     int saved_errno;
-    uint64_t started; /* if it is timed */
+    uint64_t started, nanoseconds; /* if it is timed */
     struct site *site;
     struct handle *handle; /* of `at.object`; may be NULL */
     struct handle *opened;
-    struct stream *stream;         /* if the call is collective on a shared file */
-    const struct failure *failure; /* while a failed call is being explained */
+    const struct transfer *transfer; /* its first dataset, while a failed transfer is explained */
+    const struct failure *failure;   /* while a failed call is explained */
     struct findings findings;
 };
 
@@ -87,21 +95,37 @@ static inline const char *call_file(const struct call *call)
     return call->at.object ? NULL : call->at.path;
 }
 
+/* One dataset's part in a read or write. */
 struct transfer {
     struct call *call;
+    size_t index, count; /* among the datasets of the call */
     enum direction direction;
     enum path path;
     bool collective; /* asked for */
     struct handle *handle;
     struct dataset *dataset; /* NULL if nothing below is known */
-    hid_t memory_type, transfer_list;
+    struct space stored;     /* the dataset's true extent */
+
+    /* False for direct chunk I/O, and if an id is no dataspace. Nothing is selected then. */
+    bool has_selections;
+    hid_t memory_type;
     const void *buffer;
-    struct space stored; /* the dataset's true extent */
     struct space file, memory;
-    bool memory_is_file; /* H5S_ALL was passed for memory */
+    bool memory_is_file;   /* H5S_ALL was passed for memory */
+    const extent_t *chunk; /* its offset, for direct chunk I/O; else NULL */
+    enum verdict verdict;  /* of the checks so far */
+
+    uint64_t bytes;
+    /* After the call. */
+    uint64_t nanoseconds;
     struct io_mode mode;
-    uint64_t converted_bytes; /* that a collective call converts, in all of its datasets */
 };
+
+/* The selection in the buffer. */
+static inline const struct space *transfer_memory(const struct transfer *transfer)
+{
+    return transfer->memory_is_file ? &transfer->file : &transfer->memory;
+}
 
 static inline const char *transfer_object(const struct transfer *transfer)
 {

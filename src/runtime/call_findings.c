@@ -1,7 +1,21 @@
-/* Sentences that several of the checks in causes.h need. */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
-#include "runtime/attributes.h"
+struct finding *transfer_finding(struct findings *out, enum check check,
+                                 const struct transfer *transfer, const char *what)
+{
+    int before = (int)strcspn(what, "@");
+    struct finding *finding =
+        finding_add(out, check, "%s %.*s%s in %s%s", call_api(transfer->call), before, what,
+                    transfer_object(transfer), transfer_file(transfer), what + before + 1);
+
+    finding_about(finding, transfer_file(transfer), transfer_object(transfer));
+    return finding;
+}
+
+uint64_t transfer_cause(const struct transfer *transfer, enum check check)
+{
+    return hash_mix(hash_mix(check, transfer->dataset->id), (uintptr_t)transfer->call->site);
+}
 
 struct finding *failure_finding(struct findings *out, enum check check, const struct call *call,
                                 const char *format, ...)

@@ -13,35 +13,17 @@ static uint64_t key_of(const struct file *file, const char *name)
     return hash_string(file->entry.key, name);
 }
 
-/* This converts the fill value. One of variable length is read from the file, into memory from the
- * allocator of whichever transfer is under way. */
-static hid_t copy_creation_list(void *object)
-{
-    H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DCPL, .args.get_dcpl = {H5I_INVALID_HID}};
-
-    native->dataset_cls.get(object, &get, DEFAULT_TRANSFER, NULL);
-    return get.args.get_dcpl.dcpl_id;
-}
-
-hid_t dataset_creation_list(void *object)
-{
-    hid_t own = peek_creation_list(object);
-
-    return own >= 0 && h5.Iinc_ref(own) >= 0 ? own : copy_creation_list(object);
-}
-
 void *dataset_fill_value(void *object, hid_t type)
 {
-    if (peek_has_variable_length(dataset_type(object)) || peek_has_variable_length(type) ||
-        h5.Tdetect_class(dataset_type(object), H5T_REFERENCE) != 0)
+    if (type_is_variable(dataset_type(object)) || type_is_variable(type) ||
+        h5()->Tdetect_class(dataset_type(object), H5T_REFERENCE) != 0)
         return NULL;
-    void *value = calloc(1, h5.Tget_size(type) + 1);
-    hid_t dcpl = copy_creation_list(object);
-    if (value && h5.Pget_fill_value(dcpl, type, value) < 0) {
+    void *value = calloc(1, h5()->Tget_size(type) + 1);
+    /* Only a copy of the list has the fill value ready for use. */
+    if (value && h5()->Pget_fill_value(public_dataset_creation_list(object), type, value) < 0) {
         free(value);
         value = NULL;
     }
-    h5.Pclose(dcpl);
     return value;
 }
 
@@ -49,13 +31,8 @@ hid_t dataset_access_list(void *object)
 {
     H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DAPL, .args.get_dapl = {H5I_INVALID_HID}};
 
-    native->dataset_cls.get(object, &get, DEFAULT_TRANSFER, NULL);
-    return get.args.get_dapl.dapl_id;
-}
-
-hid_t dataset_type(void *object)
-{
-    return peek_stored(object)->type_id;
+    ask_native()->dataset_cls.get(object, &get, DEFAULT_TRANSFER, NULL);
+    return guard_lend(get.args.get_dapl.dapl_id);
 }
 
 static void read_chunk_shape(struct dataset *dataset, hid_t dcpl, unsigned ndims)
@@ -65,7 +42,7 @@ static void read_chunk_shape(struct dataset *dataset, hid_t dcpl, unsigned ndims
     if (dataset->layout != H5D_CHUNKED ||
         !(dataset->chunk = allocation_noted(calloc(ndims + 1, sizeof(extent_t)))))
         return;
-    if (h5.Pget_chunk(dcpl, (int)ndims, dataset->chunk) != (int)ndims) {
+    if (h5()->Pget_chunk(dcpl, (int)ndims, dataset->chunk) != (int)ndims) {
         free(dataset->chunk);
         dataset->chunk = NULL;
     }
@@ -115,17 +92,18 @@ static void describe(struct dataset *dataset, const struct handle *handle)
     void *object = handle->object;
     struct text type = {0}, filters = {0};
     struct space extent;
-    struct guard guard;
 
-    space_read(&extent, peek_stored(object)->space);
-    guard_enter(&guard);
-    hid_t own = peek_creation_list(object), dcpl = own >= 0 ? own : copy_creation_list(object);
-    dataset->layout = h5.Pget_layout(dcpl);
-    dataset->element_size = h5.Tget_size(dataset_type(object));
+    hid_t dcpl = dataset_creation_list(object);
+    dataset->layout = h5()->Pget_layout(dcpl);
+    dataset->generation = record_generation;
+    dataset->hides_extent = (dataset->layout == H5D_VIRTUAL && dataset_hides_extent(dcpl)) ||
+                            !space_read(&extent, dataset_space(object));
+    if (dataset->hides_extent)
+        return;
+    dataset->element_size = type_size(dataset_type(object));
     read_chunk_shape(dataset, dcpl, extent.ndims);
     filters_describe(&filters, dcpl);
     dataset->filtered = filters.length > 0;
-    dataset->generation = record_generation;
     if (record_is_open() && dataset != &spare) {
         datatype_describe(&type, dataset_type(object));
         record_description(dataset, &extent, text_string(&type), text_string(&filters),
@@ -133,9 +111,6 @@ static void describe(struct dataset *dataset, const struct handle *handle)
         record_dimensions(dataset, &extent);
     }
 
-    if (own < 0)
-        h5.Pclose(dcpl);
-    guard_leave(&guard);
     text_free(&filters);
     text_free(&type);
 }
@@ -163,24 +138,9 @@ static struct dataset *add_dataset(struct handle *handle, uint64_t key, const ch
     return dataset;
 }
 
-static bool can_check(void *object)
-{
-    static bool told;
-    bool fits = peek_layout_fits(object);
-
-    if (!fits && !told)
-        console_say("%s keeps datasets in a form that this h5san does not know; transfers are not "
-                    "being checked or recorded",
-                    library_path());
-    if (!fits)
-        record_mark(STATE_PARTIAL, 0);
-    told |= !fits;
-    return fits;
-}
-
 static uint64_t object_of(const struct handle *handle)
 {
-    return hash_mix(hash_mix(0, handle->file->entry.key), peek_dataset_address(handle->object));
+    return hash_mix(hash_mix(0, handle->file->entry.key), handle->address);
 }
 
 /* The entry for the handle's present name, and its key whether or not there is one. */
@@ -204,8 +164,6 @@ ASIDE static struct dataset *attach_dataset(struct handle *handle)
 {
     uint64_t key;
 
-    if (!can_check(handle->object))
-        return NULL;
     struct dataset *dataset = look_up(handle, &key);
     if (!dataset)
         dataset = add_dataset(handle, key, handle_name(handle));
@@ -238,7 +196,7 @@ void dataset_resized(struct handle *handle)
     struct space extent;
 
     if (record_is_open() && dataset_find(handle) && dataset_of(handle) && handle->dataset &&
-        space_read(&extent, peek_stored(handle->object)->space))
+        !handle->dataset->hides_extent && space_read(&extent, dataset_space(handle->object)))
         record_dimensions(handle->dataset, &extent);
 }
 

@@ -6,28 +6,9 @@
 #define H5SAN_RUNTIME_DATASETS_H
 
 #include "hdf5/space.h"
-#include "runtime/objects.h"
+#include "runtime/object_names.h"
 
-struct dataset {
-    struct entry entry;
-    struct file *file;
-    char *name;
-    extent_t *chunk; /* a chunk's shape, or NULL */
-    size_t element_size;
-    H5D_layout_t layout;
-    bool filtered;
-    uint64_t object;      /* the open file and the address that the facts above were read from */
-    uint64_t incarnation; /* that, and which of the objects that have had the address */
-    uint32_t handles;     /* that point here */
-    uint64_t description; /* a hash of what the record says */
-    uint32_t id, generation, opens;
-    position dimensions;
-    struct row *rows; /* the ledger; the last one used comes first */
-    uint64_t last_bytes, last_nanoseconds;
-    bool last_failed;
-};
-
-/* The dataset behind a handle, described and recorded. NULL if this HDF5 cannot be checked. When
+/* The dataset behind a handle, described and recorded. When
  * there is no room, the result is a spare that lasts until the next call. */
 struct dataset *dataset_of(struct handle *handle);
 
@@ -45,15 +26,10 @@ void object_named(struct handle *handle, const char *name);
 void datasets_doubt(void);
 
 /* The dataset's fill value as `type`, which the caller frees. NULL if it has none, or if fetching
- * it would read the file or allocate through the program's callbacks. Needs a guard. */
+ * it would read the file or allocate through the program's callbacks. */
 void *dataset_fill_value(void *object, hid_t type);
 
-/* An id for that list, which the caller closes. The first is good for the layout and the filters
- * alone. Needs a guard. */
-hid_t dataset_creation_list(void *object);
+/* An id that lasts until h5san's lock is released. */
 hid_t dataset_access_list(void *object);
-
-/* HDF5's own id for the stored type: for queries only, never to be closed. */
-hid_t dataset_type(void *object);
 
 #endif

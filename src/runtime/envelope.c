@@ -1,12 +1,10 @@
 #include "runtime/envelope.h"
 
 #include "base/clock.h"
-#include "checks/parallel/collective_calls.h"
-#include "checks/parallel/watchdog.h"
-#include "checks/performance/patterns.h"
 #include "hdf5/plugin_folders.h"
-#include "runtime/diagnose.h"
+#include "runtime/call_names.h"
 #include "runtime/last_failures.h"
+#include "runtime/look_around.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/sink.h"
@@ -14,7 +12,8 @@
 #include <errno.h>
 
 enum {
-    DEEPEST_CALL = 8
+    DEEPEST_CALL = 8,
+    KIND_OF_FAILURE = 8 /* the start of HDF5's description */
 };
 
 struct target target_of(void *object, const H5VL_loc_params_t *location)
@@ -38,8 +37,8 @@ static void mark_progress(const struct call *call, bool entering)
 {
     static uint64_t ticks;
     static unsigned depth;
-    static struct site
-        *sites[DEEPEST_CALL]; /* of the calls in progress: a callback can make more */
+    /* Of the calls in progress, since a callback can make more. */
+    static struct site *sites[DEEPEST_CALL];
 
     if (entering && depth < DEEPEST_CALL)
         sites[depth] = call->site;
@@ -69,7 +68,7 @@ bool call_enter(struct call *call)
     if (call_is(call, DOES_CLOSE))
         call->handle = handle_find(call->at.object);
     else
-        call->handle = handle_of(call->at.object, call->at.type, NULL);
+        call->handle = handle_of(call->at.object, call->at.type);
     return true;
 }
 
@@ -97,55 +96,97 @@ void call_resume(struct call *call, bool failed)
 
 void call_leave(struct call *call)
 {
-    bool shares_files = RARELY(call->stream) && shared_file_count();
-
     hand_to_sink(call);
-    if (RARELY(call->stream))
-        record_sync();
     session_leave();
-    if (RARELY(call->stream))
-        watchdog_keep(shares_files);
     errno = call->saved_errno;
-}
-
-void call_prepare(struct call *call)
-{
-    if (call->handle && call_is(call, DOES_CLOSE))
-        handle_detach(call->handle);
-    if (call->operation == OPERATION_FILE_CREATE || call->operation == OPERATION_FILE_OPEN)
-        plugin_defaults_restore();
-    collective_begin(call);
-    diagnose_before(call);
-    if (call_is(call, DOES_OPEN) ||
-        (call_is(call, DOES_CLOSE) && call->handle && !call->handle->file->attached))
-        call->started = clock_steady();
 }
 
 void call_begin(struct call *call)
 {
     if (!call_enter(call))
         return;
-    call_prepare(call);
+    if (call->handle && call_is(call, DOES_CLOSE))
+        handle_detach(call->handle);
+    if (call_is(call, OPENS_FILE))
+        plugin_defaults_restore();
+    checks_before(call);
+    if (call_is(call, DOES_OPEN) ||
+        (call_is(call, DOES_CLOSE) && call->handle && !call->handle->file->attached))
+        call->started = clock_steady();
     call_leave(call);
+}
+
+/* Equal for failures that would be explained in the same words. */
+static uint64_t failure_key(const struct call *call)
+{
+    const struct failure *failure = call->failure;
+    const char *deepest = failure->depth ? failure->frames[0] : "";
+    uint64_t key =
+        hash_mix(hash_mix(call->operation, (uintptr_t)call->site), (uint64_t)failure->system_error);
+    char attribute[256] = "";
+
+    if (call->site->failures >= FAILURES_LOOKED_INTO)
+        return hash_bytes(key, deepest, strnlen(deepest, KIND_OF_FAILURE));
+    if (call->handle)
+        key = hash_string(hash_mix(key, call->handle->file->file->entry.key),
+                          handle_name(call->handle));
+    if (call->handle && call->handle->object && call->handle->type == H5I_ATTR)
+        attribute_name(call->handle->object, attribute, sizeof attribute);
+    key = hash_string(hash_string(hash_string(key, deepest), call->at.path), call->source.path);
+    return hash_string(key, call->attribute ? call->attribute : attribute);
+}
+
+void call_explain(struct call *call)
+{
+    /* Too large for a small thread's stack, and used only under the lock. */
+    static struct failure failure;
+    struct findings found = {.failure_shown = guard_hdf5_prints(), .failed_call = call};
+
+    failure_read(&failure);
+    call->failure = &failure;
+    if (!finding_repeats(&found, hash_mix(failure_key(call), found.failure_shown))) {
+        call->site->failures += call->site->failures < FAILURES_LOOKED_INTO;
+        checks_explain(call, session_is_closing(), &found);
+    }
+    sink_take(&found, call->site);
+    call->failure = NULL;
+}
+
+STRAIGHT void call_issued(hid_t id, H5I_type_t type)
+{
+    int saved = errno;
+
+    if (!session_enter())
+        return;
+    checks_issued(id, type, site_find(OPERATION_OBJECT_DESCRIBE));
+    session_leave();
+    errno = saved;
 }
 
 static void track_opened(struct call *call, void *object)
 {
     H5I_type_t type = operations[call->operation].opens;
-    const struct file_options *options = call->handle ? &call->handle->file->options : NULL;
+    struct handle *opened = call->opened = handle_open(
+        object, type == H5I_BADID ? (H5I_type_t)call->number : type,
+        call->handle ? call->handle->file : NULL,
+        call_is(call, OPENS_FILE) ? file_options_in(connector_info(call->access)) : NULL);
+    bool has_path = call->at.path || call_is(call, ON_ATTRIBUTE);
 
-    if (!call->at.object)
-        options = file_options_in(peek_connector_info(call->access));
-    call->opened =
-        handle_open(object, type == H5I_BADID ? (H5I_type_t)call->number : type, options);
-    if (!call->opened)
+    if (!opened)
         return;
-    call->opened->opened_at = call->site;
-    call->opened->created = call_is(call, DOES_CREATE);
-    if (!call->opened->file->opened_at)
-        call->opened->file->opened_at = call->site;
-    if (call->opened->created && !call->at.path && !call_is(call, ON_ATTRIBUTE))
-        handle_label_anonymous(call->opened);
+    opened->opened_at = call->site;
+    opened->created = call_is(call, DOES_CREATE);
+    if (!opened->file->opened_at)
+        opened->file->opened_at = call->site;
+    if (opened->created && !has_path)
+        handle_label_anonymous(opened);
+    if (!RARELY(!uses_internals))
+        return;
+    session_name_limits();
+    if (has_path && call->handle && handle_name(call->handle)[0] == '/')
+        handle_keep_name(opened);
+    else if (call->handle && !call->at.path && call_is(call, ON_ATTRIBUTE))
+        opened->label = string_copy(handle_name(call->handle));
 }
 
 static void track_link(struct call *call)
@@ -161,47 +202,19 @@ static void track_link(struct call *call)
     text_free(&name);
 }
 
-static void track_time(const struct call *call)
-{
-    uint64_t nanoseconds = clock_steady() - call->started;
-
-    if (call->opened)
-        call->opened->open_nanoseconds = nanoseconds;
-    if (call->opened && call->operation == OPERATION_FILE_OPEN && call->opened->file->handles == 1)
-        patterns_note_open(call->opened->file, nanoseconds);
-    else if (call->handle && call_is(call, DOES_CLOSE))
-        patterns_note_close(call->handle->file, nanoseconds);
-}
-
 static void track(struct call *call, void *opened)
 {
     if (opened)
         track_opened(call, opened);
-    if (call->started)
-        track_time(call);
     objects_renamed += call_is(call, DOES_UNLINK);
+    has_mounted |= call->operation == OPERATION_FILE_MOUNT;
     if (call_is(call, DOES_UNLINK) || call->operation == OPERATION_DATASET_CREATE ||
         call->operation == OPERATION_OBJECT_COPY)
         datasets_doubt();
-    if (call->operation == OPERATION_FILE_FLUSH && call->handle) {
-        call->handle->file->flushes++;
-        call->handle->file->unflushed = 0;
-    }
     if (call->operation == OPERATION_LINK_CREATE)
         track_link(call);
     if (call->operation == OPERATION_DATASET_RESIZE && call->handle)
         dataset_resized(call->handle);
-}
-
-void call_conclude(struct call *call, void *opened)
-{
-    if (!call->failed)
-        track(call, opened);
-    if (call->stream)
-        collective_end(call);
-    diagnose_after(call);
-    if (call->handle && call_is(call, DOES_CLOSE))
-        handle_release(call->handle);
 }
 
 static void finish(struct call *call, bool failed, void *opened)
@@ -209,7 +222,15 @@ static void finish(struct call *call, bool failed, void *opened)
     if (!call->watched)
         return;
     call_resume(call, failed);
-    call_conclude(call, opened);
+    if (call->started)
+        call->nanoseconds = clock_steady() - call->started;
+    if (failed)
+        call_explain(call);
+    else
+        track(call, opened);
+    checks_after(call);
+    if (call->handle && call_is(call, DOES_CLOSE))
+        handle_release(call->handle);
     call_leave(call);
 }
 

@@ -1,4 +1,4 @@
-/* Hands a read or write to the native connector, and finds out how it ran. */
+/* Hands a read or write to the native connector. */
 #ifndef H5SAN_RUNTIME_FORWARD_H
 #define H5SAN_RUNTIME_FORWARD_H
 
@@ -13,21 +13,22 @@ struct batch {
     hid_t transfer_list;
     void **buffers;
     void **request;
-    /* An API context caches its transfer list. So the call gets a context of its own if the list
-     * has a callback of ours, or if a connector above may make several transfers in one. */
-    bool needs_own_context;
 };
 
+/* None of these holds h5san's lock. */
 herr_t forward(const struct batch *batch);
 
-/* Also asks HDF5 for the mode and causes of this very call. Only an MPI-IO file has a mode. */
-herr_t forward_and_query(const struct batch *batch, bool uses_mpi, struct io_mode *mode);
+/* In an API context of its own, so that the transfer list then tells how the call ran. */
+ASIDE herr_t forward_in_context(const struct batch *batch);
 
 /* Makes the call with nothing selected, so that the other ranks of a collective transfer go on. It
  * fails if HDF5 would have failed the real one for its types or its file. */
 herr_t forward_nothing(const struct batch *batch);
 
-bool is_default_list(hid_t transfer_list);
-bool asks_for_collective(hid_t transfer_list);
+/* HDF5 stores nothing in that one, and its transfers are independent. */
+static inline bool is_default_list(hid_t transfer_list)
+{
+    return transfer_list == DEFAULT_TRANSFER || transfer_list == H5P_DEFAULT;
+}
 
 #endif

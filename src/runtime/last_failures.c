@@ -36,10 +36,10 @@ static void set_standing(struct failed_call *failed, enum standing standing)
 }
 
 /* Libraries find out what a file holds by trying, where a user of h5py or of the C API is told. */
-static bool is_probe(const struct call *call, const struct finding *note, bool in_library)
+static bool is_probe(const struct call *call)
 {
-    return in_library && !call_is(call, DOES_MODIFY) && call->operation != OPERATION_DATASET_READ &&
-           (note->check == CHECK_NAME_NOT_FOUND || note->check == CHECK_CALL_FAILED);
+    return call->handle && !call_is(call, DOES_MODIFY | DOES_TRANSFER | DOES_CLOSE | DOES_FLUSH) &&
+           !call->failure->is_damage;
 }
 
 static const char *name_of(const struct call *call)
@@ -52,7 +52,7 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
     struct failed_call *slot = followed;
     bool in_library = call->site->through_netcdf;
     uint64_t place = python_failure_place(&in_library);
-    enum standing standing = is_probe(call, note, in_library) ? STANDING_PASSED : STANDING_LAST;
+    enum standing standing = in_library && is_probe(call) ? STANDING_PASSED : STANDING_LAST;
 
     for (struct failed_call *other = followed; other < followed + FOLLOWED && slot->note != note;
          other++)
@@ -98,8 +98,7 @@ ASIDE static void follow(const struct call *call, bool is_work, bool changes_nam
         if (!failed->note)
             continue;
         if ((is_work && failed->in_library && failed->line == call->site->line) ||
-            (changes_name && (is_work || failed->note->check == CHECK_NAME_EXISTS) &&
-             outdates(call, failed)))
+            (changes_name && outdates(call, failed)))
             set_standing(failed, STANDING_VOID);
         else if (is_work && failed->standing == STANDING_LAST)
             set_standing(failed, STANDING_PASSED);

@@ -1,6 +1,5 @@
 #include "runtime/ledger.h"
 
-#include "checks/performance/patterns.h"
 #include "runtime/timeline.h"
 
 _Static_assert(sizeof(struct row_key) == sizeof(void *) + 24, "keys are compared as bytes");
@@ -74,10 +73,11 @@ static bool continues(struct row *row, const struct space *file)
     return adjacent;
 }
 
-void ledger_add(const struct transfer *transfer, const struct outcome *outcome)
+void ledger_add(const struct transfer *transfer)
 {
     struct dataset *dataset = transfer->dataset;
-    uint64_t bytes = outcome->failed ? 0 : outcome->bytes;
+    bool failed = transfer->call->failed;
+    uint64_t bytes = failed ? 0 : transfer->bytes;
     struct row_key key = {transfer->call->site, transfer->mode,      transfer->direction,
                           transfer->path,       transfer->file.kind, size_class(bytes)};
     struct row *row = dataset_is_spare(dataset) ? NULL : find_row(dataset, &key);
@@ -95,18 +95,14 @@ void ledger_add(const struct transfer *transfer, const struct outcome *outcome)
     }
     add(row, ROW_CALLS, 1);
     add(row, ROW_BYTES, bytes);
-    add(row, ROW_NANOSECONDS, outcome->nanoseconds);
-    if (outcome->failed)
+    add(row, ROW_NANOSECONDS, transfer->nanoseconds);
+    if (failed)
         add(row, ROW_FAILED, 1);
     else if (transfer->file.bounded && continues(row, &transfer->file))
         add(row, ROW_ADJACENT, 1);
-    if (!outcome->failed && transfer->file.bounded)
-        patterns_note_transfer(transfer, outcome);
-    timeline_add(transfer->direction, outcome);
-    if (transfer->direction == DIRECTION_WRITE)
-        handle_wrote(transfer->handle, bytes);
+    timeline_add(transfer);
     dataset->last_bytes = bytes;
-    dataset->last_nanoseconds = outcome->nanoseconds;
-    dataset->last_failed = outcome->failed;
-    record_tick(outcome->started + outcome->nanoseconds);
+    dataset->last_nanoseconds = transfer->nanoseconds;
+    dataset->last_failed = failed;
+    record_tick(transfer->call->started + transfer->nanoseconds);
 }

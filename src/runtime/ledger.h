@@ -19,11 +19,6 @@ struct row {
     position counters;
 };
 
-struct outcome {
-    uint64_t bytes, started, nanoseconds;
-    bool failed;
-};
-
-void ledger_add(const struct transfer *transfer, const struct outcome *outcome);
+void ledger_add(const struct transfer *transfer);
 
 #endif

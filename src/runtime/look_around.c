@@ -21,9 +21,9 @@ bool names_may_look(const struct call *call)
 
 static H5VL_loc_params_t location_of(const struct target *target)
 {
-    return (H5VL_loc_params_t){
-        target->type, H5VL_OBJECT_BY_NAME,
-        .loc_data.loc_by_name = {target->path ? target->path : ".", *h5.P_LST_LINK_ACCESS_ID_g}};
+    return (H5VL_loc_params_t){target->type, H5VL_OBJECT_BY_NAME,
+                               .loc_data.loc_by_name = {target->path ? target->path : ".",
+                                                        *binding.P_LST_LINK_ACCESS_ID_g}};
 }
 
 static void read_value(const struct target *target, struct link_facts *facts)
@@ -32,7 +32,7 @@ static void read_value(const struct target *target, struct link_facts *facts)
     H5VL_link_get_args_t get = {H5VL_LINK_GET_VAL,
                                 .args.get_val = {sizeof facts->value - 2, facts->value}};
 
-    if (native->link_cls.get(target->object, &location, &get, DEFAULT_TRANSFER, NULL) < 0)
+    if (ask_native()->link_cls.get(target->object, &location, &get, DEFAULT_TRANSFER, NULL) < 0)
         return;
     facts->file = facts->kind == H5L_TYPE_EXTERNAL ? facts->value + 1 : NULL;
     facts->target = facts->file ? facts->file + strlen(facts->file) + 1 : facts->value;
@@ -50,17 +50,19 @@ void link_look_up(const struct target *target, bool may_leave, struct link_facts
 
     *facts =
         (struct link_facts){LINK_UNKNOWN, H5L_TYPE_HARD, {.type = H5O_TYPE_UNKNOWN}, .target = "?"};
-    if (native->link_cls.get(target->object, &location, &get_link, DEFAULT_TRANSFER, NULL) >= 0)
+    if (ask_native()->link_cls.get(target->object, &location, &get_link, DEFAULT_TRANSFER, NULL) >=
+        0)
         facts->kind = link.type;
-    else if (native->link_cls.specific(target->object, &location, &ask, DEFAULT_TRANSFER, NULL) >=
-                 0 &&
+    else if (ask_native()->link_cls.specific(target->object, &location, &ask, DEFAULT_TRANSFER,
+                                             NULL) >= 0 &&
              !exists)
         facts->state = LINK_ABSENT;
     if (facts->kind == H5L_TYPE_SOFT || facts->kind == H5L_TYPE_EXTERNAL)
         read_value(target, facts);
     if (facts->kind > H5L_TYPE_SOFT && !(may_leave && facts->kind == H5L_TYPE_EXTERNAL))
         return;
-    if (native->object_cls.get(target->object, &location, &get_object, DEFAULT_TRANSFER, NULL) >= 0)
+    if (ask_native()->object_cls.get(target->object, &location, &get_object, DEFAULT_TRANSFER,
+                                     NULL) >= 0)
         facts->state = LINK_LEADS_SOMEWHERE;
     else if (facts->kind != H5L_TYPE_HARD)
         facts->state = LINK_DANGLING;
@@ -106,11 +108,14 @@ void names_list(const struct target *target, bool attributes, struct listing *li
         H5VL_ATTR_ITER,
         .args.iterate = {H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_attribute, listing}};
 
+    /* A listing opens the object, and closing that can take down a mount whose parent is closed. */
+    if ((listing->is_skipped = has_mounted))
+        return;
     listing->is_unreadable =
-        (attributes
-             ? native->attr_cls.specific(target->object, &location, &attrs, DEFAULT_TRANSFER, NULL)
-             : native->link_cls.specific(target->object, &location, &links, DEFAULT_TRANSFER,
-                                         NULL)) < 0;
+        (attributes ? ask_native()->attr_cls.specific(target->object, &location, &attrs,
+                                                      DEFAULT_TRANSFER, NULL)
+                    : ask_native()->link_cls.specific(target->object, &location, &links,
+                                                      DEFAULT_TRANSFER, NULL)) < 0;
 }
 
 void listing_free(struct listing *listing)
@@ -122,6 +127,8 @@ void listing_free(struct listing *listing)
 void listing_note(struct finding *finding, const struct listing *listing, const char *owner,
                   const char *items)
 {
+    if (listing->is_skipped)
+        return;
     if (listing->is_unreadable)
         finding_note(finding, "the %s of %s cannot all be read, so the file may be damaged", items,
                      owner);
@@ -139,28 +146,18 @@ void listing_note(struct finding *finding, const struct listing *listing, const 
 
 static void describe_dataset(struct text *out, const struct target *target, const H5O_info2_t *info)
 {
-    struct place place;
-    struct file_facts file;
+    struct identity found = identity_in(info), start;
     struct space extent;
-    haddr_t address = 0;
     hid_t type, space;
 
     text_add(out, "a dataset");
-    if (!peek_place(target->object, target->type, &place))
-        return;
-    peek_file(place.file, &file);
-    if (file.number != info->fileno)
-        return;
-    for (size_t i = sizeof address; i-- > 0;)
-        address = address << 8 | info->token.__data[i];
-    peek_header(place.file, address, &type, &space);
-    if (type >= 0 && space_read(&extent, peek_id(space, H5I_DATASPACE))) {
+    if (object_identify(target->object, target->type, &start) && start.file == found.file &&
+        header_describe(target->object, target->type, found.address, &type, &space) &&
+        space_read(&extent, space_of_id(space))) {
         text_add(out, " of ");
         datatype_describe(out, type);
         text_format(out, ", shape %s", space_shape(&extent).text);
     }
-    h5.Sclose(space);
-    h5.Tclose(type);
 }
 
 void name_describe(struct text *out, const struct target *target)

@@ -1,4 +1,4 @@
-/* Looks around in a file after a call has failed on a name. Needs a guard. */
+/* Looks around in a file after a call has failed on a name. */
 #ifndef H5SAN_RUNTIME_LOOK_AROUND_H
 #define H5SAN_RUNTIME_LOOK_AROUND_H
 
@@ -37,7 +37,7 @@ struct listing {
     const char *wanted;
     struct text some, near;
     unsigned count, near_count;
-    bool is_cut, is_unreadable;
+    bool is_cut, is_unreadable, is_skipped;
 };
 
 void names_list(const struct target *target, bool attributes, struct listing *listing);

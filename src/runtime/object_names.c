@@ -1,9 +1,6 @@
-/* The names of open objects, also of those that HDF5 has none for. */
-#include "runtime/objects.h"
+#include "runtime/object_names.h"
 
 #include "base/clock.h"
-#include "hdf5/guard.h"
-#include "runtime/datasets.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -11,19 +8,25 @@
 /* Finding a name by address walks the whole file, so a process spends only this long on it. */
 #define NAME_SEARCH_BUDGET (100 * MILLISECOND)
 
-struct label {
-    struct entry entry;
-    char *name;
-};
-
-static void free_label(void *label)
+static bool ask_name(const struct handle *handle, struct text *name)
 {
-    free(((struct label *)label)->name);
+    static char found[PATH_MAX];
+    size_t length = 0;
+    H5VL_loc_params_t self = {.obj_type = handle->type, .type = H5VL_OBJECT_BY_SELF};
+    H5VL_object_get_args_t get = {H5VL_OBJECT_GET_NAME,
+                                  .args.get_name = {sizeof found, found, &length}};
+
+    ask_native()->object_cls.get(handle->object, &self, &get, DEFAULT_TRANSFER, NULL);
+    text_add(name, length ? found : "");
+    return length > 0;
 }
 
-void open_file_free_labels(void *open_file)
+void handle_keep_name(struct handle *handle)
 {
-    table_free(&((struct open_file *)open_file)->labels, free_label);
+    struct text name = {0};
+
+    if (ask_name(handle, &name))
+        handle->label = text_take(&name);
 }
 
 /* With collective metadata reads, a search on one rank alone would hang the job. In a file that is
@@ -31,23 +34,14 @@ void open_file_free_labels(void *open_file)
 static bool search_name(const struct handle *handle, struct text *name)
 {
     static uint64_t spent;
-    char found[PATH_MAX] = "";
-    size_t length = 0;
-    H5VL_loc_params_t self = {.obj_type = handle->type, .type = H5VL_OBJECT_BY_SELF};
-    H5VL_object_get_args_t get = {H5VL_OBJECT_GET_NAME,
-                                  .args.get_name = {sizeof found, found, &length}};
-    struct guard guard;
     uint64_t start = clock_steady();
 
     if (spent > NAME_SEARCH_BUDGET || handle->file->writable ||
         (handle->file->uses_mpi && handle->file->rank_count != 1))
         return false;
-    guard_enter(&guard);
-    native->object_cls.get(handle->object, &self, &get, DEFAULT_TRANSFER, NULL);
-    guard_leave(&guard);
+    bool is_found = ask_name(handle, name);
     spent += clock_steady() - start;
-    text_add(name, found);
-    return length > 0;
+    return is_found;
 }
 
 static const char *name_by_address(struct handle *handle, haddr_t address)
@@ -76,17 +70,16 @@ static void label_after_dataset(struct handle *handle)
 
 const char *handle_name(struct handle *handle)
 {
-    struct place place = {0};
+    const char *name = handle->object ? object_name(handle->object, handle->type) : NULL;
 
-    if (handle->object && peek_place(handle->object, handle->type, &place) && place.name) {
+    if (name) {
         handle->had_name = true;
-        return place.name;
+        return name;
     }
     if (!handle->label && handle->dataset)
         label_after_dataset(handle);
-    const char *name = handle->label;
-    if (!name && place.file)
-        name = name_by_address(handle, place.address);
+    name =
+        handle->label || !handle->object ? handle->label : name_by_address(handle, handle->address);
     return name ? name : "(unnamed)";
 }
 
@@ -114,20 +107,4 @@ void handle_label_anonymous(struct handle *handle)
     label_next_anonymous(&label, handle->file->file, handle->type);
     handle->file->file->unnamed++;
     handle->label = text_take(&label);
-}
-
-void handle_file_folder(struct text *out, const struct handle *handle)
-{
-    struct place place;
-    struct file_facts facts = {0};
-
-    if (handle->object && peek_place(handle->object, handle->type, &place))
-        peek_file(place.file, &facts);
-    text_add(out, facts.folder ? facts.folder : "./");
-}
-
-void handle_file_path(struct text *out, const struct handle *handle)
-{
-    handle_file_folder(out, handle);
-    text_add(out, path_base(handle->file->file->name));
 }

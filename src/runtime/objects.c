@@ -2,19 +2,29 @@
 
 #include "process/console.h"
 #include "process/mpi.h"
-#include "runtime/datasets.h"
 
 #include <limits.h>
 #include <unistd.h>
 
 uint64_t objects_renamed;
+bool has_mounted;
 
 static struct entry *files, *spellings, *open_files, *handles;
 static uint64_t serial;
 
+enum {
+    SPARE_STATE = 1024 /* more than all checkers keep */
+};
+
 static struct {
-    struct handle handle;
-    struct open_file open_file;
+    union {
+        struct handle handle;
+        char handle_room[sizeof(struct handle) + SPARE_STATE];
+    };
+    union {
+        struct open_file open_file;
+        char open_file_room[sizeof(struct open_file) + SPARE_STATE];
+    };
     union {
         struct file file;
         char room[sizeof(struct file) + PATH_MAX];
@@ -76,12 +86,11 @@ uint32_t file_recorded(struct file *file)
     return file->id;
 }
 
-static size_t count_ranks(void *native_file)
+static size_t count_ranks(void *object, H5I_type_t type)
 {
     static bool told;
     struct ranks members = {0};
-    size_t count =
-        mpi_members(peek_communicator(native_file), &members) ? ranks_count(&members) : 0;
+    size_t count = file_ranks(object, type, &members) ? ranks_count(&members) : 0;
 
     if (!mpi_is_known() && !told) {
         told = true;
@@ -104,20 +113,26 @@ static void start_open_file(struct open_file *open_file, struct file *file,
     open_file->opener = getpid();
 }
 
-static struct open_file *open_file_of(void *native_file, const struct file_facts *facts,
-                                      const struct file_options *options)
+static struct open_file *add_open_file(unsigned long number, const struct file_facts *facts,
+                                       const struct file_options *options)
 {
-    struct open_file *open_file = table_find(open_files, facts->number);
+    struct file *file = file_named(facts->name, facts->folder);
+    struct open_file *open_file =
+        file ? table_add(&open_files, number, sizeof *open_file + file_state_offset(NULL)) : NULL;
 
     if (open_file)
-        return open_file;
-    struct file *file = file_named(facts->name, facts->folder);
-    if (!file || !(open_file = table_add(&open_files, facts->number, sizeof *open_file)))
-        return NULL;
-    start_open_file(open_file, file, facts, options);
-    if (facts->uses_mpi)
-        open_file->rank_count = count_ranks(native_file);
+        start_open_file(open_file, file, facts, options);
     return open_file;
+}
+
+static void free_label(void *label)
+{
+    free(((struct label *)label)->name);
+}
+
+static void open_file_free_labels(void *open_file)
+{
+    table_free(&((struct open_file *)open_file)->labels, free_label);
 }
 
 static void drop_if_unused(struct open_file *open_file)
@@ -159,8 +174,7 @@ static void free_handle(void *entry)
 
     free(handle->former);
     free(handle->label);
-    free(handle->sources);
-    free(handle->cache_model);
+    checks_release(handle->state);
 }
 
 static struct handle *use_spare(const struct open_file *known, const struct file_facts *facts,
@@ -176,17 +190,28 @@ static struct handle *use_spare(const struct open_file *known, const struct file
     return &spare.handle;
 }
 
-static struct handle *adopt(void *object, H5I_type_t type, const struct file_options *options)
+static struct handle *adopt(void *object, H5I_type_t type, const struct open_file *parent,
+                            const struct file_options *options)
 {
-    struct place place;
-    struct file_facts facts;
+    struct identity identity;
+    struct file_facts facts = {.writable = parent && parent->writable,
+                               .uses_mpi = parent && parent->uses_mpi};
 
-    if (!object || !peek_place(object, type, &place))
+    if (!object || !object_identify(object, type, &identity))
         return NULL;
-    peek_file(place.file, &facts);
-    struct open_file *open_file = open_file_of(place.file, &facts, options);
-    struct handle *handle =
-        open_file ? table_add(&handles, (uintptr_t)object, sizeof *handle) : NULL;
+    struct open_file *open_file = table_find(open_files, identity.file);
+    if (parent)
+        options = &parent->options;
+    if (open_file)
+        facts = (struct file_facts){open_file->file->name, NULL, open_file->writable,
+                                    open_file->uses_mpi};
+    else if (!file_describe(object, type, &facts))
+        return NULL;
+    else if ((open_file = add_open_file(identity.file, &facts, options)) && facts.uses_mpi)
+        open_file->rank_count = count_ranks(object, type);
+    struct handle *handle = open_file ? table_add(&handles, (uintptr_t)object,
+                                                  sizeof *handle + object_state_offset(NULL))
+                                      : NULL;
     if (handle) {
         handle->file = open_file;
         open_file->handles++;
@@ -198,6 +223,7 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct file_opt
     }
     handle->object = object;
     handle->type = type;
+    handle->address = identity.address;
     handle->serial = ++serial;
     handle->generation = record_generation;
     return handle;
@@ -208,16 +234,17 @@ struct handle *handle_find(const void *object)
     return table_find(handles, (uintptr_t)object);
 }
 
-struct handle *handle_of(void *object, H5I_type_t type, const struct file_options *options)
+struct handle *handle_of(void *object, H5I_type_t type)
 {
     struct handle *handle = handle_find(object);
 
     return (handle && handle->type == type) || type == H5I_BADID
                ? handle
-               : handle_open(object, type, options);
+               : handle_open(object, type, NULL, NULL);
 }
 
-struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options)
+struct handle *handle_open(void *object, H5I_type_t type, const struct open_file *parent,
+                           const struct file_options *options)
 {
     struct handle *stale = handle_find(object);
 
@@ -225,7 +252,7 @@ struct handle *handle_open(void *object, H5I_type_t type, const struct file_opti
         handle_detach(stale);
         handle_release(stale);
     }
-    return adopt(object, type, options);
+    return adopt(object, type, parent, options);
 }
 
 bool handle_is_spare(const struct handle *handle)
@@ -257,18 +284,6 @@ const char *object_kind(H5I_type_t type)
                                         [H5I_ATTR] = "attribute"};
 
     return type > 0 && (size_t)type < LENGTH(kinds) && kinds[type] ? kinds[type] : "object";
-}
-
-uint64_t handle_unflushed(const struct handle *handle)
-{
-    return handle->flushes == handle->file->flushes ? handle->unflushed : 0;
-}
-
-void handle_wrote(struct handle *handle, uint64_t bytes)
-{
-    handle->unflushed = handle_unflushed(handle) + bytes;
-    handle->flushes = handle->file->flushes;
-    handle->file->unflushed += bytes;
 }
 
 size_t open_file_count(void)

@@ -6,10 +6,8 @@
 #define H5SAN_RUNTIME_OBJECTS_H
 
 #include "hdf5/facts.h"
-#include "model/ranks.h"
+#include "runtime/check.h"
 #include "runtime/generation.h"
-
-#define ADDRESS_LABEL_START "(object at address "
 
 /* The options that belong to a file and not to the process. */
 struct file_options {
@@ -26,27 +24,53 @@ struct file {
     char name[];      /* as the program first spelled it, unless another file has that name */
 };
 
+struct label {
+    struct entry entry; /* under an object's address */
+    char *name;
+};
+
 /* From a file's first open until its last handle is closed. */
 struct open_file {
     struct entry entry;
     struct file *file;
     size_t handles, attached; /* the second leaves out those being closed */
-    struct stream *stream;    /* if it is shared with other ranks */
     struct file_options options;
     bool writable, uses_mpi;
-    bool is_watched;             /* for descriptors that outlive it */
-    int opener;                  /* the pid */
-    uint64_t unflushed, flushes; /* bytes written since the last of its flushes */
-    size_t rank_count;           /* how many ranks share it; 0 if unknown or without MPI-IO */
+    int opener;        /* the pid */
+    size_t rank_count; /* how many ranks share it; 0 if unknown or without MPI-IO */
     struct site *opened_at;
     uint32_t generation;
     struct entry *labels; /* names found for objects that were opened by reference */
+    uint64_t state[];     /* the checkers' */
+};
+
+/* What runtime/datasets.c keeps under a file and a name. */
+struct dataset {
+    struct entry entry;
+    struct file *file;
+    char *name;
+    extent_t *chunk; /* a chunk's shape, or NULL */
+    size_t element_size;
+    H5D_layout_t layout;
+    bool filtered;
+    bool hides_extent;    /* see hdf5/facts.def; its transfers are only forwarded */
+    uint64_t object;      /* the open file and the address that the facts above were read from */
+    uint64_t incarnation; /* that, and which of the objects that have had the address */
+    uint64_t description; /* a hash of what the record says */
+    uint32_t handles;     /* that point here */
+    uint32_t opens;       /* how many have */
+    uint32_t id, generation;
+    position dimensions;
+    struct row *rows; /* the ledger; the last one used comes first */
+    uint64_t last_bytes, last_nanoseconds;
+    bool last_failed;
 };
 
 struct handle {
     struct entry entry;
     void *object;
     H5I_type_t type;
+    haddr_t address;
     uint32_t generation;
     struct open_file *file;
     struct site *opened_at;   /* NULL if adopted */
@@ -55,23 +79,37 @@ struct handle {
     struct dataset *dataset;  /* set at the first transfer */
     struct dataset **former;  /* its entries under earlier names */
     size_t former_count;
-    uint64_t unflushed, flushes; /* bytes written through it since its file had that many flushes */
-    void *sources;     /* what is known of a virtual dataset's sources; freed with the handle */
-    void *cache_model; /* see checks/performance/chunk_cache.h; freed with the handle */
-    uint64_t open_nanoseconds;
-    bool created, had_name, filters_checked, was_used, has_used_chunks;
+    bool created, had_name;
+    uint64_t state[]; /* the checkers' */
 };
+
+/* What a checker keeps with a handle, and with an open file. */
+static inline void *object_state(const struct checker *checker, const struct handle *handle)
+{
+    return (char *)handle->state + object_state_offset(checker);
+}
+
+static inline void *file_state(const struct checker *checker, const struct open_file *file)
+{
+    return (char *)file->state + file_state_offset(checker);
+}
 
 /* Rises whenever a link is moved or deleted, which may give an open object another name. */
 extern uint64_t objects_renamed;
 
-/* The handle of a native object, adopted if need be. A file that is new to us gets `options`, or
- * the process's if that is NULL. NULL if the object is in no file, or is unknown and `type` is
- * H5I_BADID. When memory runs out, the result is a spare that lasts until the next call. */
-struct handle *handle_of(void *object, H5I_type_t type, const struct file_options *options);
+/* Whether the program has ever mounted one file on another. */
+extern bool has_mounted;
 
-/* The same for an object that was just opened, whose address an earlier one may have had. */
-ASIDE struct handle *handle_open(void *object, H5I_type_t type, const struct file_options *options);
+/* The handle of a native object, adopted if need be. NULL if the object is in no file, or is
+ * unknown and `type` is H5I_BADID. When memory runs out, the result is a spare that lasts until the
+ * next call. */
+struct handle *handle_of(void *object, H5I_type_t type);
+
+/* The same for an object that was just opened, whose address an earlier one may have had. A file
+ * that is new to us takes after `parent`, or else gets `options`. Both may be NULL. */
+ASIDE struct handle *handle_open(void *object, H5I_type_t type, const struct open_file *parent,
+                                 const struct file_options *options);
+
 struct handle *handle_find(const void *object);
 bool handle_is_spare(const struct handle *handle);
 
@@ -83,23 +121,14 @@ void handle_release(struct handle *handle);
 /* Points the handle to that entry, which may be NULL. */
 void handle_use_dataset(struct handle *handle, struct dataset *dataset);
 
-/* The object's path; for an attribute, its owner's. Valid until the next HDF5 call. Never NULL. */
-const char *handle_name(struct handle *handle);
+/* The absolute path of the handle's file. */
+static inline const char *handle_file_path(const struct handle *handle)
+{
+    const struct file *file = handle->file->file;
 
-/* Appends the absolute form of `path`, which is relative to the handle's object. */
-void handle_join(struct text *out, struct handle *handle, const char *path);
+    return file->path ? file->path : file->name;
+}
 
-/* Gives an object that was created without a name its label. */
-void handle_label_anonymous(struct handle *handle);
-void label_next_anonymous(struct text *out, const struct file *file, H5I_type_t type);
-void open_file_free_labels(void *open_file);
-
-/* Append the absolute folder and path of the handle's file. */
-void handle_file_folder(struct text *out, const struct handle *handle);
-void handle_file_path(struct text *out, const struct handle *handle);
-
-void handle_wrote(struct handle *handle, uint64_t bytes);
-uint64_t handle_unflushed(const struct handle *handle);
 size_t open_file_count(void);
 
 /* The serial number of the latest handle. */

@@ -1,30 +1,24 @@
 #include "runtime/session.h"
 
 #include "base/system.h"
-#include "checks/conversion/values.h"
-#include "checks/parallel/watchdog.h"
 #include "h5san.h"
 #include "hdf5/guard.h"
 #include "hdf5/plugin_folders.h"
 #include "model/launcher.h"
 #include "process/console.h"
+#include "process/lock.h"
 #include "process/mpi.h"
 #include "process/traceback.h"
 #include "runtime/datasets.h"
-#include "runtime/diagnose.h"
 #include "runtime/settings.h"
 #include "runtime/sink.h"
 
 #include <errno.h>
 #include <stdio.h>
-#if __GLIBC_PREREQ(2, 32)
-#include <sys/single_threaded.h>
-#endif
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool is_locked;
-/* The thread that is inside. A plugin's thread-local variables cost a call into the loader. */
-static _Atomic pthread_t holder;
+#define PUBLIC_LIMITS                                                                              \
+    "H5S_PLIST selections, unlimited virtual datasets and opens that hang are not checked, and "   \
+    "an open object keeps its first name"
 
 static struct {
     bool configured, watching_close, wants_record, forked, closing, locked_for_fork;
@@ -32,37 +26,34 @@ static struct {
     int exit_status, rank;
 } session;
 
-/* No thread that takes the lock is started while it is held, so a lone thread can skip it. */
-static bool is_alone(void)
-{
-#if __GLIBC_PREREQ(2, 32)
-    return __libc_single_threaded;
-#else
-    return false;
-#endif
-}
-
 bool session_enter(void)
 {
-    pthread_t self = pthread_self();
-
-    if (pthread_equal(atomic_load_explicit(&holder, memory_order_relaxed), self))
-        return false;
-    if (!is_alone()) {
-        pthread_mutex_lock(&lock);
-        is_locked = true;
-    }
-    atomic_store_explicit(&holder, self, memory_order_relaxed);
-    return true;
+    return lock_take();
 }
 
 void session_leave(void)
 {
-    atomic_store_explicit(&holder, 0, memory_order_relaxed);
-    if (!is_locked)
+    guard_lower();
+    lock_release();
+}
+
+void session_name_limits(void)
+{
+    static uint32_t recorded;
+    static bool has_said;
+    struct text limits = {0};
+
+    if (uses_internals || recorded == record_generation)
         return;
-    is_locked = false;
-    pthread_mutex_unlock(&lock);
+    recorded = record_generation;
+    text_format(&limits, "%s, so only HDF5's public interface is used: " PUBLIC_LIMITS,
+                text_string(&why_public));
+    line_string(record_line("limited"), "reason", text_string(&limits));
+    /* Under `h5san run`, the report says it for all processes. */
+    if ((!record_commit_urgent(1) || settings.print) && !has_said && launcher_rank() <= 0)
+        console_say("%s", text_string(&limits));
+    has_said = true;
+    text_free(&limits);
 }
 
 static void before_fork(void)
@@ -83,7 +74,7 @@ static void after_fork_in_child(void)
     int saved = errno;
 
     record_disown();
-    watchdog_disown();
+    checks_forked();
     first_generation = record_generation;
     session.forked = session.wants_record = true;
     if (session.locked_for_fork)
@@ -115,13 +106,16 @@ static void before_hdf5_closes(void *unused)
 {
     bool locked = session_enter();
 
+    struct findings found = {0};
+
     (void)unused;
-    if (locked)
-        diagnose_shutdown();
+    if (locked) {
+        checks_shutdown(&found);
+        sink_take(&found, NULL);
+    }
     session.closing = true;
     session.watching_close = false;
     context_forget();
-    values_forget();
     if (locked)
         session_leave();
 }
@@ -135,6 +129,7 @@ COLD static void configure(const char *string)
     }
     session.configured = session.wants_record = true;
     settings_apply(string);
+    facts_choose(settings.internals);
 }
 
 const struct file_options *session_configure(const char *string)
@@ -148,7 +143,8 @@ COLD static void open_record(void)
 {
     char hdf5[OPTION_TEXT_SIZE];
 
-    snprintf(hdf5, sizeof hdf5, "%u.%u.%u %s", h5.major, h5.minor, h5.release, library_path());
+    snprintf(hdf5, sizeof hdf5, "%u.%u.%u %s", binding.major, binding.minor, binding.release,
+             host.module.path);
     record_open(&settings, &(struct record_origin){hdf5, session.forked, console_say});
     sink_record_settings();
     traceback_watch();
@@ -159,13 +155,10 @@ COLD static void open_record(void)
 
 COLD static void watch_close(void)
 {
-    struct guard guard;
 
-    guard_enter(&guard);
-    h5.atclose(before_hdf5_closes, NULL);
+    h5()->atclose(before_hdf5_closes, NULL);
     if (session_is_selected())
         plugin_folders_settle();
-    guard_leave(&guard);
     session.watching_close = true;
 }
 
@@ -203,7 +196,8 @@ void session_start(bool is_transfer)
     if (!session.watching_close)
         watch_close();
     /* MPI may start at any time. Without a launcher that is rare, so transfers do not ask. */
-    if (!session.rank_known && h5.F_mpi_get_comm && RARELY(!is_transfer || session.is_launched))
+    if (!session.rank_known && binding.Pget_dxpl_mpio &&
+        RARELY(!is_transfer || session.is_launched))
         learn_rank();
 }
 

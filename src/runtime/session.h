@@ -7,7 +7,12 @@
 /* Takes h5san's lock. False, without it, if this thread already has it: the hook was then reached
  * through one of our own HDF5 calls, and only forwards. HDF5's lock comes first. */
 bool session_enter(void);
+
+/* Lowers the guard of hdf5/guard.h, and releases the lock. */
 void session_leave(void);
+
+/* Says once what is not checked through HDF5's public interface, if that is all there is. */
+COLD void session_name_limits(void);
 
 /* Starts what is not yet running: in a new process, after a fork, after H5close. Needs the lock. */
 void session_start(bool is_transfer);

@@ -42,7 +42,6 @@ struct cause_entry {
     struct known *known;
 };
 
-const struct call *explained_call;
 check_set disabled_checks;
 struct suppressions live_suppressions;
 
@@ -118,17 +117,18 @@ static bool may_print_again(const struct known *known)
             known->quota->printed < larger(MOST_PRINTED, settings.max_repeats));
 }
 
-static void count(struct known *known, uint64_t times)
+static void count(struct known *known, uint64_t times, const struct findings *list)
 {
     const struct finding *finding = known->finding;
 
+    known->shown |= list->failure_shown;
     if (needs_recording(&known->generation))
         known->counters = record_finding(finding);
     record_count(known->counters, SEEN_COUNT, known->finding->count += times);
     record_count(known->counters, SEEN_SEQUENCE, ++seen.sequence);
     record_count(known->counters, SEEN_SHOWN, known->shown);
-    if (explained_call && finding->severity == SEVERITY_NOTE)
-        last_failures_add(explained_call, finding, known->counters);
+    if (list->failed_call && finding->severity == SEVERITY_NOTE)
+        last_failures_add(list->failed_call, finding, known->counters);
     if (finding->count == times)
         record_sync();
     if (known->suppressed)
@@ -241,15 +241,14 @@ static void announce(struct known *known, const struct finding *finding)
     }
 }
 
-static void take_one(struct finding *finding, bool failure_shown)
+static void take_one(struct finding *finding, const struct findings *list)
 {
     uint64_t times = finding->count;
     struct known *known = known_for(finding);
 
     if (known) {
-        known->shown |= failure_shown;
         remember_cause(finding->cause, known);
-        count(known, times);
+        count(known, times, list);
         announce(known, finding);
     } else {
         out_of_memory();
@@ -268,7 +267,7 @@ void sink_take(struct findings *findings, struct site *site)
         if (!finding->location)
             finding->location = site_location(site);
         if (check_is_on(finding->check))
-            take_one(finding, findings->failure_shown);
+            take_one(finding, findings);
         else
             finding_free(finding);
     }
@@ -282,8 +281,7 @@ bool finding_repeats(struct findings *findings, uint64_t cause)
     findings->next_cause = entry ? 0 : cause;
     if (!entry)
         return false;
-    entry->known->shown |= findings->failure_shown;
-    count(entry->known, 1);
+    count(entry->known, 1, findings);
     announce(entry->known, entry->known->finding);
     return true;
 }

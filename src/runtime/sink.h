@@ -20,9 +20,6 @@ static inline bool check_is_on(enum check check)
 /* Empties the list. Findings without a location get `site`, which may be NULL. */
 COLD void sink_take(struct findings *findings, struct site *site);
 
-/* The failed call whose findings are being published, or NULL. */
-extern const struct call *explained_call;
-
 /* Spares a check the work of making the same finding again. `cause` is a hash of all that the
  * finding depends on. If it is known, this counts one more and returns true; otherwise it is
  * attached to the next finding added to the list. */

@@ -43,19 +43,21 @@ COLD static void widen(void)
     record_count(timeline.recorded, 0, UINT64_C(1) << ++timeline.width);
 }
 
-void timeline_add(enum direction direction, const struct outcome *outcome)
+void timeline_add(const struct transfer *transfer)
 {
+    const struct call *call = transfer->call;
+    enum direction direction = transfer->direction;
     if (timeline.generation != record_generation && needs_recording(&timeline.generation))
-        begin(outcome->started);
-    if (!record_is_open() || outcome->failed)
+        begin(call->started);
+    if (!record_is_open() || call->failed)
         return;
-    uint64_t start = outcome->started > timeline.origin ? outcome->started - timeline.origin : 0,
-             left = outcome->bytes;
-    while ((start + outcome->nanoseconds) >> timeline.width >= TIMELINE_BUCKETS)
+    uint64_t start = call->started > timeline.origin ? call->started - timeline.origin : 0,
+             left = transfer->bytes;
+    while ((start + transfer->nanoseconds) >> timeline.width >= TIMELINE_BUCKETS)
         widen();
     /* A long transfer is spread evenly over the buckets that it spans. */
     for (size_t bucket = start >> timeline.width,
-                last = (start + outcome->nanoseconds) >> timeline.width;
+                last = (start + transfer->nanoseconds) >> timeline.width;
          bucket <= last; bucket++) {
         uint64_t share = bucket == last ? left : left / (last - bucket + 1);
         set(direction, bucket, timeline.bytes[direction][bucket] + share);

@@ -2,8 +2,8 @@
 #ifndef H5SAN_RUNTIME_TIMELINE_H
 #define H5SAN_RUNTIME_TIMELINE_H
 
-#include "runtime/ledger.h"
+#include "runtime/call.h"
 
-void timeline_add(enum direction direction, const struct outcome *outcome);
+void timeline_add(const struct transfer *transfer);
 
 #endif

@@ -1,14 +1,7 @@
-/* Hooks for H5Dread and H5Dwrite in all their forms: check, forward or refuse, and record. */
 #include "runtime/transfer.h"
 
 #include "base/clock.h"
-#include "checks/conversion/values.h"
-#include "checks/failures/causes.h"
-#include "checks/parallel/collective_calls.h"
-#include "hdf5/guard.h"
-#include "runtime/diagnose.h"
 #include "runtime/envelope.h"
-#include "runtime/forward.h"
 #include "runtime/ledger.h"
 
 /* What is known of a whole batch before it is forwarded. */
@@ -16,11 +9,10 @@ struct plan {
     enum verdict verdict;
     size_t first_failure; /* the dataset at which HDF5 fails it */
     bool uses_mpi, collective;
-    bool explained; /* a check has said why it is going to fail */
+    bool has_context; /* it was forwarded in one of its own */
     struct file_options options;
-    uint64_t bytes, converted_bytes, datasets;
+    uint64_t bytes;
     struct text reason;
-    struct value_watch values;
 };
 
 static enum path path_of(const struct call *call)
@@ -30,8 +22,9 @@ static enum path path_of(const struct call *call)
     return call->request || call->site->asynchronous ? PATH_ASYNC_INLINE : PATH_SYNC;
 }
 
-bool transfer_start(struct transfer *transfer, struct call *call, void *dataset,
-                    enum direction direction)
+/* Fills in everything but the selections. False if the dataset cannot be checked. */
+static bool start(struct transfer *transfer, struct call *call, void *dataset,
+                  enum direction direction)
 {
     bool is_first = dataset == call->at.object && call->handle && !handle_is_spare(call->handle);
 
@@ -39,17 +32,27 @@ bool transfer_start(struct transfer *transfer, struct call *call, void *dataset,
     transfer->direction = direction;
     transfer->path = path_of(call);
     transfer->mode = IO_MODE_UNKNOWN;
-    transfer->collective = false;
-    transfer->handle = is_first ? call->handle : handle_of(dataset, H5I_DATASET, NULL);
+    transfer->collective = transfer->has_selections = false;
+    transfer->chunk = NULL;
+    transfer->file.kind = SELECTION_NONE;
+    transfer->file.count = 0;
+    transfer->file.source = 0;
+    transfer->file.bounded = false;
+    transfer->handle = is_first ? call->handle : handle_of(dataset, H5I_DATASET);
     transfer->dataset = transfer->handle ? dataset_of(transfer->handle) : NULL;
-    return transfer->dataset && space_read(&transfer->stored, peek_stored(dataset)->space);
+    if (transfer->dataset && !transfer->dataset->hides_extent &&
+        space_read(&transfer->stored, dataset_space(dataset)))
+        return true;
+    transfer->dataset = NULL;
+    return false;
 }
 
-COLD void refusal_explain(struct text *reason, const struct findings *findings)
+/* Appends the explanation that a refused call leaves on the error stack. */
+COLD static void word_refusal(struct text *reason, const struct findings *findings)
 {
     const struct finding *finding = findings->first;
 
-    while (finding && finding->check != CHECK_SELECTION_OUT_OF_EXTENT)
+    while (finding && !finding->is_refusal)
         finding = finding->next;
     if (!finding)
         return;
@@ -62,7 +65,7 @@ COLD void refusal_explain(struct text *reason, const struct findings *findings)
     text_add(reason, "; the word \"synchronously\" is not the cause");
 }
 
-herr_t refusal_raise(struct text *reason)
+static herr_t refuse(struct text *reason)
 {
     error_push_refusal(reason->length
                            ? reason->data
@@ -75,10 +78,9 @@ herr_t refusal_raise(struct text *reason)
 COLD static bool read_listed_selection(struct transfer *transfer)
 {
     struct space *file = &transfer->file;
-    void *listed = NULL;
 
-    peek_property(transfer->transfer_list, "dset_io_selection", &listed);
-    if (!space_read(file, listed) || file->ndims != transfer->stored.ndims)
+    if (!space_read(file, space_of_list(transfer->call->transfer_list)) ||
+        file->ndims != transfer->stored.ndims)
         return false;
     memcpy(file->dimensions, transfer->stored.dimensions, sizeof file->dimensions);
     space_bound(file);
@@ -92,21 +94,17 @@ static bool read_selections(struct transfer *transfer, hid_t memory_id, hid_t fi
 {
     struct space *memory = &transfer->memory;
     bool has_memory_space = memory_id != H5S_ALL && memory_id != H5S_BLOCK;
-    void *memory_space = has_memory_space ? peek_id(memory_id, H5I_DATASPACE) : NULL;
-    void *file_space =
-        file_id == H5S_ALL ? transfer->stored.native : peek_id(file_id, H5I_DATASPACE);
+    uintptr_t memory_space = has_memory_space ? space_of_id(memory_id) : 0;
 
-    transfer->file.kind = SELECTION_NONE;
-    transfer->file.count = 0;
-    transfer->file.native = NULL;
-    transfer->file.bounded = false;
-    if (file_id == H5S_PLIST ? !read_listed_selection(transfer)
-                             : !space_read(&transfer->file, file_space))
+    if (file_id == H5S_PLIST
+            ? !read_listed_selection(transfer)
+            : !space_read(&transfer->file,
+                          file_id == H5S_ALL ? transfer->stored.source : space_of_id(file_id)))
         return false;
     transfer->memory_is_file = memory_id == H5S_ALL;
     if (has_memory_space)
         return space_read(memory, memory_space);
-    memory->native = NULL;
+    memory->source = 0;
     memory->ndims = 1;
     memory->kind = SELECTION_ALL;
     memory->accepted = true;
@@ -115,39 +113,17 @@ static bool read_selections(struct transfer *transfer, hid_t memory_id, hid_t fi
     return true;
 }
 
-static enum verdict worse(enum verdict a, enum verdict b)
+static bool load(struct transfer *transfer, struct call *call, const struct batch *batch, size_t i)
 {
-    return a > b ? a : b;
-}
-
-COLD static enum verdict examine(const struct transfer *transfer, struct findings *out)
-{
-    enum verdict verdict = transfer->file.accepted ? VERDICT_FORWARD : VERDICT_HDF5_FAILS;
-    struct selection file = {.copy = H5I_INVALID_HID};
-    struct guard guard;
-
-    guard_enter(&guard);
-    if (transfer->file.count && selection_open(&file, &transfer->file)) {
-        enum verdict extent = check_file_extent(transfer, &file, out);
-        verdict = worse(verdict, extent ? extent : check_dataspace_shape(transfer, &file, out));
-    }
-    selection_close(&file);
-    verdict = worse(verdict, check_memory_extent(transfer, out));
-    verdict = worse(verdict, check_selection_count(transfer, out));
-    guard_leave(&guard);
-    return verdict;
-}
-
-/* Reads dataset `i` of the batch. `readable` says whether its selections could be read too. */
-static bool load(struct transfer *transfer, struct call *call, const struct batch *batch, size_t i,
-                 bool *readable)
-{
-    if (!transfer_start(transfer, call, batch->datasets[i], batch->direction))
+    if (!start(transfer, call, batch->datasets[i], batch->direction))
         return false;
+    transfer->index = i;
+    transfer->count = batch->count;
     transfer->memory_type = batch->types[i];
-    transfer->transfer_list = batch->transfer_list;
     transfer->buffer = batch->buffers[i];
-    *readable = read_selections(transfer, batch->memory_spaces[i], batch->file_spaces[i]);
+    transfer->has_selections =
+        read_selections(transfer, batch->memory_spaces[i], batch->file_spaces[i]);
+    transfer->bytes = saturating_product(transfer->file.count, transfer->dataset->element_size);
     return true;
 }
 
@@ -155,69 +131,44 @@ static bool load(struct transfer *transfer, struct call *call, const struct batc
 ASIDE static bool reload(struct transfer *transfer, struct call *call, const struct batch *batch,
                          size_t i)
 {
-    bool readable;
-
-    return load(transfer, call, batch, i, &readable);
-}
-
-static uint64_t bytes_of(const struct transfer *transfer)
-{
-    return saturating_product(transfer->file.count, transfer->dataset->element_size);
-}
-
-static uint64_t bytes_to_convert(const struct transfer *transfer)
-{
-    if (peek_is_same_type(transfer->memory_type, peek_stored(transfer->handle->object)->type))
-        return 0;
-    return saturating_product(transfer->file.count, larger(peek_type_size(transfer->memory_type),
-                                                           transfer->dataset->element_size));
+    return load(transfer, call, batch, i);
 }
 
 static void plan_batch(struct plan *plan, struct transfer *transfer, struct call *call,
                        const struct batch *batch)
 {
-    bool readable;
-
-    for (size_t i = 0; i < batch->count && load(transfer, call, batch, i, &readable); i++) {
-        enum verdict verdict = VERDICT_FORWARD;
+    for (size_t i = 0; i < batch->count && load(transfer, call, batch, i); i++) {
         if (i == 0) {
             plan->options = transfer->handle->file->options;
             plan->uses_mpi = transfer->handle->file->uses_mpi;
-            plan->collective = RARELY(plan->uses_mpi) && asks_for_collective(batch->transfer_list);
+            plan->collective = RARELY(plan->uses_mpi) && !is_default_list(batch->transfer_list) &&
+                               list_is_collective(batch->transfer_list);
+            record_status(STATUS_DATASET, transfer->dataset->id);
         }
         transfer->collective = plan->collective;
-        if (readable && !selections_are_plainly_right(transfer))
-            verdict = examine(transfer, &call->findings);
-        plan->explained |= verdict != VERDICT_FORWARD;
-        if (readable ? !transfer->buffer && transfer->file.count
-                     : batch->file_spaces[i] != H5S_PLIST)
+        enum verdict verdict = checks_before_transfer(transfer);
+        call->is_explained |= verdict != VERDICT_FORWARD;
+        if (transfer->has_selections ? !transfer->buffer && transfer->file.count
+                                     : batch->file_spaces[i] != H5S_PLIST)
             verdict = VERDICT_HDF5_FAILS;
-        if (readable && verdict == VERDICT_FORWARD)
-            values_prepare(&plan->values, transfer);
         if (verdict == VERDICT_HDF5_FAILS && plan->verdict != VERDICT_HDF5_FAILS)
             plan->first_failure = i;
-        plan->verdict = worse(plan->verdict, verdict);
-        plan->bytes += bytes_of(transfer);
-        if (RARELY(plan->collective)) {
-            plan->datasets = hash_mix(plan->datasets, peek_dataset_address(batch->datasets[i]));
-            plan->converted_bytes += bytes_to_convert(transfer);
-        }
-        if (i == 0)
-            record_status(STATUS_DATASET, transfer->dataset->id);
+        if (verdict > plan->verdict)
+            plan->verdict = verdict;
+        plan->bytes += transfer->bytes;
     }
-    if (RARELY(plan->collective))
-        collective_begin_transfer(call, plan->datasets, batch->count);
     if (plan->verdict == VERDICT_REFUSE && plan->options.enforce)
-        refusal_explain(&plan->reason, &call->findings);
+        word_refusal(&plan->reason, &call->findings);
 }
 
 COLD static herr_t carry_out_faulty(const struct batch *batch, struct plan *plan)
 {
     struct batch doomed = *batch;
 
+    plan->options.query_io_mode = false;
     if (plan->verdict == VERDICT_REFUSE) {
         if (forward_nothing(batch) >= 0)
-            return refusal_raise(&plan->reason);
+            return refuse(&plan->reason);
         text_free(&plan->reason);
         return -1;
     }
@@ -228,126 +179,148 @@ COLD static herr_t carry_out_faulty(const struct batch *batch, struct plan *plan
     return forward(&doomed);
 }
 
-static herr_t carry_out(const struct batch *batch, struct plan *plan, struct io_mode *mode)
+static herr_t carry_out(const struct batch *batch, struct plan *plan, const struct call *call)
 {
     if (plan->verdict != VERDICT_FORWARD && plan->options.enforce)
         return carry_out_faulty(batch, plan);
-    return plan->options.query_io_mode ? forward_and_query(batch, plan->uses_mpi, mode)
-                                       : forward(batch);
+    plan->has_context = RARELY(call->needs_own_context || (plan->options.query_io_mode &&
+                                                           (plan->uses_mpi || !uses_internals))) &&
+                        !is_default_list(batch->transfer_list);
+    return plan->has_context ? forward_in_context(batch) : forward(batch);
 }
 
-ASIDE static void run_guarded(void (*check)(const struct transfer *, struct findings *),
-                              const struct transfer *transfer, struct findings *out)
+/* Only an MPI-IO file has a mode. */
+static struct io_mode io_mode_of(const struct batch *batch, const struct plan *plan, bool failed)
 {
-    struct guard guard;
+    struct io_mode mode = IO_MODE_UNKNOWN;
 
-    guard_enter(&guard);
-    check(transfer, out);
-    guard_leave(&guard);
+    if (!plan->options.query_io_mode)
+        return mode;
+    if (is_default_list(batch->transfer_list))
+        return RARELY(plan->uses_mpi) ? (struct io_mode){MODE_NO_COLLECTIVE, CAUSE_SET_INDEPENDENT,
+                                                         CAUSE_SET_INDEPENDENT, MODE_UNKNOWN}
+                                      : mode;
+    if (!failed && plan->has_context)
+        list_io_mode(batch->transfer_list, plan->uses_mpi, &mode);
+    else if (!failed)
+        context_io_mode(&mode);
+    return mode;
 }
 
-static void check_how_it_ran(const struct transfer *transfer, struct findings *out)
+static void conclude(const struct transfer *transfer)
 {
-    check_async_inline(transfer, out);
-    if (transfer->dataset->filtered && transfer->direction == DIRECTION_WRITE &&
-        transfer->file.count && !transfer->handle->filters_checked) {
-        transfer->handle->filters_checked = true;
-        run_guarded(check_filter_skipped, transfer, out);
-    }
-    if (transfer->dataset->layout == H5D_VIRTUAL && transfer->direction == DIRECTION_READ &&
-        check_is_on(CHECK_VIRTUAL_SOURCE_MISSING))
-        run_guarded(check_virtual_sources, transfer, out);
-    if (!transfer->collective || !transfer->mode.local_cause ||
-        finding_repeats(out, hash_mix(transfer_cause(transfer, CHECK_COLLECTIVE_FELL_BACK),
-                                      transfer->mode.local_cause)))
-        return;
-    run_guarded(check_collective_fallback, transfer, out);
+    if (!transfer->call->failed)
+        checks_after_transfer(transfer);
+    ledger_add(transfer);
 }
 
-/* `transfer` still holds the only dataset of a plain call. The datasets of a _multi call share its
- * time in proportion to their bytes. */
+/* `transfer` may still hold the only dataset of a plain call. The datasets of a _multi call share
+ * its time in proportion to their bytes. */
 static void account(struct transfer *transfer, struct call *call, const struct batch *batch,
-                    const struct plan *plan, const struct io_mode *mode,
-                    const struct outcome *whole)
+                    const struct plan *plan)
 {
-    bool loaded = batch->count == 1 && transfer->dataset && call->handle == transfer->handle;
+    struct io_mode mode = io_mode_of(batch, plan, call->failed);
+    bool loaded = batch->count == 1 && transfer->dataset && call->handle == transfer->handle &&
+                  uses_internals;
 
     for (size_t i = 0; i < batch->count && (loaded || reload(transfer, call, batch, i)); i++) {
-        struct outcome outcome = *whole;
-        outcome.bytes = bytes_of(transfer);
+        transfer->nanoseconds = call->nanoseconds;
         if (RARELY(batch->count > 1))
-            outcome.nanoseconds =
+            transfer->nanoseconds =
                 plan->bytes
-                    ? (uint64_t)((__uint128_t)whole->nanoseconds * outcome.bytes / plan->bytes)
-                    : whole->nanoseconds / batch->count;
-        transfer->converted_bytes = plan->converted_bytes;
+                    ? (uint64_t)((__uint128_t)call->nanoseconds * transfer->bytes / plan->bytes)
+                    : call->nanoseconds / batch->count;
         transfer->collective = plan->collective;
-        transfer->mode = *mode;
+        transfer->mode = mode;
         space_bound(&transfer->file);
-        if (RARELY(call->stream) && !whole->failed && batch->direction == DIRECTION_WRITE)
-            collective_note_write(transfer);
-        ledger_add(transfer, &outcome);
-        if (!whole->failed)
-            check_how_it_ran(transfer, &call->findings);
+        conclude(transfer);
     }
-    if (whole->failed && !plan->explained && transfer->dataset) {
+    if (call->failed && !call->is_explained) {
         call->type_id = batch->types[0];
-        if (reload(transfer, call, batch, 0))
-            transfer->collective = plan->collective;
-        diagnose_failure(call, transfer->dataset ? transfer : NULL);
-    }
-    if (RARELY(call->stream)) {
-        call->stream->writes += batch->direction == DIRECTION_WRITE;
-        collective_end(call);
+        call->transfer = reload(transfer, call, batch, 0) ? transfer : NULL;
+        transfer->collective = plan->collective;
+        call_explain(call);
     }
 }
 
-STRAIGHT static herr_t transfer_batch(struct batch *batch)
+STRAIGHT herr_t transfer_batch(struct batch *batch)
 {
     struct call call = {batch->direction == DIRECTION_READ ? OPERATION_DATASET_READ
                                                            : OPERATION_DATASET_WRITE,
-                        .at = {batch->datasets[0], H5I_DATASET}, .request = batch->request};
-    struct io_mode mode = IO_MODE_UNKNOWN;
+                        .at = {batch->datasets[0], H5I_DATASET}, .request = batch->request,
+                        .transfer_list = batch->transfer_list};
     struct plan plan = {0};
     struct transfer transfer;
 
     if (!call_enter(&call))
         return forward(batch);
     transfer.dataset = NULL;
+    call.needs_own_context = call.site->stacked;
     plan_batch(&plan, &transfer, &call, batch);
-    diagnose_before(&call);
-    batch->transfer_list = clamp_counter_attach(&plan.values.counter, batch->transfer_list);
-    batch->needs_own_context = plan.values.counter.is_attached || call.site->stacked;
+    checks_before(&call);
+    batch->transfer_list = call.transfer_list;
     call_leave(&call);
 
-    uint64_t started = clock_steady();
-    herr_t status = carry_out(batch, &plan, &mode);
-    struct outcome outcome = {0, started, clock_steady() - started, status < 0};
+    call.started = clock_steady();
+    herr_t status = carry_out(batch, &plan, &call);
+    call.nanoseconds = clock_steady() - call.started;
 
     call_resume(&call, status < 0);
-    account(&transfer, &call, batch, &plan, &mode, &outcome);
-    values_conclude(&plan.values, &call);
+    account(&transfer, &call, batch, &plan);
+    checks_after(&call);
     call_leave(&call);
     return status;
 }
 
-static herr_t dataset_read(size_t count, void *datasets[], hid_t types[], hid_t memory_spaces[],
-                           hid_t file_spaces[], hid_t dxpl, void *buffers[], void **request)
+static bool load_chunk(struct transfer *transfer, struct call *call,
+                       const struct direct_chunk *chunk)
 {
-    return transfer_batch(&(struct batch){DIRECTION_READ, count, datasets, types, memory_spaces,
-                                          file_spaces, dxpl, buffers, request});
+    if (!start(transfer, call, chunk->dataset, chunk->direction))
+        return false;
+    transfer->file.kind = SELECTION_CHUNK;
+    transfer->chunk = chunk->offset;
+    return true;
 }
 
-static herr_t dataset_write(size_t count, void *datasets[], hid_t types[], hid_t memory_spaces[],
-                            hid_t file_spaces[], hid_t dxpl, const void *buffers[], void **request)
+static herr_t forward_chunk(const struct direct_chunk *chunk)
 {
-    return transfer_batch(&(struct batch){DIRECTION_WRITE, count, datasets, types, memory_spaces,
-                                          file_spaces, dxpl, (void **)buffers, request});
+    return native->dataset_cls.optional(chunk->dataset, chunk->arguments, chunk->transfer_list,
+                                        chunk->request);
 }
 
-void hook_transfers(H5VL_class_t *class)
+herr_t transfer_chunk(const struct direct_chunk *chunk)
 {
-    class->dataset_cls.read = dataset_read;
-    class->dataset_cls.write = dataset_write;
-    hook_chunks(class);
+    struct call call = {chunk->direction == DIRECTION_READ ? OPERATION_CHUNK_READ
+                                                           : OPERATION_CHUNK_WRITE,
+                        .at = {chunk->dataset, H5I_DATASET}, .request = chunk->request,
+                        .transfer_list = chunk->transfer_list};
+    struct transfer transfer = {.count = 1};
+    struct text reason = {0};
+    bool is_refused = false;
+
+    if (!call_enter(&call))
+        return forward_chunk(chunk);
+    if (load_chunk(&transfer, &call, chunk) && transfer.dataset->chunk) {
+        transfer.bytes = chunk->bytes(chunk);
+        enum verdict verdict = checks_before_transfer(&transfer);
+        call.is_explained = verdict != VERDICT_FORWARD;
+        is_refused = verdict == VERDICT_REFUSE && transfer.handle->file->options.enforce;
+    }
+    if (is_refused)
+        word_refusal(&reason, &call.findings);
+    checks_before(&call);
+    call_leave(&call);
+
+    call.started = clock_steady();
+    herr_t status = is_refused ? refuse(&reason) : forward_chunk(chunk);
+    transfer.nanoseconds = call.nanoseconds = clock_steady() - call.started;
+
+    call_resume(&call, status < 0);
+    if (load_chunk(&transfer, &call, chunk))
+        conclude(&transfer);
+    if (call.failed && !call.is_explained)
+        call_explain(&call);
+    checks_after(&call);
+    call_leave(&call);
+    return status;
 }

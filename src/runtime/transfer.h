@@ -1,19 +1,23 @@
-/* What reads, writes and direct chunk I/O share. */
+/* The way of a read or write: check it, forward or refuse it, and enter it in the ledger. */
 #ifndef H5SAN_RUNTIME_TRANSFER_H
 #define H5SAN_RUNTIME_TRANSFER_H
 
-#include "checks/bounds/bounds.h"
+#include "runtime/forward.h"
 
-/* Fills in everything but the selections. False if the dataset cannot be checked. */
-bool transfer_start(struct transfer *transfer, struct call *call, void *dataset,
-                    enum direction direction);
+/* H5Dread and H5Dwrite in all their forms. */
+herr_t transfer_batch(struct batch *batch);
 
-/* Appends the explanation that a refused call leaves on the error stack. */
-void refusal_explain(struct text *reason, const struct findings *findings);
+/* H5Dread_chunk and H5Dwrite_chunk, which arrive as an optional operation. */
+struct direct_chunk {
+    enum direction direction;
+    void *dataset;
+    const extent_t *offset;
+    uint64_t (*bytes)(const struct direct_chunk *chunk); /* called under h5san's lock */
+    H5VL_optional_args_t *arguments;
+    hid_t transfer_list;
+    void **request;
+};
 
-/* Puts it there, frees it, and returns failure. */
-herr_t refusal_raise(struct text *reason);
-
-void hook_chunks(H5VL_class_t *class);
+herr_t transfer_chunk(const struct direct_chunk *chunk);
 
 #endif

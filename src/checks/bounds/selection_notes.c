@@ -1,33 +1,14 @@
-/* Sentences that several checks on transfers need. */
-#include "checks/bounds/bounds.h"
+#include "checks/bounds/selection_notes.h"
 
 enum {
     DIMENSIONS_SHOWN = 3
 };
 
-struct finding *transfer_finding(struct findings *out, enum check check,
-                                 const struct transfer *transfer, const char *what)
-{
-    int before = (int)strcspn(what, "@");
-    struct finding *finding =
-        finding_add(out, check, "%s %.*s%s in %s%s", call_api(transfer->call), before, what,
-                    transfer_object(transfer), transfer_file(transfer), what + before + 1);
-
-    finding_about(finding, transfer_file(transfer), transfer_object(transfer));
-    return finding;
-}
-
-uint64_t transfer_cause(const struct transfer *transfer, enum check check)
-{
-    return hash_mix(hash_mix(check, transfer->dataset->id), (uintptr_t)transfer->call->site);
-}
-
 void note_hdf5_fails(struct finding *finding, const struct transfer *transfer)
 {
     const char *verb = direction_names[transfer->direction];
 
-    if (transfer->call->operation == OPERATION_CHUNK_READ ||
-        transfer->call->operation == OPERATION_CHUNK_WRITE)
+    if (transfer->chunk)
         finding_note(finding, "HDF5 fails the call");
     else if (transfer->path == PATH_ASYNC_INLINE)
         finding_note(finding,

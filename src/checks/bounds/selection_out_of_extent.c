@@ -16,42 +16,7 @@
  *     hid_t space = H5Dget_space(dataset);
  *     H5Dwrite(dataset, H5T_NATIVE_INT, H5S_BLOCK, space, H5P_DEFAULT, values);
  */
-#include "checks/bounds/bounds.h"
-
-/* Whether the two shapes can differ only in their slowest dimension. */
-static bool same_rows(const struct space *a, const struct space *b)
-{
-    for (unsigned i = 1; a->ndims == b->ndims && i < a->ndims; i++)
-        if (a->dimensions[i] != b->dimensions[i])
-            return false;
-    return a->ndims == b->ndims;
-}
-
-static bool fits_own_extent(struct space *space)
-{
-    if (space->kind != SELECTION_POINTS)
-        return space->accepted;
-    space_bound(space);
-    return space_inside(space, space->dimensions);
-}
-
-bool selections_are_plainly_right(struct transfer *transfer)
-{
-    struct space *file = &transfer->file, *stored = &transfer->stored;
-
-    if (file->count != transfer->memory.count || !fits_own_extent(&transfer->memory))
-        return false;
-    if (!file->count)
-        return true;
-    space_bound(file);
-    if (!space_inside(file, file->dimensions))
-        return false;
-    if (file->ndims != stored->ndims || !file->ndims)
-        return (transfer_is_linear(transfer) || file->ndims == stored->ndims) &&
-               linear_offset(file->ndims, file->dimensions, file->high) < space_elements(stored);
-    return space_inside(file, stored->dimensions) &&
-           (same_rows(file, stored) || !transfer_is_linear(transfer));
-}
+#include "checks/bounds/selection_checks.h"
 
 static const char *harm(const struct transfer *transfer)
 {
@@ -67,6 +32,8 @@ static const char *harm(const struct transfer *transfer)
 static enum verdict note_refusal(struct finding *finding, const struct transfer *transfer,
                                  const char *reason, const char *consequence)
 {
+    if (finding)
+        finding->is_refusal = true;
     if (transfer->handle->file->options.enforce)
         finding_note(finding, "%s, so HDF5 would have %s; the call was refused", reason,
                      consequence);
@@ -178,7 +145,7 @@ enum verdict check_memory_extent(const struct transfer *transfer, struct finding
     struct piece piece;
     enum verdict verdict = memory->accepted ? VERDICT_FORWARD : VERDICT_HDF5_FAILS;
 
-    if (!memory->native || !memory->count || transfer->memory_is_file)
+    if (!memory->source || !memory->count || transfer->memory_is_file)
         return verdict;
     if (selection_open(&selection, memory) &&
         selection_find_outside(&selection, memory->dimensions, &piece)) {
@@ -198,12 +165,11 @@ enum verdict check_memory_extent(const struct transfer *transfer, struct finding
     return verdict;
 }
 
-enum verdict check_chunk_extent(const struct transfer *transfer, const extent_t *offset,
-                                bool chunk_exists, struct findings *out)
+enum verdict check_chunk_extent(const struct transfer *transfer, struct findings *out)
 {
     const struct space *stored = &transfer->stored;
-    const extent_t *chunk = transfer->dataset->chunk;
-    bool hdf5_fails = transfer->direction == DIRECTION_READ && !chunk_exists;
+    const extent_t *chunk = transfer->dataset->chunk, *offset = transfer->chunk;
+    bool hdf5_fails = transfer->direction == DIRECTION_READ && !transfer->bytes;
     struct finding *finding = NULL;
     bool outside = false;
 

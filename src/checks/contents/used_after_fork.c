@@ -13,28 +13,27 @@
  *     for i, result in enumerate(multiprocessing.Pool().map(work, range(8))):
  *         f.create_dataset(str(i), data=result)
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "base/system.h"
 
 #include <unistd.h>
 
-void check_fork(const struct call *call, struct findings *out)
+COLD static void check_fork(const struct call *call, struct findings *out)
 {
     /* The file last found harmless, so that a daemon's writes do not each pay for the look. */
     static uint64_t harmless;
     const struct open_file *file = call->handle->file;
     uint64_t file_here = hash_mix(hash_mix(0, file->entry.key), (uint64_t)file->opener);
-    struct text path = {0};
     struct process_facts opener;
 
     if (file_here == harmless ||
         finding_repeats(
             out, hash_mix(hash_mix(CHECK_USED_AFTER_FORK, file->entry.key), (uintptr_t)call->site)))
         return;
-    handle_file_path(&path, call->handle);
     /* A file that exists only in memory is the child's own copy. */
-    if (access(text_string(&path), F_OK) == 0 && process_look_up(file->opener, &opener)) {
+    if (access(handle_file_path(call->handle), F_OK) == 0 &&
+        process_look_up(file->opener, &opener)) {
         struct finding *finding =
             finding_add(out, CHECK_USED_AFTER_FORK,
                         "%s changes %s in a forked child, through a handle of its parent's",
@@ -49,5 +48,13 @@ void check_fork(const struct call *call, struct findings *out)
     } else {
         harmless = file_here;
     }
-    text_free(&path);
 }
+
+static void before(struct call *call, struct findings *out)
+{
+    if (call->handle && is_inherited(call->handle->file->generation) &&
+        call->handle->file->writable)
+        check_fork(call, out);
+}
+
+const struct checker used_after_fork_checker = {DOES_MODIFY, .before = before};

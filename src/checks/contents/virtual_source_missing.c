@@ -12,13 +12,17 @@
  * Right:
  *     mv all.h5 part-0.h5 part-1.h5 results/
  */
-#include "checks/conversion/conversion.h"
+#include "runtime/call_findings.h"
 
 #include "hdf5/digest.h"
 #include "hdf5/file_search.h"
+#include "hdf5/selection.h"
 #include "runtime/look_around.h"
 
 #include <limits.h>
+#include <unistd.h>
+
+extern const struct checker virtual_source_missing_checker;
 
 enum {
     SOURCES_SHOWN = 4
@@ -35,6 +39,7 @@ struct sources {
 
 struct look {
     const struct transfer *transfer;
+    struct sources *known;
     hid_t dcpl, selection;
     struct finding *finding;
     struct findings *out;
@@ -53,19 +58,19 @@ static struct sources *list_sources(struct look *look)
 {
     size_t count = 0, ndims = look->transfer->stored.ndims, width = 1 + 2 * ndims;
 
-    h5.Pget_virtual_count(creation_list(look), &count);
+    h5()->Pget_virtual_count(creation_list(look), &count);
     struct sources *sources = calloc(1, sizeof *sources + count * width * sizeof(extent_t));
     if (!sources)
         return NULL;
     *sources = (struct sources){count, width};
     for (size_t i = 0; i < count; i++) {
         extent_t *mapping = sources->numbers + i * width;
-        hid_t region = h5.Pget_virtual_vspace(look->dcpl, i);
+        hid_t region = h5()->Pget_virtual_vspace(look->dcpl, i);
         struct space space;
-        mapping[0] = !space_read(&space, peek_id(region, H5I_DATASPACE)) || space.ndims != ndims ||
+        mapping[0] = !space_read(&space, space_of_id(region)) || space.ndims != ndims ||
                      !space.count || space.count == EXTENT_UNLIMITED ||
-                     h5.Sget_select_bounds(region, mapping + 1, mapping + 1 + ndims) < 0;
-        h5.Sclose(region);
+                     h5()->Sget_select_bounds(region, mapping + 1, mapping + 1 + ndims) < 0;
+        h5()->Sclose(region);
     }
     return sources;
 }
@@ -86,21 +91,14 @@ static char *unescaped(char *name)
     return name;
 }
 
-static bool file_exists(const struct transfer *transfer, const struct file_facts *file,
-                        const char *name, struct text *path)
+static bool file_exists(const struct transfer *transfer, const char *name, struct text *path)
 {
     char prefix[PATH_MAX] = "";
-    struct text folder = {0};
 
-    hid_t dapl = dataset_access_list(transfer->handle->object);
-    h5.Pget_virtual_prefix(dapl, prefix, sizeof prefix);
-    h5.Pclose(dapl);
-    handle_file_folder(&folder, transfer->handle);
-    bool found = file_search(&(struct file_search){name, "HDF5_VDS_PREFIX", prefix,
-                                                   text_string(&folder), file->real_name},
-                             path);
-    text_free(&folder);
-    return found;
+    h5()->Pget_virtual_prefix(dataset_access_list(transfer->handle->object), prefix, sizeof prefix);
+    return file_search(
+        &(struct file_search){name, "HDF5_VDS_PREFIX", prefix, handle_file_path(transfer->handle)},
+        path);
 }
 
 /* HDF5 already has the file open. Closing a second handle to it would flush it if it is writable.
@@ -108,11 +106,11 @@ static bool file_exists(const struct transfer *transfer, const struct file_facts
 static bool lacks_dataset(const struct transfer *transfer, const char *path, const char *name)
 {
     hid_t file =
-        transfer->handle->file->writable ? H5I_INVALID_HID : h5.Fopen(path, 0, H5P_DEFAULT);
-    bool lacks = file >= 0 && strcmp(name, "/") != 0 && h5.Lexists(file, name, H5P_DEFAULT) <= 0;
+        transfer->handle->file->writable ? H5I_INVALID_HID : h5()->Fopen(path, 0, H5P_DEFAULT);
+    bool lacks = file >= 0 && strcmp(name, "/") != 0 && h5()->Lexists(file, name, H5P_DEFAULT) <= 0;
 
     if (file >= 0)
-        h5.Fclose(file);
+        h5()->Fclose(file);
     return lacks;
 }
 
@@ -132,19 +130,16 @@ static bool lacks_own_dataset(const struct transfer *transfer, const char *name)
 static void find_fault(struct look *look, size_t index, struct text *fault)
 {
     char file[PATH_MAX] = "", dataset[PATH_MAX] = "";
-    struct file_facts facts;
-    struct place place;
     struct text path = {0};
 
-    if (h5.Pget_virtual_filename(creation_list(look), index, file, sizeof file) < 0 ||
-        h5.Pget_virtual_dsetname(look->dcpl, index, dataset, sizeof dataset) < 0)
+    if (h5()->Pget_virtual_filename(creation_list(look), index, file, sizeof file) < 0 ||
+        h5()->Pget_virtual_dsetname(look->dcpl, index, dataset, sizeof dataset) < 0)
         return;
     bool is_own = strcmp(unescaped(file), ".") == 0;
-    peek_place(look->transfer->handle->object, H5I_DATASET, &place);
-    peek_file(place.file, &facts);
-    if (!is_own && !facts.is_plain)
+    /* Under some drivers a name is not a path, and this file's own then shows that. */
+    if (!is_own && access(handle_file_path(look->transfer->handle), F_OK) != 0)
         return;
-    if (!is_own && !file_exists(look->transfer, &facts, file, &path))
+    if (!is_own && !file_exists(look->transfer, file, &path))
         text_format(fault, "%s cannot be found; it was sought as %s", file, text_string(&path));
     else if (is_own ? lacks_own_dataset(look->transfer, unescaped(dataset))
                     : lacks_dataset(look->transfer, text_string(&path), unescaped(dataset)))
@@ -156,8 +151,8 @@ static bool run_is_fill(void *context, uint64_t offset, uint64_t count, uint64_t
 {
     struct look *look = context;
     const struct transfer *transfer = look->transfer;
-    const struct sources *sources = transfer->handle->sources;
-    size_t size = peek_type_size(transfer->memory_type);
+    const struct sources *sources = look->known;
+    size_t size = type_size(transfer->memory_type);
     const char *first = (const char *)transfer->buffer + offset * size;
 
     (void)position;
@@ -173,7 +168,7 @@ static bool run_is_fill(void *context, uint64_t offset, uint64_t count, uint64_t
 static bool gave_fill_values(struct look *look, hid_t region)
 {
     const struct transfer *transfer = look->transfer;
-    struct sources *sources = transfer->handle->sources;
+    struct sources *sources = look->known;
     struct space part;
 
     if (sources->fill_type != transfer->memory_type) {
@@ -186,23 +181,23 @@ static bool gave_fill_values(struct look *look, hid_t region)
     if (!sources->has_fill)
         return true;
     hid_t memory = transfer->memory_is_file  ? space_copy(&transfer->file)
-                   : transfer->memory.native ? space_copy(&transfer->memory)
-                                             : h5.Screate_simple(1, &transfer->file.count, NULL);
-    hid_t projected = h5.Sselect_project_intersection(look->selection, memory, region);
+                   : transfer->memory.source ? space_copy(&transfer->memory)
+                                             : h5()->Screate_simple(1, &transfer->file.count, NULL);
+    hid_t projected = h5()->Sselect_project_intersection(look->selection, memory, region);
     look->is_fill = true;
-    if (space_read(&part, peek_id(projected, H5I_DATASPACE)) && part.count)
+    if (space_read(&part, space_of_id(projected)) && part.count)
         each_run(&part, run_is_fill, look);
-    h5.Sclose(projected);
-    h5.Sclose(memory);
+    h5()->Sclose(projected);
+    h5()->Sclose(memory);
     return look->is_fill;
 }
 
 static void note_fault(struct look *look, hid_t region, const char *fault)
 {
     struct space lost;
-    hid_t shared = h5.Sselect_project_intersection(look->selection, look->selection, region);
-    if (space_read(&lost, peek_id(shared, H5I_DATASPACE)) && lost.count &&
-        h5.Sget_select_bounds(shared, lost.low, lost.high) >= 0) {
+    hid_t shared = h5()->Sselect_project_intersection(look->selection, look->selection, region);
+    if (space_read(&lost, space_of_id(shared)) && lost.count &&
+        h5()->Sget_select_bounds(shared, lost.low, lost.high) >= 0) {
         if (!look->sources)
             look->finding =
                 transfer_finding(look->out, CHECK_VIRTUAL_SOURCE_MISSING, look->transfer,
@@ -213,25 +208,24 @@ static void note_fault(struct look *look, hid_t region, const char *fault)
                          words_point(lost.ndims, lost.high).text, fault);
         look->elements += lost.count;
     }
-    h5.Sclose(shared);
+    h5()->Sclose(shared);
 }
 
-void check_virtual_sources(const struct transfer *transfer, struct findings *out)
+ASIDE static void check_virtual_sources(const struct transfer *transfer, struct findings *out)
 {
-    struct look look = {transfer, H5I_INVALID_HID, H5I_INVALID_HID, .out = out};
+    struct look look = {transfer, NULL, H5I_INVALID_HID, H5I_INVALID_HID, .out = out};
     const struct space *read = &transfer->file;
 
     if (!read->bounded || read->ndims != transfer->stored.ndims || transfer->handle->file->uses_mpi)
         return;
-    if (!transfer->handle->sources)
-        transfer->handle->sources = list_sources(&look);
-    struct sources *sources = transfer->handle->sources;
+    struct sources **kept = object_state(&virtual_source_missing_checker, transfer->handle);
+    struct sources *sources = look.known = *kept = *kept ? *kept : list_sources(&look);
     for (size_t i = 0; sources && i < sources->count; i++) {
         extent_t *mapping = sources->numbers + i * sources->width;
         struct text fault = {0};
         if (mapping[0] || !is_near(read, mapping + 1, mapping + 1 + read->ndims))
             continue;
-        hid_t region = h5.Pget_virtual_vspace(creation_list(&look), i);
+        hid_t region = h5()->Pget_virtual_vspace(creation_list(&look), i);
         if (look.selection < 0)
             look.selection = space_copy(read);
         if (gave_fill_values(&look, region))
@@ -239,7 +233,7 @@ void check_virtual_sources(const struct transfer *transfer, struct findings *out
         mapping[0] = !fault.length;
         if (fault.length)
             note_fault(&look, region, fault.data);
-        h5.Sclose(region);
+        h5()->Sclose(region);
         text_free(&fault);
     }
     finding_note(look.finding,
@@ -248,7 +242,20 @@ void check_virtual_sources(const struct transfer *transfer, struct findings *out
     finding_help(look.finding, "put the sources beside the virtual dataset's file, or name their "
                                "folder in HDF5_VDS_PREFIX");
     if (look.selection >= 0)
-        h5.Sclose(look.selection);
-    if (look.dcpl >= 0)
-        h5.Pclose(look.dcpl);
+        h5()->Sclose(look.selection);
 }
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    if (transfer->dataset->layout == H5D_VIRTUAL && transfer->direction == DIRECTION_READ &&
+        check_is_on(CHECK_VIRTUAL_SOURCE_MISSING))
+        check_virtual_sources(transfer, out);
+}
+
+static void release(void *state)
+{
+    free(*(struct sources **)state);
+}
+
+const struct checker virtual_source_missing_checker = {
+    .object_state = sizeof(void *), .after_transfer = after_transfer, .release = release};

@@ -1,28 +1,25 @@
 #include "checks/conversion/clamp_counter.h"
 
-#include "hdf5/guard.h"
 #include "runtime/forward.h"
+#include "runtime/session.h"
 
 #include <math.h>
 
 /* Stands in for the default transfer list, which cannot be changed. */
 static hid_t own_list = H5I_INVALID_HID;
 
-/* HDF5 does not tell the callback which dataset of a _multi call it is converting. It sets a tag
- * while it works on one, unless it reads them all at once. A plain number then still comes with the
- * dataset's type object, though datasets that were just created may share theirs. */
+/* HDF5 does not tell the callback which dataset of a _multi call it is converting. */
 static struct loss *tally_for(struct clamp_counter *counter, hid_t from)
 {
     if (counter->watched_count == 1)
         return &counter->watched->clamped;
-    const void *type = peek_id(from, H5I_DATATYPE);
-    haddr_t tag = h5.CX_get_tag ? h5.CX_get_tag() : HADDR_UNDEF;
     struct loss *by_type = NULL;
     for (struct watched *watched = counter->watched;
          watched < counter->watched + counter->watched_count; watched++) {
-        if (peek_dataset_address(watched->object) == tag)
+        int evidence = dataset_is_converting(watched->object, from);
+        if (evidence == 2)
             return &watched->clamped;
-        if (peek_stored(watched->object)->type == type)
+        if (evidence)
             by_type = by_type ? &counter->unplaced : &watched->clamped;
     }
     return by_type ? by_type : &counter->unplaced;
@@ -30,15 +27,12 @@ static struct loss *tally_for(struct clamp_counter *counter, hid_t from)
 
 static bool read_pair(struct type_pair *pair, hid_t from, hid_t to)
 {
-    struct guard guard;
 
     if (from != pair->from || to != pair->to) {
         *pair = (struct type_pair){from, to};
-        guard_enter(&guard);
         pair->readable = number_layout_of(from, &pair->source) && range_of(to, &pair->range);
         if (!number_layout_of(to, &pair->target))
             pair->target.is_native = false;
-        guard_leave(&guard);
     }
     return pair->readable;
 }
@@ -48,12 +42,9 @@ static bool read_pair(struct type_pair *pair, hid_t from, hid_t to)
 static bool convert_as_unwatched(const struct type_pair *pair, const void *value, void *result)
 {
     long double copy;
-    struct guard guard;
 
     memcpy(&copy, value, pair->source.size);
-    guard_enter(&guard);
-    bool done = h5.Tconvert(pair->from, pair->to, 1, &copy, NULL, H5P_DEFAULT) >= 0;
-    guard_leave(&guard);
+    bool done = h5()->Tconvert(pair->from, pair->to, 1, &copy, NULL, H5P_DEFAULT) >= 0;
     if (done)
         memcpy(result, &copy, pair->target.size);
     return done;
@@ -94,42 +85,34 @@ static H5T_conv_ret_t on_exception(H5T_conv_except_t kind, hid_t from, hid_t to,
     if (answer == H5T_CONV_HANDLED)
         *(kind == H5T_CONV_EXCEPT_PRECISION ? &counter->they_round : &counter->they_clamp) = true;
     if (answer != H5T_CONV_UNHANDLED || kind == H5T_CONV_EXCEPT_PRECISION ||
-        kind == H5T_CONV_EXCEPT_NAN || kind == H5T_CONV_EXCEPT_TRUNCATE ||
-        !read_pair(&counter->pair, from, to))
+        kind == H5T_CONV_EXCEPT_NAN || kind == H5T_CONV_EXCEPT_TRUNCATE || !session_enter())
         return answer;
-    fenv_t floats;
-    feholdexcept(&floats);
-    answer = count_clamp(counter, value, result);
-    fesetenv(&floats);
+    guard_floats();
+    if (read_pair(&counter->pair, from, to))
+        answer = count_clamp(counter, value, result);
+    session_leave();
     return answer;
-}
-
-ASIDE static hid_t attach(struct clamp_counter *counter, hid_t transfer_list)
-{
-    bool is_default = is_default_list(transfer_list);
-    struct guard guard;
-
-    guard_enter(&guard);
-    if (is_default && own_list < 0)
-        own_list = h5.Pcreate(*h5.P_CLS_DATASET_XFER_ID_g);
-    counter->list = is_default ? own_list : transfer_list;
-    /* Ours is there already if this call comes from a filter or a callback of a watched one. */
-    counter->is_attached =
-        h5.Pget_type_conv_cb(counter->list, &counter->their_callback, &counter->their_data) >= 0 &&
-        counter->their_callback != on_exception && (counter->their_callback || counter->is_read) &&
-        h5.Pset_type_conv_cb(counter->list, on_exception, counter) >= 0;
-    guard_leave(&guard);
-    return counter->is_attached ? counter->list : transfer_list;
 }
 
 hid_t clamp_counter_attach(struct clamp_counter *counter, hid_t transfer_list)
 {
-    return RARELY(counter->watched_count) ? attach(counter, transfer_list) : transfer_list;
+    bool is_default = is_default_list(transfer_list);
+
+    if (is_default && own_list < 0)
+        own_list = h5()->Pcreate(*binding.P_CLS_DATASET_XFER_ID_g);
+    counter->list = is_default ? own_list : transfer_list;
+    /* Ours is there already if this call comes from a filter or a callback of a watched one. */
+    counter->is_attached = h5()->Pget_type_conv_cb(counter->list, &counter->their_callback,
+                                                   &counter->their_data) >= 0 &&
+                           counter->their_callback != on_exception &&
+                           (counter->their_callback || counter->is_read) &&
+                           h5()->Pset_type_conv_cb(counter->list, on_exception, counter) >= 0;
+    return counter->is_attached ? counter->list : transfer_list;
 }
 
 void clamp_counter_detach(const struct clamp_counter *counter)
 {
-    h5.Pset_type_conv_cb(counter->list, counter->their_callback, counter->their_data);
+    h5()->Pset_type_conv_cb(counter->list, counter->their_callback, counter->their_data);
 }
 
 bool clamp_counter_saw_clamps(const struct clamp_counter *counter)

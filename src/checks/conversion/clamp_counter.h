@@ -34,10 +34,10 @@ struct clamp_counter {
     bool they_clamp, they_round; /* the program's callback handled such a value */
 };
 
-/* Returns the transfer list to forward with. It attaches only if there is something to hear. */
+/* Returns the transfer list to forward with. */
 hid_t clamp_counter_attach(struct clamp_counter *counter, hid_t transfer_list);
 
-/* Gives the list its own callback back. Needs a guard. */
+/* Gives the list its own callback back. */
 void clamp_counter_detach(const struct clamp_counter *counter);
 bool clamp_counter_saw_clamps(const struct clamp_counter *counter);
 

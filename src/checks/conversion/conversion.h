@@ -1,9 +1,9 @@
-/* The checks on data that HDF5 loses silently. All are guarded. */
+/* The checks that values.c runs on what a conversion has lost. */
 #ifndef H5SAN_CHECKS_CONVERSION_CONVERSION_H
 #define H5SAN_CHECKS_CONVERSION_CONVERSION_H
 
-#include "checks/bounds/bounds.h"
 #include "checks/conversion/scan.h"
+#include "runtime/call_findings.h"
 
 /* One successful read or write of a dataset or an attribute that converted its values. */
 struct converted {
@@ -20,8 +20,5 @@ void check_lossy_conversion(const struct converted *converted, enum loss_kind ki
                             const struct loss *loss, struct findings *out);
 void check_compound_members(const struct converted *converted, const struct conversion *conversion,
                             struct findings *out);
-
-/* After a successful read of a virtual dataset. */
-void check_virtual_sources(const struct transfer *transfer, struct findings *out);
 
 #endif

@@ -24,22 +24,22 @@ struct cursor {
 
 bool range_of(hid_t type, struct range *range)
 {
-    H5T_class_t class = h5.Tget_class(type);
+    H5T_class_t class = h5()->Tget_class(type);
     size_t at, exponent_bits, mantissa_bits;
 
     if (class == H5T_INTEGER) {
-        bool is_signed = h5.Tget_sign(type) == H5T_SGN_2;
-        long double span = ldexpl(1, (int)smaller(h5.Tget_precision(type), 128) - is_signed);
+        bool is_signed = h5()->Tget_sign(type) == H5T_SGN_2;
+        long double span = ldexpl(1, (int)smaller(h5()->Tget_precision(type), 128) - is_signed);
         *range = (struct range){is_signed ? -span : 0, span - 1, 0};
         return true;
     }
     if (class != H5T_FLOAT ||
-        h5.Tget_fields(type, &at, &at, &exponent_bits, &at, &mantissa_bits) < 0 ||
+        h5()->Tget_fields(type, &at, &at, &exponent_bits, &at, &mantissa_bits) < 0 ||
         exponent_bits > 15)
         return false;
-    range->digits = (int)mantissa_bits + (h5.Tget_norm(type) == H5T_NORM_IMPLIED);
+    range->digits = (int)mantissa_bits + (h5()->Tget_norm(type) == H5T_NORM_IMPLIED);
     range->highest = ldexpl(2 - ldexpl(1, 1 - (int)smaller((uint64_t)range->digits, LDBL_MANT_DIG)),
-                            (1 << exponent_bits) - 2 - (int)h5.Tget_ebias(type));
+                            (1 << exponent_bits) - 2 - (int)h5()->Tget_ebias(type));
     range->lowest = -range->highest;
     return true;
 }
@@ -64,8 +64,9 @@ static struct hazard *add_hazard(struct conversion *conversion, const struct cur
             : NULL;
 
     if (hazard) {
-        *hazard = (struct hazard){
-            .offset = cursor->offset, .size = h5.Tget_size(cursor->memory), .count = cursor->count};
+        *hazard = (struct hazard){.offset = cursor->offset,
+                                  .size = h5()->Tget_size(cursor->memory),
+                                  .count = cursor->count};
         snprintf(hazard->member, sizeof hazard->member, "%s", cursor->member);
     }
     return hazard;
@@ -81,7 +82,7 @@ static bool only_swaps(const struct cursor *cursor, const struct number_type *fr
     return number_type_of(cursor->stored, &to) && !from->is_float && !to.is_float &&
            from->size == to.size && from->swapped != to.swapped &&
            from->is_signed != to.is_signed &&
-           h5.Tconvert(cursor->memory, cursor->stored, 1, &ones, NULL, H5P_DEFAULT) >= 0 &&
+           h5()->Tconvert(cursor->memory, cursor->stored, 1, &ones, NULL, H5P_DEFAULT) >= 0 &&
            ones == UINT64_MAX;
 }
 
@@ -117,18 +118,18 @@ static void plan_number(struct conversion *conversion, const struct cursor *curs
 static void plan_string(struct conversion *conversion, const struct cursor *cursor)
 {
     size_t room =
-        h5.Tget_size(cursor->stored) - (h5.Tget_strpad(cursor->stored) == H5T_STR_NULLTERM);
+        h5()->Tget_size(cursor->stored) - (h5()->Tget_strpad(cursor->stored) == H5T_STR_NULLTERM);
 
     /* Equal types are copied as they are, even without a terminator. */
-    if (h5.Tis_variable_str(cursor->memory) > 0 || h5.Tis_variable_str(cursor->stored) > 0 ||
-        h5.Tget_size(cursor->memory) <= room || h5.Tequal(cursor->memory, cursor->stored) > 0)
+    if (h5()->Tis_variable_str(cursor->memory) > 0 || h5()->Tis_variable_str(cursor->stored) > 0 ||
+        h5()->Tget_size(cursor->memory) <= room || h5()->Tequal(cursor->memory, cursor->stored) > 0)
         return;
     struct hazard *hazard = add_hazard(conversion, cursor);
     if (hazard) {
         hazard->is_string = true;
-        hazard->padding = h5.Tget_strpad(cursor->memory);
+        hazard->padding = h5()->Tget_strpad(cursor->memory);
         hazard->blanks_pad = hazard->padding == H5T_STR_SPACEPAD ||
-                             h5.Tget_strpad(cursor->stored) == H5T_STR_SPACEPAD;
+                             h5()->Tget_strpad(cursor->stored) == H5T_STR_SPACEPAD;
         hazard->room = room;
     }
 }
@@ -140,15 +141,15 @@ static void note_unmatched(struct conversion *conversion, const struct cursor *c
         return;
     text_separate(&conversion->unmatched, ", ");
     text_add(&conversion->unmatched, path);
-    for (int i = 0, count = h5.Tget_nmembers(cursor->stored); i < count; i++) {
-        char *other = h5.Tget_member_name(cursor->stored, (unsigned)i);
+    for (int i = 0, count = h5()->Tget_nmembers(cursor->stored); i < count; i++) {
+        char *other = h5()->Tget_member_name(cursor->stored, (unsigned)i);
         if (other && spelling_is_near(name, other) &&
-            h5.Tget_member_index(cursor->memory, other) < 0) {
+            h5()->Tget_member_index(cursor->memory, other) < 0) {
             text_separate(&conversion->near, ", ");
             text_format(&conversion->near, "%s%s", other,
                         strcasecmp(name, other) ? "" : " (which differs only in case)");
         }
-        h5.free_memory(other);
+        h5()->free_memory(other);
     }
 }
 
@@ -157,17 +158,17 @@ static void plan(struct conversion *conversion, const struct cursor *cursor, boo
 static void plan_and_close(struct conversion *conversion, const struct cursor *cursor, bool writing)
 {
     plan(conversion, cursor, writing);
-    h5.Tclose(cursor->stored);
-    h5.Tclose(cursor->memory);
+    h5()->Tclose(cursor->stored);
+    h5()->Tclose(cursor->memory);
 }
 
 static void plan_member(struct conversion *conversion, const struct cursor *cursor, unsigned index,
                         bool writing)
 {
-    char *name = h5.Tget_member_name(cursor->memory, index), path[128];
-    int match = name ? h5.Tget_member_index(cursor->stored, name) : -1;
-    size_t offset = cursor->offset + h5.Tget_member_offset(cursor->memory, index),
-           size = h5.Tget_size(cursor->memory);
+    char *name = h5()->Tget_member_name(cursor->memory, index), path[128];
+    int match = name ? h5()->Tget_member_index(cursor->stored, name) : -1;
+    size_t offset = cursor->offset + h5()->Tget_member_offset(cursor->memory, index),
+           size = h5()->Tget_size(cursor->memory);
 
     snprintf(path, sizeof path, "%s%s%s", cursor->member, cursor->member[0] ? "." : "",
              name ? name : "");
@@ -176,34 +177,34 @@ static void plan_member(struct conversion *conversion, const struct cursor *curs
     for (size_t i = 0; match >= 0 && i < smaller(cursor->count, MOST_HAZARDS); i++) {
         size_t hazards = conversion->hazard_count;
         plan_and_close(conversion,
-                       &(struct cursor){h5.Tget_member_type(cursor->memory, index),
-                                        h5.Tget_member_type(cursor->stored, (unsigned)match),
+                       &(struct cursor){h5()->Tget_member_type(cursor->memory, index),
+                                        h5()->Tget_member_type(cursor->stored, (unsigned)match),
                                         offset + i * size, 1, path, cursor->depth + 1},
                        writing);
         if (hazards == conversion->hazard_count)
             break;
     }
-    h5.free_memory(name);
+    h5()->free_memory(name);
 }
 
 static void plan_array(struct conversion *conversion, const struct cursor *cursor, bool writing)
 {
-    struct cursor inner = {h5.Tget_super(cursor->memory),
-                           h5.Tget_super(cursor->stored),
+    struct cursor inner = {h5()->Tget_super(cursor->memory),
+                           h5()->Tget_super(cursor->stored),
                            cursor->offset,
                            0,
                            cursor->member,
                            cursor->depth + 1};
 
     inner.count =
-        cursor->count * h5.Tget_size(cursor->memory) / larger(h5.Tget_size(inner.memory), 1);
+        cursor->count * h5()->Tget_size(cursor->memory) / larger(h5()->Tget_size(inner.memory), 1);
     plan_and_close(conversion, &inner, writing);
 }
 
 static void plan(struct conversion *conversion, const struct cursor *cursor, bool writing)
 {
-    H5T_class_t class = h5.Tget_class(cursor->memory);
-    bool same_class = class == h5.Tget_class(cursor->stored);
+    H5T_class_t class = h5()->Tget_class(cursor->memory);
+    bool same_class = class == h5()->Tget_class(cursor->stored);
 
     if (cursor->depth > DEEPEST)
         return;
@@ -214,13 +215,13 @@ static void plan(struct conversion *conversion, const struct cursor *cursor, boo
     else if (same_class && (class == H5T_ARRAY || class == CLASS_COMPLEX))
         plan_array(conversion, cursor, writing);
     else if (same_class && class == H5T_COMPOUND)
-        for (int i = 0, count = h5.Tget_nmembers(cursor->memory); i < count; i++)
+        for (int i = 0, count = h5()->Tget_nmembers(cursor->memory); i < count; i++)
             plan_member(conversion, cursor, (unsigned)i, writing);
 }
 
 void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored, bool writing)
 {
-    *conversion = (struct conversion){.source_size = h5.Tget_size(memory)};
+    *conversion = (struct conversion){.source_size = h5()->Tget_size(memory)};
     plan(conversion, &(struct cursor){memory, stored, 0, 1, "", 0}, writing);
 }
 

@@ -1,4 +1,4 @@
-/* Works out where converting one datatype into another can lose something. Needs a guard. */
+/* Works out where converting one datatype into another can lose something. */
 #ifndef H5SAN_CHECKS_CONVERSION_PLAN_H
 #define H5SAN_CHECKS_CONVERSION_PLAN_H
 

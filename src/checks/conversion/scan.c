@@ -8,7 +8,6 @@
 #include <math.h>
 
 enum {
-    RUNS_AT_ONCE = 128,
     BLOCK_BYTES = 32 << 10, /* stays in the cache while one member after another is scanned */
     ENOUGH_EVIDENCE = 8     /* one measurement in 256 has that many zeros by chance */
 };
@@ -195,38 +194,6 @@ static bool scan_run(void *context, uint64_t offset, uint64_t count, uint64_t po
     return true;
 }
 
-/* A selection from a transfer list has no shape of its own until HDF5 gives it the dataset's. */
-static hid_t shaped_copy(const struct space *selection)
-{
-    struct space copied;
-    hid_t copy = space_copy(selection);
-
-    if (space_read(&copied, peek_id(copy, H5I_DATASPACE)) &&
-        memcmp(copied.dimensions, selection->dimensions, copied.ndims * sizeof(extent_t)) != 0)
-        h5.Sset_extent_simple(copy, (int)selection->ndims, selection->dimensions, NULL);
-    return copy;
-}
-
-void each_run(const struct space *selection,
-              bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
-              void *context)
-{
-    hsize_t offsets[RUNS_AT_ONCE];
-    size_t lengths[RUNS_AT_ONCE], runs, elements;
-    hid_t copy = shaped_copy(selection),
-          iterator = h5.Ssel_iter_create(copy, 1, H5S_SEL_ITER_SHARE_WITH_DATASPACE);
-    bool going = true;
-
-    for (uint64_t position = 0; going && position < selection->count &&
-                                h5.Ssel_iter_get_seq_list(iterator, RUNS_AT_ONCE, SIZE_MAX, &runs,
-                                                          &elements, offsets, lengths) >= 0 &&
-                                runs;)
-        for (size_t i = 0; going && i < runs; position += lengths[i++])
-            going = visit(context, offsets[i], lengths[i], position);
-    h5.Ssel_iter_close(iterator);
-    h5.Sclose(copy);
-}
-
 void losses_find(struct losses *losses, const struct conversion *conversion, const void *buffer,
                  uint64_t count, const struct space *selection)
 {
@@ -234,6 +201,7 @@ void losses_find(struct losses *losses, const struct conversion *conversion, con
 
     if (!conversion->hazard_count)
         return;
+    guard_floats();
     if (selection)
         each_run(selection, scan_run, &scan);
     else

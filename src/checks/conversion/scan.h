@@ -4,7 +4,7 @@
 #define H5SAN_CHECKS_CONVERSION_SCAN_H
 
 #include "checks/conversion/plan.h"
-#include "hdf5/space.h"
+#include "hdf5/selection.h"
 
 enum loss_kind {
     LOSS_CLAMPED,
@@ -28,20 +28,14 @@ struct losses {
     uint64_t evidence; /* how many bits of fraction the whole ones have, all of them zero */
 };
 
-/* `selection` is NULL if the buffer holds just `count` elements; otherwise this needs a guard. */
+/* `selection` is NULL if the buffer holds just `count` elements. */
 void losses_find(struct losses *losses, const struct conversion *conversion, const void *buffer,
                  uint64_t count, const struct space *selection);
 
 /* How many bytes of one of the hazard's strings are text. */
 size_t hazard_text_length(const struct hazard *hazard, const char *string);
 
-/* Visits the runs of consecutive selected elements in the order of a transfer, until `visit`
- * returns false. Needs a guard. */
-void each_run(const struct space *selection,
-              bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
-              void *context);
-
-/* The offset, in elements, of the selected element at `position`. Needs a guard. */
+/* The offset, in elements, of the selected element at `position`. */
 uint64_t selected_offset(const struct space *selection, uint64_t position);
 
 #endif

@@ -1,8 +1,40 @@
-#include "checks/conversion/values.h"
+/* Watches the values of a read or write whose two types differ.
+ *
+ * A write's buffer is scanned beforehand, since HDF5 may be allowed to convert it in place. A read
+ * is watched through HDF5's conversion callback, so that nothing is read twice. */
+#include "checks/conversion/clamp_counter.h"
 
-#include "hdf5/guard.h"
-#include "runtime/attributes.h"
+#include "runtime/call_names.h"
 #include "runtime/session.h"
+
+/* For a call that has something to report or to count. A callback can make another meanwhile. */
+static struct value_watch {
+    struct value_watch *outer;
+    const struct call *call;
+    struct findings scanned[LOSS_KINDS], unmatched; /* they stand only if the call succeeds */
+    struct clamp_counter counter;
+} * innermost;
+
+static struct value_watch *watch_for(const struct call *call)
+{
+    if (innermost && innermost->call == call)
+        return innermost;
+    struct value_watch *watch = allocation_noted(calloc(1, sizeof *watch));
+    if (watch) {
+        watch->outer = innermost;
+        watch->call = call;
+        innermost = watch;
+    }
+    return watch;
+}
+
+static bool types_may_lose(hid_t memory)
+{
+    H5T_class_t class = type_class(memory);
+
+    return class != H5T_NO_CLASS && class != H5T_OPAQUE && class != H5T_VLEN &&
+           class != H5T_REFERENCE && class != H5T_ENUM;
+}
 
 /* Planning takes many queries, and programs use the same few pairs of types again and again. */
 static struct known_pair {
@@ -20,20 +52,16 @@ static bool is_wanted(void)
 static struct conversion *conversion_for(const struct transfer *transfer, hid_t type, bool afresh)
 {
     uint64_t key = hash_mix(hash_mix(transfer->dataset->incarnation, transfer->direction),
-                            (uint64_t)type + peek_type_size(type) * UINT32_MAX);
+                            (uint64_t)type + type_size(type) * UINT32_MAX);
     struct known_pair *pair = &known_pairs[key % LENGTH(known_pairs)];
-    struct guard guard;
 
     if (pair->key == key && !afresh)
         return &pair->conversion;
     conversion_free(&pair->conversion);
     pair->key = key;
-    if (peek_types_may_differ(type, peek_stored(transfer->handle->object)->type)) {
-        guard_enter(&guard);
+    if (types_may_lose(type) && !dataset_has_type(transfer->handle->object, type))
         conversion_plan(&pair->conversion, type, dataset_type(transfer->handle->object),
                         transfer->direction == DIRECTION_WRITE);
-        guard_leave(&guard);
-    }
     return &pair->conversion;
 }
 
@@ -67,43 +95,27 @@ static void count_if_needed(struct value_watch *watch, const struct watched *wat
 static void scan(struct losses *losses, const struct conversion *conversion,
                  const struct transfer *transfer)
 {
-    const struct space *memory = transfer->memory_is_file ? &transfer->file : &transfer->memory;
-    struct guard guard;
-    void *transform = NULL;
+    const struct space *memory = transfer_memory(transfer);
 
     *losses = (struct losses){0};
-    if (!conversion->hazard_count || !check_is_on(CHECK_LOSSY_CONVERSION))
-        return;
     /* A transform changes the values between the buffer and the conversion. */
-    peek_property(transfer->transfer_list, "data_transform", &transform);
-    if (transform)
-        return;
-    if (memory->kind == SELECTION_ALL) {
-        fenv_t floats;
-        feholdexcept(&floats);
-        losses_find(losses, conversion, transfer->buffer, memory->count, NULL);
-        fesetenv(&floats);
-        return;
-    }
-    guard_enter(&guard);
-    losses_find(losses, conversion, transfer->buffer, memory->count, memory);
-    guard_leave(&guard);
+    if (conversion->hazard_count && check_is_on(CHECK_LOSSY_CONVERSION) &&
+        !list_has_transform(transfer->call->transfer_list))
+        losses_find(losses, conversion, transfer->buffer, memory->count,
+                    memory->kind == SELECTION_ALL ? NULL : memory);
 }
 
-ASIDE static void examine_transfer(struct value_watch *watch, const struct transfer *transfer)
+ASIDE static void examine_transfer(const struct transfer *transfer)
 {
     /* h5py makes a new memory type for each call, so the plan is kept under its twin's id. */
-    hid_t twin = peek_predefined_twin(transfer->memory_type);
+    hid_t twin = type_predefined_twin(transfer->memory_type);
     struct conversion *conversion =
         conversion_for(transfer, twin >= 0 ? twin : transfer->memory_type, false);
     void *object = transfer->handle->object;
     struct losses losses;
-    struct guard guard;
 
     if (!conversion->hazard_count && !conversion->can_clamp && !conversion->unmatched_count)
         return;
-
-    watch->is_used = true;
     scan(&losses, conversion, transfer);
     if (twin < 0 && (has_losses(&losses) || conversion->unmatched_count)) {
         /* The program may have changed the type behind its id since the plan was made. */
@@ -111,52 +123,54 @@ ASIDE static void examine_transfer(struct value_watch *watch, const struct trans
         scan(&losses, conversion, transfer);
     }
     if (losses.kinds[LOSS_ROUNDED].count && !conversion->fill) {
-        guard_enter(&guard);
         conversion->fill = dataset_fill_value(object, transfer->memory_type);
-        guard_leave(&guard);
         if (conversion->fill)
             scan(&losses, conversion, transfer);
     }
-    if (has_losses(&losses) || conversion->unmatched_count) {
-        guard_enter(&guard);
+    bool has_news = has_losses(&losses) || conversion->unmatched_count;
+    struct value_watch *watch =
+        has_news || transfer->direction == DIRECTION_READ ? watch_for(transfer->call) : NULL;
+    if (!watch)
+        return;
+    if (has_news) {
         note_losses(watch,
                     &(struct converted){transfer->call, transfer->handle, transfer_object(transfer),
                                         transfer->direction, transfer->memory_type,
                                         dataset_type(object), transfer->file.count,
                                         &transfer->file},
                     conversion, &losses);
-        guard_leave(&guard);
     }
     watch->counter.is_read = transfer->direction == DIRECTION_READ;
     count_if_needed(watch, &(struct watched){object, transfer->memory_type, transfer->file.count},
                     conversion->can_clamp, &losses);
 }
 
-void values_prepare(struct value_watch *watch, const struct transfer *transfer)
+/* Equal numbers are quick to tell, and any other pair is looked up among the plans. */
+static enum verdict before_transfer(struct transfer *transfer, struct findings *out)
 {
-    const void *stored = peek_stored(transfer->handle->object)->type;
-
-    if (transfer->file.count && is_wanted() &&
-        RARELY(!peek_is_same_number(transfer->memory_type, stored)))
-        examine_transfer(watch, transfer);
+    (void)out;
+    if (!transfer->has_selections || transfer->verdict != VERDICT_FORWARD ||
+        !transfer->file.count || !transfer->buffer || !is_wanted())
+        return VERDICT_FORWARD;
+    H5T_class_t class = type_class(transfer->memory_type);
+    if (RARELY((class != H5T_INTEGER && class != H5T_FLOAT) ||
+               !dataset_has_type(transfer->handle->object, transfer->memory_type)))
+        examine_transfer(transfer);
+    return VERDICT_FORWARD;
 }
 
-static void with_attribute(struct value_watch *watch, struct call *call,
-                           void (*look)(struct value_watch *, const struct converted *))
+ASIDE static void with_attribute(struct value_watch *watch, struct call *call,
+                                 void (*look)(struct value_watch *, const struct converted *))
 {
     struct attribute_facts facts;
     struct text subject = {0};
-    struct guard guard;
 
-    guard_enter(&guard);
     call_subject(&subject, call);
     if (attribute_look_up(call->at.object, &facts) && facts.space.count)
         look(watch,
              &(struct converted){call, call->handle, text_string(&subject),
                                  call_is(call, DOES_MODIFY) ? DIRECTION_WRITE : DIRECTION_READ,
                                  call->type_id, facts.type, facts.space.count, &facts.space});
-    attribute_release(&facts);
-    guard_leave(&guard);
     text_free(&subject);
 }
 
@@ -174,7 +188,6 @@ static void examine_attribute(struct value_watch *watch, const struct converted 
     struct conversion conversion;
     struct losses losses = {0};
 
-    watch->is_used = true;
     conversion_plan(&conversion, converted->memory_type, converted->stored_type,
                     converted->direction == DIRECTION_WRITE);
     losses_find(&losses, &conversion, converted->call->data, converted->count, NULL);
@@ -187,11 +200,17 @@ static void examine_attribute(struct value_watch *watch, const struct converted 
     conversion_free(&conversion);
 }
 
-void values_prepare_attribute(struct value_watch *watch, struct call *call)
+static void before(struct call *call, struct findings *out)
 {
-    if (call->handle && call->data && is_wanted() &&
-        peek_types_may_differ(call->type_id, peek_attribute_type(call->at.object)))
-        with_attribute(watch, call, examine_attribute);
+    (void)out;
+    if (call_is(call, ON_ATTRIBUTE) && call->handle && call->data && is_wanted() &&
+        types_may_lose(call->type_id) && !attribute_has_type(call->at.object, call->type_id) &&
+        watch_for(call))
+        with_attribute(innermost, call, examine_attribute);
+    if (RARELY(innermost) && innermost->call == call && innermost->counter.watched_count) {
+        call->transfer_list = clamp_counter_attach(&innermost->counter, call->transfer_list);
+        call->needs_own_context |= innermost->counter.is_attached;
+    }
 }
 
 static void report_attribute_clamps(struct value_watch *watch, const struct converted *converted)
@@ -210,7 +229,7 @@ static void report_dataset_clamps(struct value_watch *watch, struct call *call)
 
     for (size_t i = 0; i < watch->counter.watched_count; i++) {
         const struct watched *watched = &watch->counter.watched[i];
-        converted.handle = handle_of(watched->object, H5I_DATASET, NULL);
+        converted.handle = handle_of(watched->object, H5I_DATASET);
         if (!converted.handle)
             continue;
         const char *name = handle_name(converted.handle);
@@ -237,17 +256,14 @@ static void detach(struct value_watch *watch, struct call *call)
     bool reports = !call->failed && call->handle &&
                    (watch->counter.is_read || watch->counter.they_clamp) &&
                    clamp_counter_saw_clamps(&watch->counter);
-    struct guard guard;
 
     if (watch->counter.they_clamp)
         findings_free(&watch->scanned[LOSS_CLAMPED]);
     if (watch->counter.they_round)
         findings_free(&watch->scanned[LOSS_ROUNDED]);
-    guard_enter(&guard);
     clamp_counter_detach(&watch->counter);
     if (reports && call->at.type != H5I_ATTR)
         report_dataset_clamps(watch, call);
-    guard_leave(&guard);
     if (reports && call->at.type == H5I_ATTR)
         with_attribute(watch, call, report_attribute_clamps);
 }
@@ -268,17 +284,25 @@ ASIDE static void conclude(struct value_watch *watch, struct call *call)
         hand_over(call, &watch->scanned[kind]);
     hand_over(call, &watch->unmatched);
     free(watch->counter.watched);
+    innermost = watch->outer;
+    free(watch);
 }
 
-void values_conclude(struct value_watch *watch, struct call *call)
+static void after(struct call *call, struct findings *out)
 {
-    if (RARELY(watch->is_used))
-        conclude(watch, call);
+    (void)out;
+    if (RARELY(innermost) && innermost->call == call)
+        conclude(innermost, call);
 }
 
-void values_forget(void)
+/* HDF5's ids will be used again. */
+static void forget(struct findings *out)
 {
+    (void)out;
     clamp_counter_forget();
     for (size_t i = 0; i < LENGTH(known_pairs); i++)
         known_pairs[i].key = 0;
 }
+
+const struct checker values_checker = {DOES_TRANSFER, .before_transfer = before_transfer,
+                                       .before = before, .after = after, .shutdown = forget};

@@ -8,18 +8,18 @@
  * Right:
  *     h5py.File("model.h5", "w")["weights"] = np.zeros(9000)
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
-bool check_attribute_size(const struct call *call, struct findings *out)
+static bool check_attribute_size(const struct call *call, struct findings *out)
 {
     struct space space;
 
     if (call->operation != OPERATION_ATTRIBUTE_CREATE ||
         !failure_mentions(call->failure, "too large") ||
-        !space_read(&space, peek_id(call->space_id, H5I_DATASPACE)))
+        !space_read(&space, space_of_id(call->space_id)))
         return false;
     /* A variable-length value takes a 16-byte heap address in the header. */
-    size_t size = h5.Tis_variable_str(call->type_id) > 0 ? 16 : h5.Tget_size(call->type_id);
+    size_t size = h5()->Tis_variable_str(call->type_id) > 0 ? 16 : h5()->Tget_size(call->type_id);
     struct finding *finding =
         failure_finding(out, CHECK_ATTRIBUTE_TOO_LARGE, call,
                         "it needs %" PRIu64 " bytes, and this file format allows under 65536",
@@ -31,3 +31,5 @@ bool check_attribute_size(const struct call *call, struct findings *out)
                           "1.8 or later (H5Pset_libver_bounds; libver=\"latest\" in h5py)");
     return true;
 }
+
+const struct checker attribute_too_large_checker = {.explain = check_attribute_size};

@@ -9,7 +9,7 @@
  * Right:
  *     H5Gopen2(file, "a_group", H5P_DEFAULT);
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 enum {
     CONSEQUENCES_SHOWN = 3
@@ -17,17 +17,11 @@ enum {
 
 static bool loses_data(const struct call *call)
 {
-    enum operation operation = call->operation;
-
-    if (operation == OPERATION_DATASET_WRITE || operation == OPERATION_CHUNK_WRITE ||
-        operation == OPERATION_ATTRIBUTE_WRITE)
-        return true;
-    return call->handle && call->handle->file->writable &&
-           (call_is(call, DOES_CLOSE) || operation == OPERATION_FILE_FLUSH ||
-            operation == OPERATION_OBJECT_FLUSH);
+    return (call_is(call, DOES_TRANSFER) && call_is(call, DOES_MODIFY)) ||
+           (call_is(call, DOES_CLOSE | DOES_FLUSH) && call->handle && call->handle->file->writable);
 }
 
-bool check_call_failed(const struct call *call, struct findings *out)
+static bool check_call_failed(const struct call *call, struct findings *out)
 {
     const struct failure *failure = call->failure;
     struct text chain = {0};
@@ -48,3 +42,5 @@ bool check_call_failed(const struct call *call, struct findings *out)
     text_free(&chain);
     return true;
 }
+
+const struct checker call_failed_checker = {.explain = check_call_failed};

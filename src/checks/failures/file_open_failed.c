@@ -9,7 +9,7 @@
  * Right:
  *     git lfs pull
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "checks/failures/file_formats.h"
 #include "checks/failures/file_holder.h"
@@ -211,7 +211,7 @@ static void explain_content(const struct call *call, struct findings *out)
     text_free(&what);
 }
 
-bool check_file_open(const struct call *call, struct findings *out)
+static bool check_file_open(const struct call *call, struct findings *out)
 {
     const struct failure *failure = call->failure;
     const char *truncation = failure_mentions(failure, "truncated file");
@@ -241,3 +241,5 @@ bool check_file_open(const struct call *call, struct findings *out)
         failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s", failure_cause(failure));
     return true;
 }
+
+const struct checker file_open_failed_checker = {.explain = check_file_open};

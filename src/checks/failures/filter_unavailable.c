@@ -11,7 +11,7 @@
  *     import h5py, hdf5plugin
  *     h5py.File("bitshuffled.h5")["x"][:]
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "hdf5/datatype.h"
 #include "hdf5/plugin_folders.h"
@@ -19,13 +19,13 @@
 /* Appends the first filter that is not registered, as "32008 (bitshuffle)". */
 static bool find_missing(struct text *out, hid_t dcpl)
 {
-    for (int i = 0, count = h5.Pget_nfilters(dcpl); i < count; i++) {
+    for (int i = 0, count = h5()->Pget_nfilters(dcpl); i < count; i++) {
         unsigned abilities;
         char stored_name[64] = "";
-        H5Z_filter_t filter = h5.Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL,
-                                              sizeof stored_name, stored_name, NULL);
+        H5Z_filter_t filter = h5()->Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL,
+                                                 sizeof stored_name, stored_name, NULL);
         /* Unlike H5Zfilter_avail, this loads no plugin. */
-        if (filter < 0 || h5.Zget_filter_info(filter, &abilities) >= 0)
+        if (filter < 0 || h5()->Zget_filter_info(filter, &abilities) >= 0)
             continue;
         text_format(out, "%d", filter);
         if (filter_name(filter))
@@ -35,15 +35,6 @@ static bool find_missing(struct text *out, hid_t dcpl)
         return true;
     }
     return false;
-}
-
-static bool find_missing_in_dataset(struct text *out, void *dataset)
-{
-    hid_t dcpl = dataset_creation_list(dataset);
-    bool found = find_missing(out, dcpl);
-
-    h5.Pclose(dcpl);
-    return found;
 }
 
 static void note_search(struct finding *finding)
@@ -66,7 +57,7 @@ static void note_search(struct finding *finding)
     text_free(&folders);
 }
 
-bool check_filter_available(const struct call *call, struct findings *out)
+static bool check_filter_available(const struct call *call, struct findings *out)
 {
     struct text filter = {0};
     bool missing = false;
@@ -76,7 +67,7 @@ bool check_filter_available(const struct call *call, struct findings *out)
     if (call->operation == OPERATION_DATASET_CREATE)
         missing = find_missing(&filter, call->creation);
     else if (call->at.type == H5I_DATASET && !call->at.path && !call_is(call, DOES_CLOSE))
-        missing = find_missing_in_dataset(&filter, call->at.object);
+        missing = find_missing(&filter, dataset_creation_list(call->at.object));
     if (missing)
         note_search(failure_finding(out, CHECK_FILTER_UNAVAILABLE, call,
                                     "it needs filter %s, which is not installed",
@@ -85,11 +76,11 @@ bool check_filter_available(const struct call *call, struct findings *out)
     return missing;
 }
 
-void check_filter_skipped(const struct transfer *transfer, struct findings *out)
+COLD static void check_filter_skipped(const struct transfer *transfer, struct findings *out)
 {
     struct text filter = {0};
 
-    if (find_missing_in_dataset(&filter, transfer->handle->object)) {
+    if (find_missing(&filter, dataset_creation_list(transfer->handle->object))) {
         struct finding *finding = transfer_finding(out, CHECK_FILTER_UNAVAILABLE, transfer,
                                                    "stores @ without one of its filters");
         finding_note(finding,
@@ -104,3 +95,20 @@ void check_filter_skipped(const struct transfer *transfer, struct findings *out)
     }
     text_free(&filter);
 }
+
+extern const struct checker filter_unavailable_checker;
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    bool *is_checked = object_state(&filter_unavailable_checker, transfer->handle);
+
+    if (transfer->dataset->filtered && transfer->direction == DIRECTION_WRITE &&
+        transfer->file.count && !*is_checked) {
+        *is_checked = true;
+        check_filter_skipped(transfer, out);
+    }
+}
+
+const struct checker filter_unavailable_checker = {.object_state = sizeof(bool),
+                                                   .after_transfer = after_transfer,
+                                                   .explain = check_filter_available};

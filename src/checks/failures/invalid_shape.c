@@ -9,7 +9,7 @@
  * Right:
  *     H5Pset_chunk(dcpl, 2, (hsize_t[]){16, 50});
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 enum {
     LARGEST_COMPACT = 65520
@@ -24,7 +24,7 @@ struct shape {
 static void explain_chunks(const struct call *call, struct shape *shape, struct findings *out)
 {
     const struct space *space = &shape->space;
-    int ndims = h5.Pget_chunk(call->creation, MAX_DIMS, shape->chunk);
+    int ndims = h5()->Pget_chunk(call->creation, MAX_DIMS, shape->chunk);
 
     if (ndims != (int)space->ndims) {
         finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
@@ -55,11 +55,12 @@ static void explain_chunks(const struct call *call, struct shape *shape, struct 
                                      "a chunk of %s takes %" PRIu64
                                      " bytes, and the limit%s is 4294967295 (4 GiB)",
                                      words_shape(space->ndims, shape->chunk).text, bytes,
-                                     h5.major < 2 ? "" : " of this file's format"),
+                                     binding.major < 2 ? "" : " of this file's format"),
                      "use smaller chunks; about 1 MiB is usual%s",
-                     h5.major < 2 ? ""
-                                  : ". Larger ones need an upper format bound of H5F_LIBVER_V200 "
-                                    "or later (H5Pset_libver_bounds), and HDF5 2.0 to read them");
+                     binding.major < 2
+                         ? ""
+                         : ". Larger ones need an upper format bound of H5F_LIBVER_V200 "
+                           "or later (H5Pset_libver_bounds), and HDF5 2.0 to read them");
 }
 
 static void explain_unchunked(const struct call *call, const struct shape *shape,
@@ -80,7 +81,7 @@ static void explain_unchunked(const struct call *call, const struct shape *shape
                          "%s", fix);
     if (out->first)
         return;
-    if (h5.Pget_nfilters(call->creation) > 0)
+    if (h5()->Pget_nfilters(call->creation) > 0)
         finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
                                      "it has filters, which only a chunked dataset can"),
                      "%s", fix);
@@ -100,10 +101,10 @@ static void explain_unchunked(const struct call *call, const struct shape *shape
 
 static void explain_creation(const struct call *call, struct findings *out)
 {
-    struct shape shape = {.element_size = h5.Tget_size(call->type_id)};
-    H5D_layout_t layout = h5.Pget_layout(call->creation);
+    struct shape shape = {.element_size = h5()->Tget_size(call->type_id)};
+    H5D_layout_t layout = h5()->Pget_layout(call->creation);
 
-    if (!space_read(&shape.space, peek_id(call->space_id, H5I_DATASPACE)))
+    if (!space_read(&shape.space, space_of_id(call->space_id)))
         return;
     space_limits(&shape.space, shape.limits);
     if (layout == H5D_CHUNKED)
@@ -117,8 +118,7 @@ static void explain_resize(const struct call *call, struct findings *out)
     const extent_t *wanted = call->data;
     struct shape shape;
 
-    if (!peek_layout_fits(call->at.object) ||
-        !space_read(&shape.space, peek_stored(call->at.object)->space))
+    if (!space_read(&shape.space, dataset_space(call->at.object)))
         return;
     space_limits(&shape.space, shape.limits);
     unsigned i = 0, ndims = shape.space.ndims;
@@ -141,7 +141,7 @@ static void explain_resize(const struct call *call, struct findings *out)
                           "(maxshape None in h5py)");
 }
 
-bool check_shape(const struct call *call, struct findings *out)
+static bool check_shape(const struct call *call, struct findings *out)
 {
     if (call->operation == OPERATION_DATASET_CREATE)
         explain_creation(call, out);
@@ -149,3 +149,5 @@ bool check_shape(const struct call *call, struct findings *out)
         explain_resize(call, out);
     return out->first != NULL;
 }
+
+const struct checker invalid_shape_checker = {.explain = check_shape};

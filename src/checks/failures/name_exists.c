@@ -10,10 +10,42 @@
  *     for step in range(2):
  *         f.create_dataset(f"out/step{step}", data=values)
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
-#include "checks/leaks/origins.h"
 #include "runtime/look_around.h"
+
+/* The lines that made the most recent objects. */
+static struct creation {
+    uint64_t key;
+    struct site *site;
+} creations[4096];
+
+static uint64_t creation_key(const struct call *call)
+{
+    static struct text path;
+
+    text_clear(&path);
+    handle_join(&path, call->handle, call->at.path);
+    return hash_string(hash_string(call->handle->file->file->entry.key, text_string(&path)),
+                       call->attribute);
+}
+
+static void note_creation(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (call->failed || !call->handle || !(call->at.path || call->attribute))
+        return;
+    uint64_t key = creation_key(call);
+    creations[key % LENGTH(creations)] = (struct creation){key, call->site};
+}
+
+static struct site *origin_of_creation(const struct call *call)
+{
+    uint64_t key = creation_key(call);
+
+    return creations[key % LENGTH(creations)].key == key ? creations[key % LENGTH(creations)].site
+                                                         : NULL;
+}
 
 /* A move or copy onto a dangling link fails as HDF5 tries to follow that link. */
 static bool lands_on_dangling_link(const struct call *call)
@@ -27,7 +59,7 @@ static bool lands_on_dangling_link(const struct call *call)
     return link.state == LINK_DANGLING;
 }
 
-bool check_name_exists(const struct call *call, struct findings *out)
+static bool check_name_exists(const struct call *call, struct findings *out)
 {
     struct text what = {0};
     bool on_attribute = call_is(call, ON_ATTRIBUTE);
@@ -53,3 +85,6 @@ bool check_name_exists(const struct call *call, struct findings *out)
     text_free(&what);
     return true;
 }
+
+const struct checker name_exists_checker = {DOES_CREATE, .explain = check_name_exists,
+                                            .after = note_creation};

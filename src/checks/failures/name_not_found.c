@@ -9,7 +9,7 @@
  * Right:
  *     f["run/fields/density"]
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "hdf5/file_search.h"
 #include "runtime/look_around.h"
@@ -36,7 +36,7 @@ static void explain_absent(const struct call *call, const struct target *parent,
 static void explain_dangling(const struct call *call, const char *path,
                              const struct link_facts *link, struct findings *out)
 {
-    struct text folder = {0}, places = {0};
+    struct text places = {0};
 
     if (!link->file) {
         failure_finding(out, CHECK_NAME_NOT_FOUND, call, "%s is a soft link to %s, which %s", path,
@@ -45,9 +45,9 @@ static void explain_dangling(const struct call *call, const char *path,
                                                                           : "does not exist");
         return;
     }
-    handle_file_folder(&folder, call->handle);
     bool found = file_search(
-        &(struct file_search){link->file, "HDF5_EXT_PREFIX", NULL, text_string(&folder)}, &places);
+        &(struct file_search){link->file, "HDF5_EXT_PREFIX", NULL, handle_file_path(call->handle)},
+        &places);
     struct finding *finding = failure_finding(
         out, CHECK_NAME_NOT_FOUND, call, "%s is an external link to %s in %s, and that %s", path,
         link->target, link->file, found ? "cannot be reached" : "file is missing");
@@ -60,7 +60,6 @@ static void explain_dangling(const struct call *call, const char *path,
         finding_help(finding, "put the file there, or name its folder in HDF5_EXT_PREFIX");
     }
     text_free(&places);
-    text_free(&folder);
 }
 
 /* Looks at the component of `path` that starts at `name`. True if something is wrong with it.
@@ -68,7 +67,7 @@ static void explain_dangling(const struct call *call, const char *path,
 static bool explain_component(const struct call *call, const struct target *start, char *path,
                               char *name, bool is_last, bool *is_lost, struct findings *out)
 {
-    struct handle *handle = handle_of(start->object, start->type, NULL);
+    struct handle *handle = handle_of(start->object, start->type);
     struct text shown = {0}, parent = {0};
     struct link_facts link;
 
@@ -127,7 +126,7 @@ static const char *absence(const struct failure *failure)
     return failure->is_damage ? NULL : failure_mentions_any(failure, phrases);
 }
 
-bool check_name_found(const struct call *call, struct findings *out)
+static bool check_name_found(const struct call *call, struct findings *out)
 {
     const char *frame = absence(call->failure);
     struct text owner = {0};
@@ -147,3 +146,5 @@ bool check_name_found(const struct call *call, struct findings *out)
     text_free(&owner);
     return true;
 }
+
+const struct checker name_not_found_checker = {.explain = check_name_found};

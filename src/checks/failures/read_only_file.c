@@ -8,9 +8,9 @@
  * Right:
  *     h5py.File("out.h5", "r+")["x"][0] = 7
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
-bool check_read_only(const struct call *call, struct findings *out)
+static bool check_read_only(const struct call *call, struct findings *out)
 {
     const struct open_file *file = call->handle ? call->handle->file : NULL;
 
@@ -23,3 +23,5 @@ bool check_read_only(const struct call *call, struct findings *out)
     finding_help(finding, "open it with H5F_ACC_RDWR (mode \"r+\" or \"a\")");
     return true;
 }
+
+const struct checker read_only_file_checker = {.explain = check_read_only};

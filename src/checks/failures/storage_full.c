@@ -11,7 +11,7 @@
  *     if (H5Dclose(x) < 0 || H5Fclose(file) < 0)
  *         report_lost_data();
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "base/system.h"
 
@@ -22,6 +22,43 @@
 enum {
     DATASETS_SHOWN = 5
 };
+
+/* Of a file, or of a handle since its file had that many flushes. */
+struct unflushed {
+    uint64_t bytes, flushes;
+};
+
+extern const struct checker storage_full_checker;
+
+static struct unflushed *of_file(const struct handle *handle)
+{
+    return file_state(&storage_full_checker, handle->file);
+}
+
+static struct unflushed *of_handle(const struct handle *handle)
+{
+    struct unflushed *own = object_state(&storage_full_checker, handle);
+
+    if (own->flushes != of_file(handle)->flushes)
+        *own = (struct unflushed){0, of_file(handle)->flushes};
+    return own;
+}
+
+static void count_write(const struct transfer *transfer, struct findings *out)
+{
+    (void)out;
+    if (transfer->direction != DIRECTION_WRITE)
+        return;
+    of_handle(transfer->handle)->bytes += transfer->bytes;
+    of_file(transfer->handle)->bytes += transfer->bytes;
+}
+
+static void count_flush(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (call->operation == OPERATION_FILE_FLUSH && !call->failed && call->handle)
+        *of_file(call->handle) = (struct unflushed){0, of_file(call->handle)->flushes + 1};
+}
 
 static int shortage(const struct failure *failure)
 {
@@ -52,7 +89,7 @@ static void note_limit(struct finding *finding, int error, const char *file)
 
 static bool note_unflushed(struct finding *finding, const struct handle *handle)
 {
-    uint64_t bytes = handle_unflushed(handle);
+    uint64_t bytes = of_handle(handle)->bytes;
 
     if (bytes && handle->dataset)
         finding_note(finding,
@@ -77,10 +114,10 @@ static void note_losses(struct finding *finding, const struct call *call)
         finding_note(finding,
                      "the file's structure was not written in full, so it may not open; at stake "
                      "are all changes since the last flush, with %" PRIu64 " bytes of data",
-                     file->unflushed);
+                     of_file(call->handle)->bytes);
 }
 
-bool check_storage_full(const struct call *call, struct findings *out)
+static bool check_storage_full(const struct call *call, struct findings *out)
 {
     int error = shortage(call->failure);
 
@@ -98,3 +135,11 @@ bool check_storage_full(const struct call *call, struct findings *out)
                           "H5Fflush and H5Fclose too");
     return true;
 }
+
+const struct checker storage_full_checker = {DOES_FLUSH,
+                                             sizeof(struct unflushed),
+                                             sizeof(struct unflushed),
+                                             .after_transfer = count_write,
+                                             .explain = check_storage_full,
+                                             .after = count_flush,
+                                             .explains_at_shutdown = true};

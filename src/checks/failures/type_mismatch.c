@@ -10,16 +10,16 @@
  *     hid_t type = H5Dget_type(names);
  *     H5Dread(names, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, characters);
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "hdf5/datatype.h"
-#include "runtime/attributes.h"
+#include "runtime/call_names.h"
 
 static void explain(const struct call *call, hid_t stored, struct findings *out)
 {
     struct text memory = {0}, file = {0};
     bool strings =
-        h5.Tget_class(stored) == H5T_STRING && h5.Tget_class(call->type_id) == H5T_STRING;
+        h5()->Tget_class(stored) == H5T_STRING && h5()->Tget_class(call->type_id) == H5T_STRING;
 
     datatype_describe(&memory, call->type_id);
     datatype_describe(&file, stored);
@@ -27,9 +27,9 @@ static void explain(const struct call *call, hid_t stored, struct findings *out)
                                               "HDF5 cannot convert between the two types");
     finding_note(finding, "the stored type is %s", text_string(&file));
     finding_note(finding, "the memory type is %s", text_string(&memory));
-    if (strings && h5.Tget_cset(stored) != h5.Tget_cset(call->type_id))
+    if (strings && h5()->Tget_cset(stored) != h5()->Tget_cset(call->type_id))
         finding_note(finding, "one is ASCII and the other UTF-8; H5Tset_cset must agree");
-    if (strings && h5.Tis_variable_str(stored) != h5.Tis_variable_str(call->type_id))
+    if (strings && h5()->Tis_variable_str(stored) != h5()->Tis_variable_str(call->type_id))
         finding_note(finding, "HDF5 does not convert between fixed and variable-length strings");
     finding_help(finding, "start from the stored type (%s), and convert in the program",
                  call->at.type == H5I_ATTR ? "H5Aget_type" : "H5Dget_type");
@@ -37,11 +37,11 @@ static void explain(const struct call *call, hid_t stored, struct findings *out)
     text_free(&memory);
 }
 
-bool check_types(const struct call *call, struct findings *out)
+static bool check_types(const struct call *call, struct findings *out)
 {
     struct attribute_facts attribute;
 
-    if (!peek_id(call->type_id, H5I_DATATYPE) || call_is(call, DOES_CREATE) ||
+    if (!id_is(call->type_id, H5I_DATATYPE) || call_is(call, DOES_CREATE) ||
         !(failure_mentions(call->failure, "conversion path") ||
           failure_mentions(call->failure, "unable to convert between")))
         return false;
@@ -51,6 +51,7 @@ bool check_types(const struct call *call, struct findings *out)
     }
     if (attribute_look_up(call->at.object, &attribute))
         explain(call, attribute.type, out);
-    attribute_release(&attribute);
     return out->first != NULL;
 }
+
+const struct checker type_mismatch_checker = {.explain = check_types};

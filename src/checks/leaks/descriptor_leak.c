@@ -13,11 +13,12 @@
  *     for (int step = 0; step < 5000; step++)
  *         H5Fflush(file, H5F_SCOPE_LOCAL);
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "checks/leaks/descriptor_watch.h"
 #include "checks/leaks/handle_groups.h"
 #include "process/descriptors.h"
+#include "runtime/session.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -112,7 +113,7 @@ static void blame_ids(struct finding *finding)
         "close those ids when done with them, or raise ulimit -n if that many files must be open");
 }
 
-void check_surviving_descriptors(const struct call *call, struct findings *out)
+COLD static void check_surviving_descriptors(const struct call *call, struct findings *out)
 {
     static uint32_t warned;
     struct survivors survivors = descriptors_surviving();
@@ -134,26 +135,22 @@ void check_surviving_descriptors(const struct call *call, struct findings *out)
 static bool ids_explain(int used)
 {
     struct entry *files = NULL;
-    struct text path = {0};
     struct descriptor_identity identity;
     struct stat status;
     int held = 0;
 
     for (struct handle *handle = handles_first(); handle; handle = table_next(handle)) {
-        text_clear(&path);
-        handle_file_path(&path, handle);
-        if (stat(text_string(&path), &status) == 0)
+        if (stat(handle_file_path(handle), &status) == 0)
             table_get(&files, hash_mix(hash_mix(0, status.st_dev), status.st_ino), sizeof *files);
     }
     for (int descriptor = 0; descriptor < used; descriptor++)
         held += descriptor_identify(descriptor, &identity) &&
                 table_find(files, hash_mix(hash_mix(0, identity.device), identity.inode));
     table_free(&files, NULL);
-    text_free(&path);
     return held >= FILES_WORTH_BLAMING && 4 * held >= used;
 }
 
-void check_held_descriptors(const struct call *call, struct findings *out)
+ASIDE static void check_held_descriptors(const struct call *call, struct findings *out)
 {
     static uint32_t warned;
     static int acquitted_at;
@@ -183,7 +180,7 @@ static bool ran_out_silently(const struct call *call, int limit)
     return limit - in_use.count < (failure_mentions(call->failure, "MPI_File_open") ? 4 : 1);
 }
 
-bool check_descriptors_exhausted(const struct call *call, struct findings *out)
+static bool check_descriptors_exhausted(const struct call *call, struct findings *out)
 {
     int limit = descriptor_limit();
 
@@ -208,3 +205,58 @@ bool check_descriptors_exhausted(const struct call *call, struct findings *out)
     }
     return true;
 }
+
+extern const struct checker descriptor_leak_checker;
+
+/* Whether the descriptors were watched as the handle's file was opened. */
+static bool *is_watched(const struct handle *handle)
+{
+    return file_state(&descriptor_leak_checker, handle->file);
+}
+
+static bool has_used_virtual;
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    (void)out;
+    has_used_virtual |= transfer->dataset->layout == H5D_VIRTUAL;
+}
+
+static bool is_wanted(void)
+{
+    return check_is_on(CHECK_DESCRIPTOR_LEAK) && !session_is_closing();
+}
+
+static void before(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (!is_wanted())
+        return;
+    if (call_is(call, OPENS_FILE))
+        descriptors_before_open();
+    else if (call->handle && !call->handle->file->attached && *is_watched(call->handle) &&
+             (uses_internals || !(has_mounted || has_used_virtual)) &&
+             !file_outlives(call->at.object, call->at.type))
+        descriptors_before_close();
+}
+
+static void after(struct call *call, struct findings *out)
+{
+    static size_t most_files;
+
+    if (!is_wanted())
+        return;
+    if (call->opened && descriptors_are_watched())
+        *is_watched(call->opened) = true;
+    if (descriptors_are_watched() && descriptors_after(call))
+        check_surviving_descriptors(call, out);
+    if (call->opened && open_file_count() > most_files && (most_files = open_file_count()) > 1)
+        check_held_descriptors(call, out);
+}
+
+const struct checker descriptor_leak_checker = {DOES_CLOSE | OPENS_FILE,
+                                                .file_state = sizeof(bool),
+                                                .before = before,
+                                                .after_transfer = after_transfer,
+                                                .explain = check_descriptors_exhausted,
+                                                .after = after};

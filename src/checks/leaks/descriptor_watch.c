@@ -58,20 +58,22 @@ static bool should_watch_open(void)
     return true;
 }
 
-void descriptors_before(const struct call *call)
+void descriptors_before_open(void)
 {
-    const struct open_file *file = call->handle ? call->handle->file : NULL;
-
-    if (call_is(call, DOES_CLOSE)) {
-        if (!file || file->attached || !file->is_watched)
-            return;
-        watch.looking = watch.closes_file = !peek_file_outlives(call->at.object, call->at.type);
-    } else {
-        watch.closes_file = false;
-        watch.looking = should_watch_open();
-    }
-    if (watch.looking)
+    watch.closes_file = false;
+    if ((watch.looking = should_watch_open()))
         descriptors_list(&watch.before);
+}
+
+void descriptors_before_close(void)
+{
+    watch.looking = watch.closes_file = true;
+    descriptors_list(&watch.before);
+}
+
+bool descriptors_are_watched(void)
+{
+    return watch.looking;
 }
 
 static bool is_named_after(int descriptor, const char *file)
@@ -111,11 +113,8 @@ bool descriptors_after(const struct call *call)
 {
     bool survived = false;
 
-    if (!watch.looking)
-        return false;
     watch.looking = false;
     if (call->opened) {
-        call->opened->file->is_watched = true;
         add_new_suspects(call, call->opened->file->entry.key);
         return false;
     }

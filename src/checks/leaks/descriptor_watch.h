@@ -6,11 +6,15 @@
 
 #include "runtime/call.h"
 
-/* For a file's open or create, and for any close. A closing call's handle is already detached. */
-ASIDE void descriptors_before(const struct call *call);
+/* Before a file is opened or created, and before the call that closes a watched one for good. */
+ASIDE void descriptors_before_open(void);
+ASIDE void descriptors_before_close(void);
 
-/* True if the call ended a watched cycle that left something behind. */
-bool descriptors_after(const struct call *call);
+/* Whether the call under way is watched. If so, descriptors_after must follow it. */
+bool descriptors_are_watched(void);
+
+/* True if the call ended a cycle that left something behind. */
+ASIDE bool descriptors_after(const struct call *call);
 
 struct survivors {
     unsigned count, cycles; /* how many, and from how many different cycles */

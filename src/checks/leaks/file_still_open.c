@@ -13,7 +13,7 @@
  *     H5Fclose(file);
  *     file = H5Fcreate("out.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "checks/leaks/handle_groups.h"
 
@@ -27,16 +27,13 @@ struct search {
 static bool is_in_file(struct handle *handle, void *context)
 {
     struct search *search = context;
-    struct text path = {0};
     struct stat status;
 
     if (handle->file == search->found || handle->file == search->rejected)
         return handle->file == search->found;
-    handle_file_path(&path, handle);
-    bool same = search->wanted.st_ino && stat(text_string(&path), &status) == 0 &&
+    bool same = search->wanted.st_ino && stat(handle_file_path(handle), &status) == 0 &&
                 status.st_ino == search->wanted.st_ino && status.st_dev == search->wanted.st_dev;
     *(same ? &search->found : &search->rejected) = handle->file;
-    text_free(&path);
     return same;
 }
 
@@ -49,7 +46,7 @@ static bool is_conflict(const struct failure *failure)
     return failure_mentions_any(failure, phrases) != NULL;
 }
 
-bool check_file_still_open(const struct call *call, struct findings *out)
+static bool check_file_still_open(const struct call *call, struct findings *out)
 {
     struct search search = {0};
 
@@ -75,3 +72,5 @@ bool check_file_still_open(const struct call *call, struct findings *out)
         "close those ids first; H5Fclose alone leaves a file open while any of its objects is");
     return true;
 }
+
+const struct checker file_still_open_checker = {.explain = check_file_still_open};

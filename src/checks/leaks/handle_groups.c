@@ -1,6 +1,6 @@
 #include "checks/leaks/handle_groups.h"
 
-#include "runtime/attributes.h"
+#include "runtime/call_names.h"
 
 enum {
     GROUPS_SHOWN = 5,

@@ -1,4 +1,4 @@
-/* Open handles, grouped by the line that opened them, for the checks that list them. Needs a guard.
+/* Open handles, grouped by the line that opened them, for the checks that list them.
  */
 #ifndef H5SAN_CHECKS_LEAKS_HANDLE_GROUPS_H
 #define H5SAN_CHECKS_LEAKS_HANDLE_GROUPS_H

@@ -11,9 +11,8 @@
  *     H5Dwrite(x, H5T_NATIVE_INT, memory, space, H5P_DEFAULT, values);
  *     H5Sclose(space);
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
-#include "checks/leaks/origins.h"
 #include "process/python.h"
 
 enum {
@@ -35,6 +34,43 @@ struct source {
     size_t count;
 };
 
+/* The ids that queries such as H5Dget_space handed out. */
+static struct issued_id {
+    hid_t id;
+    H5I_type_t type;
+    struct site *site;
+} * issued;
+static size_t issued_count, prune_at;
+
+/* Their closes bypass the connector, but an id's number is never used again. */
+static void drop_closed_ids(void)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < issued_count; i++)
+        if (id_is(issued[i].id, issued[i].type))
+            issued[kept++] = issued[i];
+    issued_count = kept;
+}
+
+COLD static bool make_room(void)
+{
+    drop_closed_ids();
+    size_t room = 2 * issued_count + 64;
+    struct issued_id *list = allocation_noted(realloc(issued, room * sizeof *issued));
+    if (list) {
+        issued = list;
+        prune_at = room;
+    }
+    return list;
+}
+
+static void note_id(hid_t id, H5I_type_t type, struct site *site)
+{
+    if (issued_count < prune_at || make_room())
+        issued[issued_count++] = (struct issued_id){id, type, site};
+}
+
 static herr_t count_id(hid_t id, void *count)
 {
     (void)id;
@@ -51,15 +87,15 @@ static int largest_first(const struct entry *a, const struct entry *b)
 static size_t note_sources(struct finding *finding, H5I_type_t type, size_t total)
 {
     struct entry *sources = NULL;
-    size_t count, traced = 0, shown = 0;
-    const struct issued_id *ids = origins_of_open_ids(&count);
+    size_t traced = 0, shown = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        struct source *source = ids[i].type == type
-                                    ? table_get(&sources, (uintptr_t)ids[i].site, sizeof *source)
+    drop_closed_ids();
+    for (size_t i = 0; i < issued_count; i++) {
+        struct source *source = issued[i].type == type
+                                    ? table_get(&sources, (uintptr_t)issued[i].site, sizeof *source)
                                     : NULL;
         if (source) {
-            source->site = ids[i].site;
+            source->site = issued[i].site;
             source->count++;
             traced++;
         }
@@ -79,11 +115,11 @@ static size_t note_sources(struct finding *finding, H5I_type_t type, size_t tota
     return traced;
 }
 
-void check_id_leaks(struct findings *out)
+static void check_id_leaks(struct findings *out)
 {
     for (const struct kind *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
         size_t count = 0;
-        h5.Iiterate(kind->type, count_id, &count);
+        h5()->Iiterate(kind->type, count_id, &count);
         if (count < (python_is_present() ? 1000 : 100))
             continue;
         struct finding *finding =
@@ -96,3 +132,13 @@ void check_id_leaks(struct findings *out)
         finding_help(finding, "call %s on each, also on those that queries return", kind->closer);
     }
 }
+
+static void at_shutdown(struct findings *out)
+{
+    /* A forked child cannot tell its own ids from its parent's. */
+    if (check_is_on(CHECK_ID_LEAK) && !first_generation)
+        check_id_leaks(out);
+    issued_count = 0;
+}
+
+const struct checker id_leak_checker = {.issued = note_id, .shutdown = at_shutdown};

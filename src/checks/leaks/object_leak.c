@@ -9,7 +9,7 @@
  * Right:
  *     H5Gclose(H5Gcreate2(file, "step", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
  */
-#include "checks/failures/causes.h"
+#include "runtime/call_findings.h"
 
 #include "checks/leaks/handle_groups.h"
 
@@ -53,12 +53,14 @@ static void report(const struct handle_group *group, struct findings *out)
     handle_group_locate(group, finding);
 }
 
-void check_object_leaks(struct findings *out)
+static void check_object_leaks(struct findings *out)
 {
-    struct entry *groups = handles_group(is_leaked, NULL);
+    struct entry *groups = check_is_on(CHECK_OBJECT_LEAK) ? handles_group(is_leaked, NULL) : NULL;
 
     for (const struct handle_group *group = (void *)groups; group; group = table_next(group))
         if (!group->site->in_python || group->count > NORMAL_IN_PYTHON)
             report(group, out);
     handle_groups_free(&groups);
 }
+
+const struct checker object_leak_checker = {.shutdown = check_object_leaks};

@@ -1,6 +1,4 @@
-/* The object-leak check for one stretch of a program, such as a test, where even one object counts.
- */
-#include "checks/failures/causes.h"
+#include "checks/leaks/objects_left_open.h"
 
 #include "checks/leaks/handle_groups.h"
 

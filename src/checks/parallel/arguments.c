@@ -2,13 +2,13 @@
 
 #include "hdf5/datatype.h"
 #include "hdf5/digest.h"
-#include "runtime/attributes.h"
+#include "runtime/call_names.h"
 
 #include <inttypes.h>
 
 static herr_t encode_list(hid_t list, void *buffer, size_t *size)
 {
-    return h5.Pencode2(list, buffer, size, H5P_DEFAULT);
+    return h5()->Pencode2(list, buffer, size, H5P_DEFAULT);
 }
 
 static uint64_t hash_encoded(herr_t (*encode)(hid_t, void *, size_t *), hid_t id)
@@ -36,7 +36,7 @@ static int copy_property(hid_t list, const char *name, void *context)
     (void)list;
     /* describe_fill compares what these hold. */
     if (strcmp(name, "fill_value") != 0 && strcmp(name, "alloc_time_state") != 0)
-        h5.Pcopy_prop(copying->to, copying->from, name);
+        h5()->Pcopy_prop(copying->to, copying->from, name);
     return 0;
 }
 
@@ -45,10 +45,11 @@ static int copy_property(hid_t list, const char *name, void *context)
 static uint64_t hash_properties(hid_t list)
 {
     /* A file's creation list is also a group's, so it comes first. */
-    const hid_t classes[] = {*h5.P_CLS_FILE_CREATE_ID_g,    *h5.P_CLS_LINK_CREATE_ID_g,
-                             *h5.P_CLS_DATASET_CREATE_ID_g, *h5.P_CLS_ATTRIBUTE_CREATE_ID_g,
-                             *h5.P_CLS_GROUP_CREATE_ID_g,   *h5.P_CLS_DATATYPE_CREATE_ID_g,
-                             *h5.P_CLS_OBJECT_COPY_ID_g};
+    const hid_t classes[] = {
+        *binding.P_CLS_FILE_CREATE_ID_g,    *binding.P_CLS_LINK_CREATE_ID_g,
+        *binding.P_CLS_DATASET_CREATE_ID_g, *binding.P_CLS_ATTRIBUTE_CREATE_ID_g,
+        *binding.P_CLS_GROUP_CREATE_ID_g,   *binding.P_CLS_DATATYPE_CREATE_ID_g,
+        *binding.P_CLS_OBJECT_COPY_ID_g};
     static struct {
         uint64_t encoded, hash;
     } known[64];
@@ -57,17 +58,17 @@ static uint64_t hash_properties(hid_t list)
 
     if (known[slot].encoded == encoded)
         return known[slot].hash;
-    while (class < LENGTH(classes) && h5.Pisa_class(list, classes[class]) <= 0)
+    while (class < LENGTH(classes) && h5()->Pisa_class(list, classes[class]) <= 0)
         class ++;
     if (class == LENGTH(classes))
         return encoded;
-    hid_t names = h5.Pcreate(classes[class]);
-    struct copying copying = {list, h5.Pcreate(classes[class])};
-    h5.Piterate(names, NULL, copy_property, &copying);
+    hid_t names = h5()->Pcreate(classes[class]);
+    struct copying copying = {list, h5()->Pcreate(classes[class])};
+    h5()->Piterate(names, NULL, copy_property, &copying);
     known[slot].encoded = encoded;
     known[slot].hash = hash_encoded(encode_list, copying.to);
-    h5.Pclose(copying.to);
-    h5.Pclose(names);
+    h5()->Pclose(copying.to);
+    h5()->Pclose(names);
     return known[slot].hash;
 }
 
@@ -76,7 +77,7 @@ static void describe_space(struct text *out, hid_t space_id)
     struct space space;
     extent_t limits[MAX_DIMS];
 
-    if (!space_read(&space, peek_id(space_id, H5I_DATASPACE)))
+    if (!space_read(&space, space_of_id(space_id)))
         return;
     text_format(out, ", shape %s", space_shape(&space).text);
     space_limits(&space, limits);
@@ -90,12 +91,12 @@ static uint64_t describe_fill_value(struct text *out, const struct call *call)
     struct text preview = {0};
     uint64_t digest = 1;
 
-    if (peek_has_variable_length(call->type_id))
+    if (type_is_variable(call->type_id))
         return digest;
-    void *value = calloc(1, h5.Tget_size(call->type_id) + 1);
+    void *value = calloc(1, h5()->Tget_size(call->type_id) + 1);
     if (!value)
         out_of_memory();
-    else if (h5.Pget_fill_value(call->creation, call->type_id, value) >= 0)
+    else if (h5()->Pget_fill_value(call->creation, call->type_id, value) >= 0)
         digest = values_digest(call->type_id, value, 1, &preview);
     if (preview.length)
         text_format(out, ", fill value %s", preview.data);
@@ -110,11 +111,11 @@ static uint64_t describe_fill(struct text *out, const struct call *call, bool is
     H5D_fill_time_t fill_time = H5D_FILL_TIME_IFSET;
     H5D_alloc_time_t allocation = H5D_ALLOC_TIME_EARLY;
 
-    h5.Pfill_value_defined(call->creation, &defined);
-    h5.Pget_fill_time(call->creation, &fill_time);
+    h5()->Pfill_value_defined(call->creation, &defined);
+    h5()->Pget_fill_time(call->creation, &fill_time);
     /* Through MPI-IO, a dataset without filters is allocated early whatever the list says. */
     if (is_filtered)
-        h5.Pget_alloc_time(call->creation, &allocation);
+        h5()->Pget_alloc_time(call->creation, &allocation);
     return hash_mix(hash_mix(hash_mix(0, (uint64_t)fill_time), (uint64_t)allocation),
                     defined == H5D_FILL_VALUE_USER_DEFINED ? describe_fill_value(out, call)
                                                            : (uint64_t)defined);
@@ -124,8 +125,8 @@ static uint64_t describe_storage(struct text *out, const struct call *call)
 {
     extent_t chunk[MAX_DIMS];
     struct text filters = {0};
-    H5D_layout_t layout = h5.Pget_layout(call->creation);
-    int ndims = layout == H5D_CHUNKED ? h5.Pget_chunk(call->creation, MAX_DIMS, chunk) : 0;
+    H5D_layout_t layout = h5()->Pget_layout(call->creation);
+    int ndims = layout == H5D_CHUNKED ? h5()->Pget_chunk(call->creation, MAX_DIMS, chunk) : 0;
 
     if (ndims > 0)
         text_format(out, ", chunks %s", words_shape((unsigned)ndims, chunk).text);
@@ -151,8 +152,8 @@ static void describe_open(struct text *out, const struct call *call)
         text_add(out, call->number & FILE_FLAG_EXCLUSIVE ? "exclusive" : "truncating");
     if (!(call->number & FILE_FLAG_WRITE))
         return;
-    h5.Pget_alignment(call->access, &threshold, &alignment);
-    h5.Pget_libver_bounds(call->access, &low, &high);
+    h5()->Pget_alignment(call->access, &threshold, &alignment);
+    h5()->Pget_libver_bounds(call->access, &low, &high);
     if (alignment > 1)
         text_format(out, ", alignment %" PRIu64 " from %" PRIu64 " bytes", alignment, threshold);
     if (low != H5F_LIBVER_EARLIEST)
@@ -167,7 +168,6 @@ static uint64_t describe_values(struct text *out, const struct call *call)
 
     if (attribute_look_up(call->at.object, &facts))
         digest = values_digest(call->type_id, call->data, facts.space.count, &preview);
-    attribute_release(&facts);
     if (preview.length)
         text_format(out, "value %s", preview.data);
     text_free(&preview);
@@ -176,7 +176,7 @@ static uint64_t describe_values(struct text *out, const struct call *call)
 
 static void describe_source(struct text *out, const struct call *call)
 {
-    struct handle *source = handle_of(call->source.object, call->source.type, NULL);
+    struct handle *source = handle_of(call->source.object, call->source.type);
 
     text_add(out, call->operation == OPERATION_LINK_CREATE ? "to " : "from ");
     if (source)
@@ -191,8 +191,7 @@ static void describe_extent(struct text *out, const struct call *call)
 {
     struct space extent;
 
-    if (peek_layout_fits(call->at.object) &&
-        space_read(&extent, peek_stored(call->at.object)->space))
+    if (space_read(&extent, dataset_space(call->at.object)))
         text_format(out, "shape %s", words_shape(extent.ndims, call->data).text);
 }
 
@@ -205,7 +204,7 @@ uint64_t arguments_describe(struct text *out, const struct call *call)
     if (call->type_id) {
         datatype_describe(out, call->type_id);
         describe_space(out, call->space_id);
-        details = hash_mix(details, hash_encoded(h5.Tencode, call->type_id));
+        details = hash_mix(details, hash_encoded(h5()->Tencode, call->type_id));
     }
     if (call->operation == OPERATION_DATASET_CREATE)
         details = hash_mix(details, describe_storage(out, call));

@@ -1,4 +1,4 @@
-/* The arguments of a collective call that must agree between ranks. Needs a guard. */
+/* The arguments of a collective call that must agree between ranks. */
 #ifndef H5SAN_CHECKS_PARALLEL_ARGUMENTS_H
 #define H5SAN_CHECKS_PARALLEL_ARGUMENTS_H
 

@@ -1,20 +1,27 @@
 #include "checks/parallel/collective_calls.h"
 
 #include "checks/parallel/arguments.h"
-#include "hdf5/guard.h"
-#include "process/mpi.h"
-#include "runtime/attributes.h"
+#include "runtime/call_names.h"
 
 #include <limits.h>
 
+extern const struct checker collective_calls_checker;
+
 static size_t shared_files;
+
+/* A collective transfer that is about to be entered. */
+static struct {
+    uint64_t datasets; /* a hash of which ones it moves */
+    size_t count;
+} next_transfer;
 
 static struct {
     struct text object, arguments;
     const char *api, *file;
     struct site *site;
     uint64_t serial;
-    bool under_way;
+    const struct call *call; /* NULL once it has returned */
+    struct stream *stream;
 } current;
 
 /* Equal for all spellings of a path: "a//b", "./a/b" and "a/b/". */
@@ -44,14 +51,15 @@ static void enter(struct call *call, struct stream *stream, struct step hashes)
     current.file = call_file(call);
     current.site = call->site;
     current.serial++;
-    current.under_way = true;
-    call->stream = stream;
+    current.call = call;
+    current.stream = stream;
     struct step step = described(hashes);
     if (current.object.failed || current.arguments.failed)
         out_of_memory();
     journal_add(stream, &step);
     record_status(STATUS_STREAM, stream->id);
     record_status(STATUS_BARRIER, call_is(call, IS_BARRIER | DOES_CLOSE));
+    record_sync();
 }
 
 static void clear_texts(void)
@@ -76,14 +84,15 @@ static void resolve_path(struct text *out, const char *path)
     text_free(&folder);
 }
 
-static void begin_open(struct call *call)
+/* Where the access list does not tell the ranks, the file does once it is open. */
+ASIDE static void begin_open(struct call *call)
 {
     struct ranks members = {0};
     struct text path = {0};
-    struct guard guard;
     struct stream *stream = NULL;
 
-    if (mpi_members(peek_listed_communicator(call->access), &members) &&
+    if ((call->opened ? file_ranks(call->opened->object, H5I_FILE, &members)
+                      : list_ranks(call->access, &members)) &&
         ranks_count(&members) > 1) {
         resolve_path(&path, call->at.path);
         stream = stream_for(text_string(&path), call->at.path, &members);
@@ -92,9 +101,7 @@ static void begin_open(struct call *call)
         uint64_t kind = hash_path(call->operation, text_string(&path));
         clear_texts();
         text_add(&current.object, text_string(&path));
-        guard_enter(&guard);
         uint64_t details = arguments_describe(&current.arguments, call);
-        guard_leave(&guard);
         shared_files++;
         uint64_t signature = hash_string(hash_mix(kind, details), text_string(&current.arguments));
         enter(call, stream, (struct step){kind, signature, signature});
@@ -104,7 +111,7 @@ static void begin_open(struct call *call)
 }
 
 /* Only the close that really closes the file is collective, whichever object's it is. */
-static void begin_close(struct call *call, struct stream *stream)
+ASIDE static void begin_close(struct call *call, struct stream *stream)
 {
     uint64_t kind = hash_mix(OPERATION_FILE_CLOSE, 0);
 
@@ -123,8 +130,8 @@ static bool changes_nothing(const struct call *call)
 {
     struct space extent;
 
-    return call->operation == OPERATION_DATASET_RESIZE && peek_layout_fits(call->at.object) &&
-           space_read(&extent, peek_stored(call->at.object)->space) &&
+    return call->operation == OPERATION_DATASET_RESIZE &&
+           space_read(&extent, dataset_space(call->at.object)) &&
            memcmp(extent.dimensions, call->data, extent.ndims * sizeof(extent_t)) == 0;
 }
 
@@ -133,16 +140,13 @@ static bool changes_nothing(const struct call *call)
 static uint64_t hash_target(uint64_t hash, const struct target *target)
 {
     const char *path = target->path ? target->path : "";
-    struct place start = {.address = HADDR_UNDEF};
+    const struct handle *start = path[0] == '/' ? NULL : handle_find(target->object);
 
-    if (path[0] != '/')
-        peek_place(target->object, target->type, &start);
-    return hash_path(hash_mix(hash, start.address), path);
+    return hash_path(hash_mix(hash, start ? start->address : HADDR_UNDEF), path);
 }
 
-static void begin_change(struct call *call, struct stream *stream)
+ASIDE static void begin_change(struct call *call, struct stream *stream)
 {
-    struct guard guard;
     uint64_t target = call->operation;
     bool is_anonymous =
         call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE) && !call->at.path;
@@ -150,7 +154,6 @@ static void begin_change(struct call *call, struct stream *stream)
         call->operation == OPERATION_FILE_FLUSH || call->operation == OPERATION_FILE_REOPEN;
 
     clear_texts();
-    guard_enter(&guard);
     if (is_anonymous) {
         label_next_anonymous(&current.object, call->handle->file->file,
                              operations[call->operation].opens);
@@ -160,7 +163,6 @@ static void begin_change(struct call *call, struct stream *stream)
         call_object(&current.object, call);
     }
     uint64_t details = arguments_describe(&current.arguments, call);
-    guard_leave(&guard);
     /* Labels are numbered by this process alone, and a value's digest says more than its words. */
     const char *words = text_string(&current.arguments);
     bool words_count = call->operation != OPERATION_ATTRIBUTE_WRITE && !strstr(words, LABEL_START);
@@ -174,50 +176,85 @@ static void begin_change(struct call *call, struct stream *stream)
                         hash_path(hash_mix(target, details), words)});
 }
 
-static struct stream *stream_of(const struct call *call)
+static struct stream **stream_slot(const struct handle *handle)
 {
-    const struct open_file *file = call->handle ? call->handle->file : NULL;
-
-    return file && !is_inherited(file->generation) ? file->stream : NULL;
+    return file_state(&collective_calls_checker, handle->file);
 }
 
-void collective_begin(struct call *call)
+ASIDE static void begin_transfer(struct call *call, struct stream *stream)
 {
-    struct stream *stream = stream_of(call);
+    uint64_t kind = hash_mix(call->operation, next_transfer.datasets);
+    size_t others = next_transfer.count - 1;
 
-    if (!call->at.object && call_is(call, DOES_CREATE | DOES_OPEN) && h5.F_mpi_get_comm)
+    clear_texts();
+    text_add(&current.object, handle_name(call->handle));
+    text_add(&current.arguments, "collective");
+    if (others)
+        text_format(&current.arguments, ", with %zu more dataset%s", others, plural(others));
+    enter(call, stream, (struct step){kind, kind, kind});
+}
+
+static enum verdict add_dataset(struct transfer *transfer, struct findings *out)
+{
+    (void)out;
+    if (RARELY(transfer->collective)) {
+        next_transfer.datasets =
+            hash_mix(transfer->index ? next_transfer.datasets : 0, transfer->handle->address);
+        next_transfer.count = transfer->count;
+    }
+    return VERDICT_FORWARD;
+}
+
+static void before(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (call_is(call, OPENS_FILE))
         begin_open(call);
+    if (!RARELY(call->handle && call->handle->file->uses_mpi))
+        return;
+    struct stream *stream =
+        is_inherited(call->handle->file->generation) ? NULL : *stream_slot(call->handle);
+    if (stream && next_transfer.count)
+        begin_transfer(call, stream);
     else if (stream && call_is(call, DOES_CLOSE))
         begin_close(call, stream);
     /* On a read-only file a change fails, and a flush does nothing, without a message. */
     else if (stream && call_is(call, IS_COLLECTIVE) && call->handle->file->writable &&
              !changes_nothing(call))
         begin_change(call, stream);
+    next_transfer.count = 0;
 }
 
-void collective_begin_transfer(struct call *call, uint64_t datasets, size_t count)
+ASIDE static void end(struct call *call)
 {
-    struct stream *stream = stream_of(call);
-    uint64_t kind = hash_mix(call->operation, datasets);
-
-    if (!stream)
-        return;
-    clear_texts();
-    text_add(&current.object, handle_name(call->handle));
-    text_add(&current.arguments, "collective");
-    if (count > 1)
-        text_format(&current.arguments, ", with %zu more dataset%s", count - 1, plural(count - 1));
-    enter(call, stream, (struct step){kind, kind, kind});
-}
-
-void collective_end(struct call *call)
-{
-    if (call->opened && !call->at.object && !handle_is_spare(call->opened))
-        call->opened->file->stream = call->stream;
-    else if (!call->at.object || call_is(call, DOES_CLOSE))
+    if (call_is(call, OPENS_FILE) && call->opened && !handle_is_spare(call->opened) &&
+        !*stream_slot(call->opened))
+        *stream_slot(call->opened) = current.stream;
+    else if (call_is(call, OPENS_FILE | DOES_CLOSE))
         shared_files--;
-    current.under_way = false;
+    current.stream->writes += call->operation == OPERATION_DATASET_WRITE;
+    current.call = NULL;
     record_status(STATUS_STREAM, 0);
+    record_sync();
+}
+
+static void after(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (call_is(call, OPENS_FILE) && current.call != call && call->opened &&
+        call->opened->file->rank_count > 1)
+        begin_open(call);
+    if (RARELY(current.call == call))
+        end(call);
+}
+
+const struct checker collective_calls_checker = {ANY_CALL, .file_state = sizeof(void *),
+                                                 .before_transfer = add_dataset, .before = before,
+                                                 .after = after};
+
+struct stream *collective_stream(const struct call *call)
+{
+    return current.call == call ? current.stream : NULL;
 }
 
 size_t shared_file_count(void)
@@ -227,7 +264,7 @@ size_t shared_file_count(void)
 
 uint64_t collective_current(struct text *out, struct site **site)
 {
-    if (!current.under_way)
+    if (!current.call)
         return 0;
     struct step step = described((struct step){0});
     step_format(out, &step);

@@ -6,16 +6,8 @@
 #include "checks/parallel/journal.h"
 #include "runtime/call.h"
 
-/* For any call but a transfer. A closing call's handle is already detached. */
-void collective_begin(struct call *call);
-
-/* For a transfer in collective mode. `datasets` is a hash of which ones it moves. */
-ASIDE void collective_begin_transfer(struct call *call, uint64_t datasets, size_t count);
-
-/* Notes which elements the collective write that has just run covered, while the budget for that
- * lasts. */
-ASIDE void collective_note_write(const struct transfer *transfer);
-ASIDE void collective_end(struct call *call);
+/* The journal that the call has been entered in, or NULL. */
+struct stream *collective_stream(const struct call *call);
 
 /* How many files are shared with other ranks, or being opened so. */
 size_t shared_file_count(void);

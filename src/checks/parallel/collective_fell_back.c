@@ -11,7 +11,7 @@
  *     hid_t x = H5Dcreate2(file, "x", H5T_NATIVE_DOUBLE, space, ...);
  *     H5Dwrite(x, H5T_NATIVE_DOUBLE, memory, space, collective, many_doubles);
  */
-#include "checks/bounds/bounds.h"
+#include "runtime/call_findings.h"
 
 #include "hdf5/datatype.h"
 
@@ -37,6 +37,9 @@ static const struct {
     {"HDF5 met an error while checking whether collective I/O was possible", NULL},
 };
 
+/* By the collective call under way, in all of its datasets. */
+static uint64_t converted_bytes;
+
 static void note_conversion(struct finding *finding, const struct transfer *transfer)
 {
     struct text types = {0};
@@ -59,21 +62,19 @@ static void note_selection_io(struct finding *finding, const struct transfer *tr
     finding_note(finding, "that stays collective only with selection I/O, which was off: %s",
                  text_string(&why));
     if (cause & BUFFER_TOO_SMALL)
-        text_format(fixes, "; or raise H5Pset_buffer to %" PRIu64 " bytes",
-                    transfer->converted_bytes);
+        text_format(fixes, "; or raise H5Pset_buffer to %" PRIu64 " bytes", converted_bytes);
     else if (cause & SWITCHED_OFF)
         text_add(fixes, "; or leave selection I/O on");
     text_free(&why);
 }
 
-void check_collective_fallback(const struct transfer *transfer, struct findings *out)
+COLD static void check_collective_fallback(const struct transfer *transfer, struct findings *out)
 {
     uint32_t cause = transfer->mode.local_cause;
     struct text fixes = {0};
 
     /* HDF5 gives one cause for all datasets of a _multi call. */
-    if (peek_is_same_type(transfer->memory_type, peek_stored(transfer->handle->object)->type) &&
-        transfer->converted_bytes &&
+    if (dataset_has_type(transfer->handle->object, transfer->memory_type) && converted_bytes &&
         !(cause & ~(uint32_t)(CAUSE_CONVERSION | CAUSE_NO_SELECTION_IO)))
         return;
     /* A dataset without elements has nothing to transfer, in either mode. */
@@ -107,3 +108,28 @@ void check_collective_fallback(const struct transfer *transfer, struct findings 
         finding_rate(finding, SEVERITY_ADVICE);
     text_free(&fixes);
 }
+
+static enum verdict count_conversion(struct transfer *transfer, struct findings *out)
+{
+    (void)out;
+    if (!RARELY(transfer->collective))
+        return VERDICT_FORWARD;
+    if (!transfer->index)
+        converted_bytes = 0;
+    if (!dataset_has_type(transfer->handle->object, transfer->memory_type))
+        converted_bytes +=
+            saturating_product(transfer->file.count, larger(type_size(transfer->memory_type),
+                                                            transfer->dataset->element_size));
+    return VERDICT_FORWARD;
+}
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    if (RARELY(transfer->collective) && transfer->mode.local_cause &&
+        !finding_repeats(out, hash_mix(transfer_cause(transfer, CHECK_COLLECTIVE_FELL_BACK),
+                                       transfer->mode.local_cause)))
+        check_collective_fallback(transfer, out);
+}
+
+const struct checker collective_fell_back_checker = {.before_transfer = count_conversion,
+                                                     .after_transfer = after_transfer};

@@ -2,7 +2,7 @@
 #include "checks/parallel/collective_calls.h"
 
 #include "hdf5/digest.h"
-#include "hdf5/guard.h"
+#include "hdf5/numbers.h"
 #include "hdf5/selection.h"
 
 enum {
@@ -23,7 +23,7 @@ struct written {
  */
 static bool is_sampled(const struct transfer *transfer)
 {
-    const struct stream *stream = transfer->call->stream;
+    const struct stream *stream = collective_stream(transfer->call);
     uint64_t budget = larger(16, smaller(2048, WRITES_IN_A_JOB / stream->rank_count));
     uint64_t step =
         stream->writes < budget ? 1 : UINT64_C(1) << (60 - __builtin_clzll(stream->writes));
@@ -34,7 +34,7 @@ static bool is_sampled(const struct transfer *transfer)
 static void record_box(const struct written *written, const uint64_t *box)
 {
     const struct transfer *transfer = written->transfer;
-    const struct stream *stream = transfer->call->stream;
+    const struct stream *stream = collective_stream(transfer->call);
     uint32_t site = site_recorded(transfer->call->site);
     struct text *line = record_line("wrote");
 
@@ -68,9 +68,7 @@ static void record_in_detail(struct written *written)
     uint64_t box[MAX_DIMS][BOX_NUMBERS];
     struct selection selection;
     struct piece piece;
-    struct guard guard;
 
-    guard_enter(&guard);
     written->in_pieces = selection_open(&selection, &written->transfer->file) && !selection.regular;
     if (written->in_pieces)
         selection_find(&selection, record_piece, written, &piece);
@@ -82,7 +80,6 @@ static void record_in_detail(struct written *written)
     if (selection.regular)
         record_box(written, *box);
     selection_close(&selection);
-    guard_leave(&guard);
 }
 
 /* Arrays often begin alike, so a long one is sampled from its start to its end. */
@@ -100,22 +97,18 @@ static uint64_t digest_bytes(const char *bytes, size_t length)
  * 0 if the values do not simply follow each other in the buffer. */
 static uint64_t digest_of(const struct transfer *transfer)
 {
-    const struct space *memory = transfer->memory_is_file ? &transfer->file : &transfer->memory;
+    const struct space *memory = transfer_memory(transfer);
     size_t count = smaller(memory->count, MOST_DIGESTED),
-           size = peek_plain_size(transfer->memory_type);
-    struct guard guard;
+           size = type_plain_size(transfer->memory_type);
 
-    if (memory->native && memory->count != space_elements(memory))
+    if (memory->source && memory->count != space_elements(memory))
         return 0;
     if (size)
         return digest_bytes(transfer->buffer, memory->count * size);
-    guard_enter(&guard);
-    uint64_t digest = values_digest(transfer->memory_type, transfer->buffer, count, NULL);
-    guard_leave(&guard);
-    return digest;
+    return values_digest(transfer->memory_type, transfer->buffer, count, NULL);
 }
 
-void collective_note_write(const struct transfer *transfer)
+ASIDE static void note_write(const struct transfer *transfer)
 {
     const struct space *file = &transfer->file;
     extent_t sides[MAX_DIMS];
@@ -129,3 +122,13 @@ void collective_note_write(const struct transfer *transfer)
     else
         record_in_detail(&written);
 }
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    (void)out;
+    if (RARELY(transfer->collective) && transfer->direction == DIRECTION_WRITE &&
+        collective_stream(transfer->call))
+        note_write(transfer);
+}
+
+const struct checker collective_writes_checker = {.after_transfer = after_transfer};

@@ -11,19 +11,20 @@
  *     with x.collective:
  *         x[rank] = values
  */
-#include "checks/bounds/bounds.h"
+#include "runtime/call_findings.h"
 
 #include "hdf5/datatype.h"
 
-bool check_parallel_support(const struct transfer *transfer, struct findings *out)
+static bool check_parallel_support(const struct call *call, struct findings *out)
 {
-    const struct open_file *file = transfer->handle->file;
+    const struct transfer *transfer = call->transfer;
+    const struct open_file *file = transfer ? transfer->handle->file : NULL;
     struct finding *finding = NULL;
     struct text filters = {0};
 
-    if (!file->uses_mpi || !file->writable || transfer->direction != DIRECTION_WRITE)
+    if (!file || !file->uses_mpi || !file->writable || transfer->direction != DIRECTION_WRITE)
         return false;
-    if (peek_has_variable_length(transfer->memory_type)) {
+    if (type_is_variable(transfer->memory_type)) {
         finding = transfer_finding(out, CHECK_PARALLEL_UNSUPPORTED, transfer,
                                    "cannot write variable-length data to @ through MPI-IO");
         finding_note(finding, "HDF5 supports neither variable-length strings and sequences nor "
@@ -35,9 +36,7 @@ bool check_parallel_support(const struct transfer *transfer, struct findings *ou
     if (!transfer->dataset->filtered ||
         !failure_mentions(transfer->call->failure, "independent write"))
         return false;
-    hid_t dcpl = dataset_creation_list(transfer->handle->object);
-    filters_describe(&filters, dcpl);
-    h5.Pclose(dcpl);
+    filters_describe(&filters, dataset_creation_list(transfer->handle->object));
     finding = transfer_finding(out, CHECK_PARALLEL_UNSUPPORTED, transfer,
                                "cannot write the filtered dataset @ independently");
     finding_note(finding, "it uses %s, so parallel writes must be collective",
@@ -55,3 +54,5 @@ bool check_parallel_support(const struct transfer *transfer, struct findings *ou
     text_free(&filters);
     return true;
 }
+
+const struct checker parallel_unsupported_checker = {.explain = check_parallel_support};

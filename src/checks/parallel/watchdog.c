@@ -1,4 +1,5 @@
-#include "checks/parallel/watchdog.h"
+/* A thread that exists only while a file is shared between ranks. Once a second it makes the record
+ * visible to other nodes, and it says where this rank is when a collective call does not return. */
 
 #include "base/clock.h"
 #include "base/system.h"
@@ -6,14 +7,13 @@
 #include "process/console.h"
 #include "runtime/session.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <semaphore.h>
 
 static struct {
     pthread_t thread;
     sem_t stop;
-    bool running, has_spoken;
+    bool running, has_spoken, is_inherited;
 } watchdog;
 
 /* The collective call last seen, and since when. */
@@ -71,22 +71,33 @@ static void *watch(void *unused)
     }
 }
 
-void watchdog_keep(bool wanted)
+/* The thread takes h5san's lock, so that is released meanwhile. */
+COLD static void switch_over(void)
 {
-    int saved = errno;
-
-    if (wanted && !watchdog.running) {
-        watchdog.running =
-            sem_init(&watchdog.stop, 0, 0) == 0 && thread_start(&watchdog.thread, watch, NULL);
-    } else if (!wanted && watchdog.running) {
+    session_leave();
+    if (watchdog.running) {
         sem_post(&watchdog.stop);
         pthread_join(watchdog.thread, NULL);
         watchdog.running = false;
+    } else {
+        watchdog.running =
+            sem_init(&watchdog.stop, 0, 0) == 0 && thread_start(&watchdog.thread, watch, NULL);
     }
-    errno = saved;
+    session_enter();
 }
 
-void watchdog_disown(void)
+static void keep(struct call *call, struct findings *out)
 {
-    watchdog.running = false;
+    (void)call, (void)out;
+    if (RARELY(watchdog.running != (shared_file_count() > 0)) && !watchdog.is_inherited)
+        switch_over();
 }
+
+/* The thread does not exist in the child, and the files are the parent's. */
+static void forked(void)
+{
+    watchdog.is_inherited = watchdog.running;
+}
+
+const struct checker watchdog_checker = {OPENS_FILE | DOES_CLOSE, .before = keep, .after = keep,
+                                         .forked = forked};

@@ -9,9 +9,9 @@
  * Right:
  *     HDF5_VOL_CONNECTOR="async under_vol=0;under_info={}" h5san run -- ./app
  */
-#include "checks/bounds/bounds.h"
+#include "runtime/call_findings.h"
 
-void check_async_inline(const struct transfer *transfer, struct findings *out)
+static void check_async_inline(const struct transfer *transfer, struct findings *out)
 {
     if (transfer->path != PATH_ASYNC_INLINE || !transfer->call->request ||
         finding_repeats(out, transfer_cause(transfer, CHECK_ASYNC_RAN_INLINE)))
@@ -23,3 +23,5 @@ void check_async_inline(const struct transfer *transfer, struct findings *out)
                  "the program's own work");
     finding_help(finding, "stack an asynchronous connector above h5san, or use the plain call");
 }
+
+const struct checker async_ran_inline_checker = {.after_transfer = check_async_inline};

@@ -1,7 +1,5 @@
 #include "checks/performance/chunk_cache.h"
 
-#include "hdf5/guard.h"
-
 enum {
     WORTH_FOLLOWING = 256 << 10, /* bytes in the dataset */
     FEWEST_SLOTS = 16,
@@ -61,13 +59,8 @@ void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk,
 static uint64_t cache_size(void *dataset, size_t *slots)
 {
     size_t bytes = SIZE_MAX;
-    struct guard guard;
 
-    guard_enter(&guard);
-    hid_t dapl = dataset_access_list(dataset);
-    h5.Pget_chunk_cache(dapl, slots, &bytes, NULL);
-    h5.Pclose(dapl);
-    guard_leave(&guard);
+    h5()->Pget_chunk_cache(dataset_access_list(dataset), slots, &bytes, NULL);
     return bytes;
 }
 
@@ -163,8 +156,8 @@ static uint64_t chunks_needed(const struct cache_model *model, uint64_t chunk_by
     return 0;
 }
 
-bool chunk_cache_follow(const struct transfer *transfer, const struct chunk_range *range,
-                        struct chunk_loads *loads)
+bool chunk_cache_follow(struct followed_cache *cache, const struct transfer *transfer,
+                        const struct chunk_range *range, struct chunk_loads *loads)
 {
     struct handle *handle = transfer->handle;
     uint64_t dataset_bytes =
@@ -176,15 +169,15 @@ bool chunk_cache_follow(const struct transfer *transfer, const struct chunk_rang
         (handle->file->uses_mpi && handle->file->writable))
         return false;
     /* Many handles serve one transfer, and never need the model. */
-    if (!handle->cache_model && handle->has_used_chunks)
-        handle->cache_model = make_model(transfer, range->chunk_bytes);
-    handle->has_used_chunks = true;
-    struct cache_model *model = handle->cache_model;
+    if (!cache->model && cache->has_used_chunks)
+        cache->model = make_model(transfer, range->chunk_bytes);
+    cache->has_used_chunks = true;
+    struct cache_model *model = cache->model;
     if (!model || !model->slot_count)
         return false;
     if (model->slot_count < MOST_SLOTS &&
         model->distinct + range->count > model->slot_count / SLOTS_PER_CHUNK)
-        handle->cache_model = model = widen(model, slots_for(transfer));
+        cache->model = model = widen(model, slots_for(transfer));
     *loads =
         (struct chunk_loads){.cache_bytes = model->cache_bytes, .cache_slots = model->cache_slots};
     model->bytes += transfer->file.count * transfer->dataset->element_size;

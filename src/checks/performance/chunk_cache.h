@@ -25,8 +25,14 @@ struct chunk_loads {
     uint64_t chunks_needed; /* in the cache, for reloads to stop mattering */
 };
 
+/* Kept with each handle. The owner frees the model. */
+struct followed_cache {
+    struct cache_model *model;
+    bool has_used_chunks;
+};
+
 /* True if this handle has had to load some chunk again, in this transfer or an earlier one. */
-bool chunk_cache_follow(const struct transfer *transfer, const struct chunk_range *range,
-                        struct chunk_loads *loads);
+bool chunk_cache_follow(struct followed_cache *cache, const struct transfer *transfer,
+                        const struct chunk_range *range, struct chunk_loads *loads);
 
 #endif

@@ -1,4 +1,5 @@
-#include "checks/performance/patterns.h"
+/* Counts the ways of using a dataset that can be slow. Whether they matter is decided in the
+ * report, so the evidence also outlives a kill. */
 
 #include "checks/performance/chunk_cache.h"
 #include "checks/performance/pattern_format.h"
@@ -36,7 +37,21 @@ struct subject {
     const extent_t *box;
 };
 
+/* Kept with each handle. */
+struct use {
+    struct followed_cache cache;
+    uint64_t open_nanoseconds;
+    bool has_transfers;
+};
+
+extern const struct checker patterns_checker;
+
 static struct entry *patterns;
+
+static struct use *use_of(const struct handle *handle)
+{
+    return object_state(&patterns_checker, handle);
+}
 
 COLD static void record_pattern(struct pattern *pattern, const struct subject *subject)
 {
@@ -109,8 +124,7 @@ static struct pattern *layout_pattern(enum pattern_kind kind, const struct trans
 
 /* How many chunks a new handle decoded that the last one had decoded too. Another handle may have
  * kept the cache alive, which only the time that the transfer took gives away. */
-static uint64_t chunks_decoded_again(struct pattern *pattern, const struct transfer *transfer,
-                                     const struct outcome *outcome)
+static uint64_t chunks_decoded_again(struct pattern *pattern, const struct transfer *transfer)
 {
     struct chunk_range range;
     uint64_t before = pattern->last_chunk;
@@ -118,8 +132,8 @@ static uint64_t chunks_decoded_again(struct pattern *pattern, const struct trans
     chunks_touched(&range, transfer);
     uint64_t decoded = saturating_product(range.count, range.chunk_bytes);
     pattern->last_chunk = hash_bytes(1, range.first, range.ndims * sizeof *range.first);
-    return pattern->last_chunk == before && outcome->bytes <= decoded / 4 &&
-                   outcome->nanoseconds >= decoded / FASTEST_FILTER
+    return pattern->last_chunk == before && transfer->bytes <= decoded / 4 &&
+                   transfer->nanoseconds >= decoded / FASTEST_FILTER
                ? range.count
                : 0;
 }
@@ -130,23 +144,23 @@ static bool has_chunks(const struct transfer *transfer)
            transfer->file.ndims == transfer->stored.ndims;
 }
 
-ASIDE static void note_reopening(const struct transfer *transfer, const struct outcome *outcome)
+ASIDE static void note_reopening(const struct transfer *transfer)
 {
     struct handle *handle = transfer->handle;
     uint32_t opens = ++transfer->dataset->opens;
 
-    handle->was_used = true;
+    use_of(handle)->has_transfers = true;
     if (opens < OPENS_BEFORE_COUNTING || !handle->opened_at || handle->created)
         return;
     struct pattern *pattern = pattern_for(&(struct subject){
         PATTERN_DATASET_OPENS, handle->opened_at, transfer->dataset->file, transfer});
     uint64_t chunks = pattern && has_chunks(transfer) && transfer->dataset->filtered
-                          ? chunks_decoded_again(pattern, transfer, outcome)
+                          ? chunks_decoded_again(pattern, transfer)
                           : 0;
     add(pattern,
         (uint64_t[PATTERN_COUNTERS]){[PATTERN_CALLS] = opens == OPENS_BEFORE_COUNTING ? opens : 1,
-                                     [PATTERN_NANOSECONDS] = handle->open_nanoseconds +
-                                                             (chunks ? outcome->nanoseconds : 0),
+                                     [PATTERN_NANOSECONDS] = use_of(handle)->open_nanoseconds +
+                                                             (chunks ? transfer->nanoseconds : 0),
                                      [PATTERN_ITEMS] = chunks,
                                      [PATTERN_REPEATS] = chunks > 0});
 }
@@ -160,7 +174,7 @@ static bool maps_one_by_one(const struct transfer *transfer, const extent_t *box
         file->kind == SELECTION_POINTS || memory->kind == SELECTION_POINTS ||
         (file->ndims == 1 && memory->ndims == 1))
         return false;
-    return memory->native ? !space_same_shape(memory, file) : box[file->ndims - 1] != file->count;
+    return memory->source ? !space_same_shape(memory, file) : box[file->ndims - 1] != file->count;
 }
 
 static bool is_marked(const unsigned char *marks, uint64_t bit)
@@ -184,11 +198,11 @@ static void mark_chunk(uint64_t chunk, void *context)
     marks[bit / 8] |= (unsigned char)(1U << bit % 8);
 }
 
-static void note_layout(const struct transfer *transfer, const struct outcome *outcome,
-                        const struct chunk_range *range, const extent_t *box)
+static void note_layout(const struct transfer *transfer, const struct chunk_range *range,
+                        const extent_t *box)
 {
     const struct dataset *dataset = transfer->dataset;
-    uint64_t sums[PATTERN_COUNTERS] = {1, outcome->nanoseconds, outcome->bytes};
+    uint64_t sums[PATTERN_COUNTERS] = {1, transfer->nanoseconds, transfer->bytes};
 
     if (range->chunk_bytes < TINY_CHUNK &&
         space_elements(&transfer->stored) * dataset->element_size / MANY_TINY_CHUNKS >=
@@ -198,7 +212,7 @@ static void note_layout(const struct transfer *transfer, const struct outcome *o
     } else if (range->chunk_bytes >= LARGE_CHUNK && !dataset->filtered &&
                transfer->direction == DIRECTION_WRITE && transfer->handle->created &&
                !transfer->handle->file->uses_mpi &&
-               outcome->bytes / range->count < range->chunk_bytes / 2) {
+               transfer->bytes / range->count < range->chunk_bytes / 2) {
         struct pattern *pattern = layout_pattern(PATTERN_SPARSE_CHUNKS, transfer, box);
         if (pattern)
             chunks_visit(range, mark_chunk, pattern);
@@ -208,7 +222,7 @@ static void note_layout(const struct transfer *transfer, const struct outcome *o
 
 /* A selection surely touches every chunk in its bounding box only if it fills the box, or if that
  * is one chunk. */
-ASIDE static void note_chunks(const struct transfer *transfer, const struct outcome *outcome)
+ASIDE static void note_chunks(const struct transfer *transfer)
 {
     const struct space *file = &transfer->file;
     extent_t box[MAX_DIMS];
@@ -219,25 +233,26 @@ ASIDE static void note_chunks(const struct transfer *transfer, const struct outc
     chunks_touched(&range, transfer);
     if (!is_block && range.count > 1)
         return;
-    note_layout(transfer, outcome, &range, box);
+    note_layout(transfer, &range, box);
     if (is_block && maps_one_by_one(transfer, box))
         add(pattern_of(PATTERN_MAPPING, transfer, box),
-            (uint64_t[PATTERN_COUNTERS]){1, outcome->nanoseconds, outcome->bytes, file->count});
-    if (chunk_cache_follow(transfer, &range, &loads))
+            (uint64_t[PATTERN_COUNTERS]){1, transfer->nanoseconds, transfer->bytes, file->count});
+    if (chunk_cache_follow(&use_of(transfer->handle)->cache, transfer, &range, &loads))
         add(pattern_of(PATTERN_RELOADS, transfer, box),
-            (uint64_t[PATTERN_COUNTERS]){1, outcome->nanoseconds, outcome->bytes, loads.loads,
+            (uint64_t[PATTERN_COUNTERS]){1, transfer->nanoseconds, transfer->bytes, loads.loads,
                                          loads.reloads, loads.cache_bytes, loads.chunks_needed,
                                          loads.cache_slots});
 }
 
-void patterns_note_transfer(const struct transfer *transfer, const struct outcome *outcome)
+static void after_transfer(const struct transfer *transfer, struct findings *out)
 {
-    if (!record_is_open() || dataset_is_spare(transfer->dataset))
+    (void)out;
+    if (!record_is_open() || !transfer->file.bounded || dataset_is_spare(transfer->dataset))
         return;
-    if (RARELY(!transfer->handle->was_used))
-        note_reopening(transfer, outcome);
+    if (RARELY(!use_of(transfer->handle)->has_transfers))
+        note_reopening(transfer);
     if (has_chunks(transfer))
-        note_chunks(transfer, outcome);
+        note_chunks(transfer);
 }
 
 static void add_to_opens(const struct open_file *file, uint64_t opens, uint64_t nanoseconds)
@@ -247,14 +262,29 @@ static void add_to_opens(const struct open_file *file, uint64_t opens, uint64_t 
             (uint64_t[PATTERN_COUNTERS]){opens, nanoseconds});
 }
 
-void patterns_note_open(struct open_file *file, uint64_t nanoseconds)
+/* Of closes, only a file's last is timed. */
+static void after(struct call *call, struct findings *out)
 {
-    uint32_t opens = ++file->file->opens;
-
-    add_to_opens(file, opens == OPENS_BEFORE_COUNTING ? opens : 1, nanoseconds);
+    (void)out;
+    if (call->failed || !call->started)
+        return;
+    if (call->opened)
+        use_of(call->opened)->open_nanoseconds = call->nanoseconds;
+    if (call->opened && call->operation == OPERATION_FILE_OPEN &&
+        call->opened->file->handles == 1) {
+        uint32_t opens = ++call->opened->file->file->opens;
+        add_to_opens(call->opened->file, opens == OPENS_BEFORE_COUNTING ? opens : 1,
+                     call->nanoseconds);
+    } else if (call->handle && call_is(call, DOES_CLOSE)) {
+        add_to_opens(call->handle->file, 0, call->nanoseconds);
+    }
 }
 
-void patterns_note_close(const struct open_file *file, uint64_t nanoseconds)
+static void release(void *use)
 {
-    add_to_opens(file, 0, nanoseconds);
+    free(((struct use *)use)->cache.model);
 }
+
+const struct checker patterns_checker = {DOES_OPEN | DOES_CLOSE, sizeof(struct use),
+                                         .after_transfer = after_transfer, .after = after,
+                                         .release = release};

@@ -36,9 +36,9 @@ static bool visit_begin(struct visit *visit, const void *caller)
         return false;
     guard_enter(&visit->guard);
     visit->guarded = true;
-    visit->connector = h5.VLregister_connector(class, H5P_DEFAULT);
-    if (h5.VLintrospect_get_conn_cls(visit, visit->connector, H5VL_GET_CONN_LVL_CURR,
-                                     &registered) >= 0 &&
+    visit->connector = binding.VLregister_connector(class, H5P_DEFAULT);
+    if (binding.VLintrospect_get_conn_cls(visit, visit->connector, H5VL_GET_CONN_LVL_CURR,
+                                          &registered) >= 0 &&
         registered->value == H5SAN_VALUE)
         visit->services = ((const struct connector *)registered)->services;
     return visit->services != NULL;
@@ -47,7 +47,7 @@ static bool visit_begin(struct visit *visit, const void *caller)
 static int64_t visit_end(const struct visit *visit, int64_t result)
 {
     if (visit->connector >= 0)
-        h5.VLclose(visit->connector);
+        binding.VLclose(visit->connector);
     if (visit->guarded)
         guard_leave(&visit->guard);
     errno = visit->saved_errno;
@@ -78,7 +78,7 @@ EXPORTED herr_t h5san_set_fapl(hid_t fapl, const char *options)
 
     return (herr_t)visit_end(
         &visit,
-        ready ? h5.Pset_vol(fapl, visit.connector, visit.services->configure(options)) : -1);
+        ready ? binding.Pset_vol(fapl, visit.connector, visit.services->configure(options)) : -1);
 }
 
 EXPORTED int h5san_last_transfer(hid_t dataset, h5san_transfer_t *transfer)
@@ -126,7 +126,7 @@ EXPORTED int h5san_binding_attach(const void *address)
  * mean other objects there. */
 EXPORTED int h5san_binding_checks(const void *address)
 {
-    return library_contains(address);
+    return host_contains(address);
 }
 
 /* Asked only once: another thread may be inside an HDF5 that has no lock of its own. */

@@ -1,7 +1,5 @@
 /* Hooks for attributes. */
-#include "runtime/envelope.h"
-
-#include "checks/conversion/values.h"
+#include "hooks/vol/hooks.h"
 
 static void *attribute_create(void *object, const H5VL_loc_params_t *location, const char *name,
                               hid_t type, hid_t space, hid_t acpl, hid_t aapl, hid_t dxpl,
@@ -27,50 +25,25 @@ static void *attribute_open(void *object, const H5VL_loc_params_t *location, con
                             native->attr_cls.open(object, location, name, aapl, dxpl, request));
 }
 
-/* Returns the transfer list to forward with. */
-static hid_t begin_transfer(struct call *call, struct value_watch *values, hid_t dxpl)
-{
-    if (!call_enter(call))
-        return dxpl;
-    call_prepare(call);
-    values_prepare_attribute(values, call);
-    dxpl = clamp_counter_attach(&values->counter, dxpl);
-    call_leave(call);
-    return dxpl;
-}
-
-static herr_t end_transfer(struct call *call, struct value_watch *values, herr_t status)
-{
-    if (!call->watched)
-        return status;
-    call_resume(call, status < 0);
-    call_conclude(call, NULL);
-    values_conclude(values, call);
-    call_leave(call);
-    return status;
-}
-
 static herr_t attribute_read(void *attribute, hid_t type, void *buffer, hid_t dxpl, void **request)
 {
     struct call call = {OPERATION_ATTRIBUTE_READ, .at = {attribute, H5I_ATTR}, .type_id = type,
-                        .data = buffer};
-    struct value_watch values = {0};
+                        .data = buffer, .transfer_list = dxpl};
 
-    dxpl = begin_transfer(&call, &values, dxpl);
-    return end_transfer(&call, &values,
-                        native->attr_cls.read(attribute, type, buffer, dxpl, request));
+    call_begin(&call);
+    return call_end(&call,
+                    native->attr_cls.read(attribute, type, buffer, call.transfer_list, request));
 }
 
 static herr_t attribute_write(void *attribute, hid_t type, const void *buffer, hid_t dxpl,
                               void **request)
 {
     struct call call = {OPERATION_ATTRIBUTE_WRITE, .at = {attribute, H5I_ATTR}, .type_id = type,
-                        .data = buffer};
-    struct value_watch values = {0};
+                        .data = buffer, .transfer_list = dxpl};
 
-    dxpl = begin_transfer(&call, &values, dxpl);
-    return end_transfer(&call, &values,
-                        native->attr_cls.write(attribute, type, buffer, dxpl, request));
+    call_begin(&call);
+    return call_end(&call,
+                    native->attr_cls.write(attribute, type, buffer, call.transfer_list, request));
 }
 
 static herr_t attribute_specific(void *object, const H5VL_loc_params_t *location,

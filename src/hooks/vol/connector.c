@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/system.h"
 #include "hdf5/plugin_folders.h"
+#include "hooks/vol/hooks.h"
 #include "record/run_log.h"
-#include "runtime/envelope.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
 
@@ -76,7 +76,7 @@ static herr_t info_to_string(const void *info, char **string)
     const struct file_options *options = file_options_in(info);
     const size_t size = 32;
 
-    *string = options ? h5.allocate_memory(size, true) : NULL;
+    *string = options ? binding.allocate_memory(size, true) : NULL;
     if (*string)
         snprintf(*string, size, "enforce=%d;query_io_mode=%d", options->enforce,
                  options->query_io_mode);

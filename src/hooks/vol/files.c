@@ -1,5 +1,5 @@
 /* Hooks for files. */
-#include "runtime/envelope.h"
+#include "hooks/vol/hooks.h"
 
 #include "runtime/session.h"
 
@@ -55,15 +55,14 @@ static herr_t file_reopen(void *file, H5VL_file_specific_args_t *arguments, hid_
  * passes no info then, and the program is still inside H5Fopen. */
 static bool is_uninvited_probe(const H5VL_file_specific_args_t *arguments)
 {
-    if (arguments->op_type != H5VL_FILE_IS_ACCESSIBLE ||
-        peek_connector_info(arguments->args.is_accessible.fapl_id) || session_is_selected() ||
-        !session_enter())
+    if (arguments->op_type != H5VL_FILE_IS_ACCESSIBLE || session_is_selected() || !session_enter())
         return false;
     int saved = errno;
-    const char *api = site_find(OPERATION_FILE_QUERY)->api;
+    bool is_invited = connector_info(arguments->args.is_accessible.fapl_id);
+    const char *api = is_invited ? NULL : site_find(OPERATION_FILE_QUERY)->api;
     session_leave();
     errno = saved;
-    return !api || !string_starts(api, "H5Fis_");
+    return !is_invited && (!api || !string_starts(api, "H5Fis_"));
 }
 
 static herr_t file_specific(void *object, H5VL_file_specific_args_t *arguments, hid_t dxpl,

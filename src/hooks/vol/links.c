@@ -1,5 +1,5 @@
 /* Hooks for links. */
-#include "runtime/envelope.h"
+#include "hooks/vol/hooks.h"
 
 /* H5L_SAME_LOC reaches the connector as a null object. */
 static void share_location(struct call *call)

@@ -1,11 +1,6 @@
 /* Hooks for the calls that only ask. They are frequent and change nothing, so they enter the
  * envelope afterwards, and only if they failed or handed out an id. */
-#include "runtime/envelope.h"
-
-#include "checks/leaks/origins.h"
-#include "runtime/session.h"
-
-#include <errno.h>
+#include "hooks/vol/hooks.h"
 
 static herr_t explain(herr_t status, void *object, const H5VL_loc_params_t *location,
                       const char *attribute)
@@ -19,30 +14,19 @@ static herr_t explain(herr_t status, void *object, const H5VL_loc_params_t *loca
     return call_end(&call, status);
 }
 
-STRAIGHT static void note_id(hid_t id, H5I_type_t type)
-{
-    int saved = errno;
-
-    if (!session_enter())
-        return;
-    origin_note_id(id, type, site_find(OPERATION_OBJECT_DESCRIBE));
-    session_leave();
-    errno = saved;
-}
-
 static herr_t dataset_get(void *dataset, H5VL_dataset_get_args_t *arguments, hid_t dxpl,
                           void **request)
 {
     herr_t status = native->dataset_cls.get(dataset, arguments, dxpl, request);
 
     if (status >= 0 && arguments->op_type == H5VL_DATASET_GET_SPACE)
-        note_id(arguments->args.get_space.space_id, H5I_DATASPACE);
+        call_issued(arguments->args.get_space.space_id, H5I_DATASPACE);
     else if (status >= 0 && arguments->op_type == H5VL_DATASET_GET_TYPE)
-        note_id(arguments->args.get_type.type_id, H5I_DATATYPE);
+        call_issued(arguments->args.get_type.type_id, H5I_DATATYPE);
     else if (status >= 0 && arguments->op_type == H5VL_DATASET_GET_DCPL)
-        note_id(arguments->args.get_dcpl.dcpl_id, H5I_GENPROP_LST);
+        call_issued(arguments->args.get_dcpl.dcpl_id, H5I_GENPROP_LST);
     else if (status >= 0 && arguments->op_type == H5VL_DATASET_GET_DAPL)
-        note_id(arguments->args.get_dapl.dapl_id, H5I_GENPROP_LST);
+        call_issued(arguments->args.get_dapl.dapl_id, H5I_GENPROP_LST);
     return explain(status, dataset, NULL, NULL);
 }
 
@@ -53,11 +37,11 @@ static herr_t attribute_get(void *object, H5VL_attr_get_args_t *arguments, hid_t
     const H5VL_attr_get_info_args_t *info = &arguments->args.get_info;
 
     if (status >= 0 && arguments->op_type == H5VL_ATTR_GET_SPACE)
-        note_id(arguments->args.get_space.space_id, H5I_DATASPACE);
+        call_issued(arguments->args.get_space.space_id, H5I_DATASPACE);
     else if (status >= 0 && arguments->op_type == H5VL_ATTR_GET_TYPE)
-        note_id(arguments->args.get_type.type_id, H5I_DATATYPE);
+        call_issued(arguments->args.get_type.type_id, H5I_DATATYPE);
     else if (status >= 0 && arguments->op_type == H5VL_ATTR_GET_ACPL)
-        note_id(arguments->args.get_acpl.acpl_id, H5I_GENPROP_LST);
+        call_issued(arguments->args.get_acpl.acpl_id, H5I_GENPROP_LST);
     if (arguments->op_type == H5VL_ATTR_GET_INFO)
         return explain(status, object, &info->loc_params, info->attr_name);
     return explain(status, object, NULL, NULL);
@@ -88,9 +72,9 @@ static herr_t file_get(void *object, H5VL_file_get_args_t *arguments, hid_t dxpl
     herr_t status = native->file_cls.get(object, arguments, dxpl, request);
 
     if (status >= 0 && arguments->op_type == H5VL_FILE_GET_FAPL)
-        note_id(arguments->args.get_fapl.fapl_id, H5I_GENPROP_LST);
+        call_issued(arguments->args.get_fapl.fapl_id, H5I_GENPROP_LST);
     else if (status >= 0 && arguments->op_type == H5VL_FILE_GET_FCPL)
-        note_id(arguments->args.get_fcpl.fcpl_id, H5I_GENPROP_LST);
+        call_issued(arguments->args.get_fcpl.fcpl_id, H5I_GENPROP_LST);
     return explain(status, object, NULL, NULL);
 }
 
@@ -106,7 +90,7 @@ static herr_t group_get(void *object, H5VL_group_get_args_t *arguments, hid_t dx
     herr_t status = native->group_cls.get(object, arguments, dxpl, request);
 
     if (status >= 0 && arguments->op_type == H5VL_GROUP_GET_GCPL)
-        note_id(arguments->args.get_gcpl.gcpl_id, H5I_GENPROP_LST);
+        call_issued(arguments->args.get_gcpl.gcpl_id, H5I_GENPROP_LST);
     return explain(status, object, has_location ? &arguments->args.get_info.loc_params : NULL,
                    NULL);
 }

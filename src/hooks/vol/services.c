@@ -2,7 +2,7 @@
 #include "hooks/vol/connector.h"
 
 #include "base/clock.h"
-#include "checks/bounds/bounds.h"
+#include "checks/leaks/objects_left_open.h"
 #include "hdf5/guard.h"
 #include "hooks/vol/queue.h"
 #include "runtime/ledger.h"
@@ -117,14 +117,13 @@ static void answer(void *argument)
     struct question *question = argument;
     char connector[sizeof H5SAN_NAME + 1] = "";
 
-    if (h5.Iget_type(question->dataset) != H5I_DATASET)
+    if (binding.Iget_type(question->dataset) != H5I_DATASET)
         return;
-    void *object = h5.VLobject(question->dataset);
-    h5.VLget_connector_name(question->dataset, connector, sizeof connector);
+    void *object = binding.VLobject(question->dataset);
+    binding.VLget_connector_name(question->dataset, connector, sizeof connector);
     bool entered = session_enter();
-    struct handle *handle = strcmp(connector, H5SAN_NAME) == 0
-                                ? handle_of(object, H5I_DATASET, NULL)
-                                : handle_find(object);
+    struct handle *handle =
+        strcmp(connector, H5SAN_NAME) == 0 ? handle_of(object, H5I_DATASET) : handle_find(object);
     if (handle && question->transfer)
         question->answer = describe_last(question->transfer, dataset_find(handle));
     else if (handle && question->totals)

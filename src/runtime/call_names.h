@@ -1,18 +1,16 @@
-/* Facts about an open attribute, fetched when a check needs them. Needs a guard. */
-#ifndef H5SAN_RUNTIME_ATTRIBUTES_H
-#define H5SAN_RUNTIME_ATTRIBUTES_H
+/* What a call acts on, in words, and the facts about an open attribute that this takes. */
+#ifndef H5SAN_RUNTIME_CALL_NAMES_H
+#define H5SAN_RUNTIME_CALL_NAMES_H
 
 #include "runtime/call.h"
 
 struct attribute_facts {
     char name[256];
-    hid_t type, space_id;
+    hid_t type; /* lasts until h5san's lock is released */
     struct space space;
 };
 
-/* Release the facts whatever the result. */
 bool attribute_look_up(void *attribute, struct attribute_facts *facts);
-void attribute_release(struct attribute_facts *facts);
 void attribute_name(void *attribute, char *name, size_t size);
 
 /* Appends what a call acts on: "/mesh/x", or "attribute units of /mesh/x". */

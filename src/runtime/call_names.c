@@ -1,8 +1,8 @@
-#include "runtime/attributes.h"
+#include "runtime/call_names.h"
 
 static herr_t get(void *attribute, H5VL_attr_get_args_t *arguments)
 {
-    return native->attr_cls.get(attribute, arguments, DEFAULT_TRANSFER, NULL);
+    return ask_native()->attr_cls.get(attribute, arguments, DEFAULT_TRANSFER, NULL);
 }
 
 void attribute_name(void *attribute, char *name, size_t size)
@@ -24,17 +24,9 @@ bool attribute_look_up(void *attribute, struct attribute_facts *facts)
     attribute_name(attribute, facts->name, sizeof facts->name);
     get(attribute, &type);
     get(attribute, &space);
-    facts->type = type.args.get_type.type_id;
-    facts->space_id = space.args.get_space.space_id;
-    return facts->type >= 0 && space_read(&facts->space, peek_id(facts->space_id, H5I_DATASPACE));
-}
-
-void attribute_release(struct attribute_facts *facts)
-{
-    if (facts->space_id >= 0)
-        h5.Sclose(facts->space_id);
-    if (facts->type >= 0)
-        h5.Tclose(facts->type);
+    facts->type = guard_lend(type.args.get_type.type_id);
+    return space_read(&facts->space, space_of_id(guard_lend(space.args.get_space.space_id))) &&
+           facts->type >= 0;
 }
 
 void call_attribute(struct text *out, const struct call *call)

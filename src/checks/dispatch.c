@@ -1,0 +1,134 @@
+/* Passes the runtime's calls on to every checker. The tables are constant and the loops are spelled
+ * out by the preprocessor, so link-time optimisation leaves only the calls that are needed. */
+#include "runtime/call.h"
+
+#define CHECKER(name) extern const struct checker name##_checker;
+#include "checks/families.def"
+#undef CHECKER
+
+/* Each function defines EACH, a statement about one checker. */
+#define CHECKER(name) EACH(name##_checker);
+
+static size_t aligned(size_t size)
+{
+    return (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+}
+
+#define ALWAYS_INLINED __attribute__((always_inline)) inline
+
+static ALWAYS_INLINED size_t state_offset(const struct checker *wanted, bool of_file)
+{
+    size_t offset = 0;
+
+#define EACH(checker)                                                                              \
+    if (wanted == &checker)                                                                        \
+        return offset;                                                                             \
+    offset += aligned(of_file ? checker.file_state : checker.object_state)
+#include "checks/families.def"
+#undef EACH
+    return offset;
+}
+
+size_t object_state_offset(const struct checker *checker)
+{
+    return state_offset(checker, false);
+}
+
+size_t file_state_offset(const struct checker *checker)
+{
+    return state_offset(checker, true);
+}
+
+static void worsen(struct transfer *transfer, enum verdict verdict)
+{
+    if (verdict > transfer->verdict)
+        transfer->verdict = verdict;
+}
+
+enum verdict checks_before_transfer(struct transfer *transfer)
+{
+    transfer->verdict = VERDICT_FORWARD;
+#define EACH(checker)                                                                              \
+    if (checker.before_transfer)                                                                   \
+    worsen(transfer, checker.before_transfer(transfer, &transfer->call->findings))
+#include "checks/families.def"
+#undef EACH
+    return transfer->verdict;
+}
+
+void checks_before(struct call *call)
+{
+    unsigned traits = operations[call->operation].traits;
+
+#define EACH(checker)                                                                              \
+    if (checker.before && checker.calls & traits)                                                  \
+    checker.before(call, &call->findings)
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_after_transfer(const struct transfer *transfer)
+{
+#define EACH(checker)                                                                              \
+    if (checker.after_transfer)                                                                    \
+    checker.after_transfer(transfer, &transfer->call->findings)
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_explain(const struct call *call, bool is_shutdown, struct findings *out)
+{
+#define EACH(checker)                                                                              \
+    if (checker.explain && (!is_shutdown || checker.explains_at_shutdown) &&                       \
+        (checker.explain(call, out) || out->incomplete))                                           \
+    return
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_after(struct call *call)
+{
+    unsigned traits = operations[call->operation].traits;
+
+#define EACH(checker)                                                                              \
+    if (checker.after && checker.calls & traits)                                                   \
+    checker.after(call, &call->findings)
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_issued(hid_t id, H5I_type_t type, struct site *site)
+{
+#define EACH(checker)                                                                              \
+    if (checker.issued)                                                                            \
+    checker.issued(id, type, site)
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_release(void *state)
+{
+#define EACH(checker)                                                                              \
+    if (checker.release)                                                                           \
+    checker.release((char *)state + state_offset(&checker, false))
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_shutdown(struct findings *out)
+{
+#define EACH(checker)                                                                              \
+    if (checker.shutdown)                                                                          \
+    checker.shutdown(out)
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_forked(void)
+{
+#define EACH(checker)                                                                              \
+    if (checker.forked)                                                                            \
+    checker.forked()
+#include "checks/families.def"
+#undef EACH
+}

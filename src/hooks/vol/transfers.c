@@ -1,0 +1,80 @@
+/* Hooks for reads and writes, and for direct chunk I/O, which arrives as an optional operation. */
+#include "hooks/vol/hooks.h"
+
+#include "runtime/transfer.h"
+
+static herr_t dataset_read(size_t count, void *datasets[], hid_t types[], hid_t memory_spaces[],
+                           hid_t file_spaces[], hid_t dxpl, void *buffers[], void **request)
+{
+    return transfer_batch(&(struct batch){DIRECTION_READ, count, datasets, types, memory_spaces,
+                                          file_spaces, dxpl, buffers, request});
+}
+
+static herr_t dataset_write(size_t count, void *datasets[], hid_t types[], hid_t memory_spaces[],
+                            hid_t file_spaces[], hid_t dxpl, const void *buffers[], void **request)
+{
+    return transfer_batch(&(struct batch){DIRECTION_WRITE, count, datasets, types, memory_spaces,
+                                          file_spaces, dxpl, (void **)buffers, request});
+}
+
+/* The arguments differ between releases, whichever headers we were built with. */
+union chunk_arguments {
+    const hsize_t *offset;
+    struct {
+        const hsize_t *offset;
+        uint32_t filters;
+        void *buffer;
+    } read;
+    struct {
+        const hsize_t *offset;
+        uint32_t filters, size;
+    } write_in_1_14;
+    struct {
+        const hsize_t *offset;
+        uint32_t filters;
+        size_t size;
+    } write_in_2;
+};
+
+/* 0 if there is no such chunk. */
+static uint64_t stored_size(void *dataset, const hsize_t *offset)
+{
+    hsize_t size = 0;
+    H5VL_native_dataset_optional_args_t details = {.get_chunk_storage_size = {offset, &size}};
+    H5VL_optional_args_t query = {H5VL_NATIVE_DATASET_GET_CHUNK_STORAGE_SIZE, &details};
+
+    herr_t status = ask_native()->dataset_cls.optional(dataset, &query, DEFAULT_TRANSFER, NULL);
+    return status < 0 ? 0 : size;
+}
+
+static uint64_t chunk_bytes(const struct direct_chunk *direct)
+{
+    const union chunk_arguments *chunk = direct->arguments->args;
+
+    if (direct->direction == DIRECTION_READ)
+        return chunk->read.buffer ? stored_size(direct->dataset, chunk->offset) : 0;
+    return binding.major < 2 ? chunk->write_in_1_14.size : chunk->write_in_2.size;
+}
+
+static herr_t dataset_optional(void *dataset, H5VL_optional_args_t *arguments, hid_t dxpl,
+                               void **request)
+{
+    struct call call = {OPERATION_OBJECT_QUERY, .at = {dataset, H5I_DATASET}};
+
+    bool reads = arguments->op_type == H5VL_NATIVE_DATASET_CHUNK_READ;
+
+    if (reads || arguments->op_type == H5VL_NATIVE_DATASET_CHUNK_WRITE)
+        return transfer_chunk(
+            &(struct direct_chunk){reads ? DIRECTION_READ : DIRECTION_WRITE, dataset,
+                                   ((const union chunk_arguments *)arguments->args)->offset,
+                                   chunk_bytes, arguments, dxpl, request});
+    call_begin(&call);
+    return call_end(&call, native->dataset_cls.optional(dataset, arguments, dxpl, request));
+}
+
+void hook_transfers(H5VL_class_t *class)
+{
+    class->dataset_cls.read = dataset_read;
+    class->dataset_cls.write = dataset_write;
+    class->dataset_cls.optional = dataset_optional;
+}

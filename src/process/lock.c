@@ -1,0 +1,45 @@
+#include "process/lock.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#endif
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_locked;
+/* Not a thread-local variable, which in a plugin costs a call into the loader. */
+static _Atomic pthread_t holder;
+
+/* No thread that takes the lock is started while it is held, so a lone thread can skip it. */
+static bool is_alone(void)
+{
+#if __GLIBC_PREREQ(2, 32)
+    return __libc_single_threaded;
+#else
+    return false;
+#endif
+}
+
+bool lock_take(void)
+{
+    pthread_t self = pthread_self();
+
+    if (pthread_equal(atomic_load_explicit(&holder, memory_order_relaxed), self))
+        return false;
+    if (!is_alone()) {
+        pthread_mutex_lock(&lock);
+        is_locked = true;
+    }
+    atomic_store_explicit(&holder, self, memory_order_relaxed);
+    return true;
+}
+
+void lock_release(void)
+{
+    atomic_store_explicit(&holder, 0, memory_order_relaxed);
+    if (!is_locked)
+        return;
+    is_locked = false;
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,26 @@
+/* What a check includes: the call, its objects, and the ways to begin a finding about them. */
+#ifndef H5SAN_RUNTIME_CALL_FINDINGS_H
+#define H5SAN_RUNTIME_CALL_FINDINGS_H
+
+#include "runtime/call_names.h"
+#include "runtime/sink.h"
+
+#include <inttypes.h>
+
+/* Adds "<API> failed on <subject> in <file>: <cause>". A program that has silenced HDF5's errors
+ * may only be trying the call, and is told of the failure anyway, so it gets a note. */
+struct finding *failure_finding(struct findings *out, enum check check, const struct call *call,
+                                const char *format, ...) PRINTF_LIKE(4);
+
+/* Adds a finding about the transfer's dataset: the API call, then `what` with "<dataset> in <file>"
+ * for its @. */
+ASIDE struct finding *transfer_finding(struct findings *out, enum check check,
+                                       const struct transfer *transfer, const char *what);
+
+/* A hash of the transfer's dataset, site and `check`, for finding_repeats. */
+uint64_t transfer_cause(const struct transfer *transfer, enum check check);
+
+/* Adds "<before> <file:line>". */
+void note_site(struct finding *finding, const char *before, struct site *site);
+
+#endif

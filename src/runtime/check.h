@@ -1,0 +1,59 @@
+/* How checks plug in. The runtime knows none by name: it calls the functions at the end of this
+ * header, and checks/dispatch.c passes each call on to the checkers in the families' tables.
+ *
+ * A check reads state and states facts. It does not print or lock, and it may call HDF5 freely
+ * through h5(). */
+#ifndef H5SAN_RUNTIME_CHECK_H
+#define H5SAN_RUNTIME_CHECK_H
+
+#include "hdf5/binding.h"
+#include "model/finding.h"
+
+struct call;
+struct transfer;
+struct site;
+
+/* What becomes of a transfer. A later one outranks an earlier one. */
+enum verdict {
+    VERDICT_FORWARD,
+    VERDICT_REFUSE,    /* HDF5 would carry it out, and do harm */
+    VERDICT_HDF5_FAILS /* HDF5 fails it by itself, before its first MPI call */
+};
+
+/* Any member may be left out. The functions are in the order in which they run. */
+struct checker {
+    unsigned calls; /* `before` and `after` get the calls with any of these traits */
+    size_t object_state, file_state; /* zeroed bytes to keep with each handle and each open file */
+
+    /* For each dataset of a read or write. */
+    enum verdict (*before_transfer)(struct transfer *, struct findings *);
+    void (*before)(struct call *, struct findings *);
+    /* The native connector runs here. */
+    void (*after_transfer)(const struct transfer *, struct findings *); /* only if it succeeded */
+    /* The call failed. The first checker that returns true has named the cause. */
+    bool (*explain)(const struct call *, struct findings *);
+    void (*after)(struct call *, struct findings *);
+
+    void (*issued)(hid_t, H5I_type_t, struct site *); /* a query handed out this id */
+    void (*release)(void *object_state);
+    void (*shutdown)(struct findings *); /* HDF5 is about to close what was left open */
+    void (*forked)(void);                /* in the child */
+    bool explains_at_shutdown;
+};
+
+/* Where a checker's part lies in the `state` of a handle or of an open file; for NULL, their size.
+ */
+size_t object_state_offset(const struct checker *checker);
+size_t file_state_offset(const struct checker *checker);
+
+enum verdict checks_before_transfer(struct transfer *transfer);
+void checks_before(struct call *call);
+void checks_after_transfer(const struct transfer *transfer);
+void checks_explain(const struct call *call, bool is_shutdown, struct findings *out);
+void checks_after(struct call *call);
+void checks_issued(hid_t id, H5I_type_t type, struct site *site);
+void checks_release(void *state);
+void checks_shutdown(struct findings *out);
+void checks_forked(void);
+
+#endif

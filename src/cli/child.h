@@ -2,14 +2,7 @@
 #ifndef H5SAN_CLI_CHILD_H
 #define H5SAN_CLI_CHILD_H
 
-#include "report/report.h"
-
-struct child {
-    int pid;
-    int status;            /* as a shell would give it, once `ended` */
-    int fatal_signal;      /* that killed it, or 0 */
-    bool ended, signalled; /* signalled: h5san itself was asked to stop */
-};
+#include "cli/run_state.h"
 
 /* Returns 0, or the errno that kept the command from starting. */
 int child_start(struct child *child, char **command);

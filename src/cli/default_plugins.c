@@ -1,7 +1,4 @@
-/* netCDF's default filter folders, as far as they can be known before a program starts. The
- * connector adds those of the libraries that it finds in the process, but NCZarr and a second copy
- * of HDF5 learn of folders only from the variable. */
-#include "cli/cli.h"
+#include "cli/default_plugins.h"
 
 #include "base/plugin_path.h"
 

@@ -1,22 +1,12 @@
-/* `h5san doctor`: will h5san work for this command, and if not, what is the fix? */
 #include "cli/doctor.h"
 
+#include "cli/env.h"
+#include "cli/find_hdf5.h"
+#include "cli/flags.h"
+#include "cli/say.h"
+#include "cli/self_test.h"
+
 #include <unistd.h>
-
-void doctor_print(const char *label, const char *format, ...)
-{
-    struct text plain = {0}, visible = {0};
-    va_list arguments;
-
-    va_start(arguments, format);
-    text_vformat(&plain, format, arguments);
-    va_end(arguments);
-    text_visible(&visible, text_string(&plain));
-    printf("%-11s%s\n", label, text_string(&visible));
-    fflush(stdout);
-    text_free(&visible);
-    text_free(&plain);
-}
 
 static bool check_options(void)
 {
@@ -52,7 +42,8 @@ static bool prepare_environment(void)
     }
     plugin_path(&plugins, false);
     setenv("HDF5_PLUGIN_PATH", text_string(&plugins), 1);
-    /* Overrides the connector string, so that the trial is refused and leaves nothing behind. */
+    /* Overrides the connector string, so that the self-test is refused and leaves nothing behind.
+     */
     setenv("H5SAN_OPTIONS", "disable=all:enforce=1:record_dir='':log_path=stderr:help=0", 1);
     setenv("HDF5_VOL_CONNECTOR", plugins_on && fits ? text_string(&connector) : "", 1);
     text_free(&plugins);

@@ -1,6 +1,7 @@
 #include "cli/endings.h"
 
 #include "base/system.h"
+#include "cli/run_folder.h"
 #include "model/launcher.h"
 #include "record/run_log.h"
 #include "report/outcome.h"

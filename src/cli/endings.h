@@ -6,7 +6,7 @@
 #ifndef H5SAN_CLI_ENDINGS_H
 #define H5SAN_CLI_ENDINGS_H
 
-#include "cli/run.h"
+#include "cli/run_state.h"
 
 /* Before the command starts. `folder` must last. */
 void endings_watch(const char *folder);

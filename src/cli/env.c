@@ -1,7 +1,9 @@
-/* The environment that selects h5san, and `h5san env`, which prints it. */
-#include "cli/cli.h"
+#include "cli/env.h"
 
 #include "base/plugin_path.h"
+#include "cli/default_plugins.h"
+#include "cli/flags.h"
+#include "cli/say.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,7 +1,9 @@
-/* `h5san explain`. */
-#include "cli/cli.h"
+#include "cli/explain.h"
 
+#include "cli/flags.h"
+#include "cli/say.h"
 #include "render/embedded.h"
+#include "render/manual.h"
 
 static void list_checks(struct text *out)
 {

@@ -1,5 +1,6 @@
-/* Finds out which HDF5 a program or a Python interpreter loads. */
-#include "cli/doctor.h"
+#include "cli/find_hdf5.h"
+
+#include "cli/say.h"
 
 #include <ctype.h>
 #include <fcntl.h>

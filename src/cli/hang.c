@@ -1,11 +1,15 @@
-/* Watches a running job through its records, explains a hang while it lasts, and ends it if asked.
- *
- * A job counts as hung only when its ranks have provably diverged, one of them is in a collective
- * call, and none has begun or ended any HDF5 call for the whole wait. */
+#include "cli/hang.h"
+
 #include "cli/per_rank.h"
 
 #include "base/clock.h"
+#include "cli/child.h"
+#include "cli/run_folder.h"
+#include "cli/say.h"
 #include "model/launcher.h"
+#include "render/processes.h"
+#include "render/text.h"
+#include "report/read.h"
 
 #include <unistd.h>
 

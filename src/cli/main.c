@@ -1,15 +1,18 @@
-/* The h5san command: picks the subcommand, reads flags, and holds the help texts. */
+/* The h5san command: picks the subcommand, and holds the help texts. */
 #include "cli/cli.h"
 
 #include "base/spelling.h"
+#include "cli/doctor.h"
+#include "cli/env.h"
+#include "cli/explain.h"
+#include "cli/flags.h"
+#include "cli/report.h"
+#include "cli/run.h"
+#include "cli/say.h"
 
 #include <errno.h>
 
-static const struct command {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    const char *usage, *summary, *details;
-} commands[] = {
+static const struct command commands[] = {
     {"run", command_run, "[FLAGS] -- COMMAND...", "run a program under h5san and report on it",
      "  --out DIR               keep the records here (default: a new folder in this one)\n"
      "  --fail-on SEVERITY      exit 1 for findings this bad: error (default), warning, advice,\n"
@@ -44,8 +47,6 @@ static const struct command {
     {"env", command_env, "", "print the variables that select h5san: eval \"$(h5san env)\"", ""},
 };
 
-static const struct command *current;
-
 static void print_help(void)
 {
     struct text options = {0};
@@ -61,62 +62,6 @@ static void print_help(void)
     text_free(&options);
 }
 
-static _Noreturn void refuse_flag(const char *word, const struct option *flags)
-{
-    char name[64];
-    const struct option *best = flags;
-
-    if (word[0] == '-' && word[1] != '-' && strlen(word) <= 2)
-        refuse("%s has no flag %s; see h5san %s --help", current->name, word, current->name);
-    word += strspn(word, "-");
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    for (; flags->name; flags++)
-        if (spelling_distance(name, flags->name) < spelling_distance(name, best->name))
-            best = flags;
-    if (best->name && strcmp(name, best->name) == 0)
-        refuse("--%s takes no value", name);
-    if (best->name && spelling_distance(name, best->name) <= 2)
-        refuse("%s has no flag --%s; did you mean --%s?", current->name, name, best->name);
-    refuse("%s has no flag --%s; see h5san %s --help", current->name, name, current->name);
-}
-
-int next_flag(int argc, char **argv, const struct option *flags, bool in_order)
-{
-    int flag = getopt_long(argc, argv, in_order ? "+:h" : ":h", flags, NULL);
-
-    if (flag == 'h' || (flag == '?' && strcmp(argv[optind - 1], "--help") == 0)) {
-        printf("usage: h5san %s %s\n%s\n%s%s", current->name, current->usage, current->summary,
-               current->details[0] ? "\n" : "", current->details);
-        exit(EXIT_SUCCESS);
-    }
-    if (flag == ':')
-        refuse("%s needs a value", argv[optind - 1]);
-    if (flag == '?')
-        refuse_flag(string_starts(argv[optind - 1], "-") || !argv[optind] ? argv[optind - 1]
-                                                                          : argv[optind],
-                    flags);
-    return flag;
-}
-
-enum severity parse_fail_on(const char *value)
-{
-    enum severity severity = severity_find(value);
-
-    if (severity == SEVERITY_COUNT && strcmp(value, "never") != 0 && strcmp(value, "none") != 0)
-        refuse("--fail-on takes error, warning, advice, note or never, not '%s'", value);
-    return severity;
-}
-
-enum choice parse_color(const char *value)
-{
-    static const char *const names[] = {"never", "always", "auto"};
-
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (strcmp(value, names[i]) == 0)
-            return i;
-    refuse("--color takes auto, always or never, not '%s'", value);
-}
-
 static int dispatch(int argc, char **argv)
 {
     const struct command *best = commands;
@@ -130,9 +75,12 @@ static int dispatch(int argc, char **argv)
         print_help();
         return EXIT_SUCCESS;
     }
-    for (current = commands; current < commands + LENGTH(commands); current++) {
-        if (strcmp(argv[0], current->name) == 0)
+    for (const struct command *current = commands; current < commands + LENGTH(commands);
+         current++) {
+        if (strcmp(argv[0], current->name) == 0) {
+            current_command = current;
             return current->run(argc, argv);
+        }
         if (spelling_distance(argv[0], current->name) < spelling_distance(argv[0], best->name))
             best = current;
     }

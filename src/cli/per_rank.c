@@ -6,7 +6,10 @@
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "cli/child.h"
 #include "cli/endings.h"
+#include "cli/run_folder.h"
+#include "cli/run_report.h"
 #include "model/launcher.h"
 
 #include <errno.h>
@@ -23,17 +26,6 @@
 /* Launchers at work hold a shared lock on this file, which no way of dying leaves behind. */
 static int presence = -1;
 
-static int open_marker(const struct run *run, const char *kind, int flags)
-{
-    struct text path = {0};
-
-    text_format(&path, "%s/.%s-%s", text_string(&run->folder), kind,
-                path_base(text_string(&run->job)));
-    int descriptor = open(text_string(&path), flags | O_NOFOLLOW | O_CLOEXEC, 0666);
-    text_free(&path);
-    return descriptor;
-}
-
 /* An earlier job of the same name may have left the marker. */
 static bool is_stamped(const struct run *run, int descriptor)
 {
@@ -49,22 +41,6 @@ static void stamp(int descriptor)
 
     write_quietly(descriptor, "\n", 1, -1);
     futimens(descriptor, (struct timespec[]){now, now});
-}
-
-uint64_t per_rank_earlier_report(const struct run *run)
-{
-    static bool known;
-    static uint64_t when;
-    struct stat marker;
-    int descriptor = known || !run->job.length ? -1 : open_marker(run, "reported", O_RDONLY);
-
-    known = true;
-    if (descriptor < 0)
-        return when;
-    if (fstat(descriptor, &marker) == 0 && nanoseconds_of(marker.st_mtim) < run->started)
-        when = marker.st_size ? nanoseconds_of(marker.st_mtim) : 0;
-    close(descriptor);
-    return when;
 }
 
 /* Only a rank's first launcher takes the lock, and sets the rank's byte to say so. A script's next
@@ -142,7 +118,7 @@ static struct census take_census(const struct run *run)
     return census;
 }
 
-static void wait_for_the_others(struct run *run)
+static void wait_for_the_others(struct run *run, uint64_t (*watch)(struct run *))
 {
     uint64_t start = clock_steady();
 
@@ -156,15 +132,15 @@ static void wait_for_the_others(struct run *run)
                 : !present && !census.some_running &&
                       (!census.some_missing || now - start >= WAIT_FOR_LATECOMERS))
             return;
-        if (!failed)
-            run_watch(run);
+        if (!failed && watch)
+            watch(run);
         child_wait(&run->child, larger(SHORTEST_PAUSE, 4 * (now - before)));
     }
 }
 
 /* A launcher whose command failed keeps its place until it exits. So it is the one to report, and
  * rank 0's does not offer mpirun a second status to choose from. */
-bool run_await_turn(struct run *run)
+bool run_await_turn(struct run *run, uint64_t (*watch)(struct run *))
 {
     per_rank_join(run);
     if (launcher_rank() != 0 && !run->child.status)
@@ -177,7 +153,7 @@ bool run_await_turn(struct run *run)
     /* Another launcher may be the one to report, and this one may be killed at any moment. */
     if (run->child.status)
         endings_log(run);
-    wait_for_the_others(run);
+    wait_for_the_others(run, watch);
     return true;
 }
 
@@ -209,7 +185,7 @@ void run_claim_report(struct run *run)
     }
     /* MPICH's mpiexec can return while the ranks that it killed are still dying. */
     if (run->child.status)
-        wait_for_the_others(run);
+        wait_for_the_others(run, NULL);
     endings_log(run);
     run->verdict = run_report(run);
 }

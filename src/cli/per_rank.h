@@ -3,10 +3,7 @@
 #ifndef H5SAN_CLI_PER_RANK_H
 #define H5SAN_CLI_PER_RANK_H
 
-#include "cli/run.h"
-
-/* When an earlier job of the same name was reported in this folder, or 0. Launchers reuse ids. */
-uint64_t per_rank_earlier_report(const struct run *run);
+#include "cli/run_state.h"
 
 /* Keeps rank 0's launcher from reporting while this one's command runs. */
 void per_rank_join(const struct run *run);
@@ -18,5 +15,12 @@ bool per_rank_hang_announced(const struct run *run);
 /* After ending a hung command: waits for the others to end theirs, because the first launcher to
  * exit makes mpirun kill the rest. */
 void per_rank_leave_together(struct run *run);
+
+/* Does so once and keeps the verdict. Inside an MPI launcher, only one of the job's prints. */
+void run_claim_report(struct run *run);
+
+/* Inside an MPI launcher, after the command: whether this one should report, once it is time.
+ * It calls `watch` now and then while it waits. */
+bool run_await_turn(struct run *run, uint64_t (*watch)(struct run *));
 
 #endif

@@ -1,9 +1,21 @@
-/* `h5san report`. */
-#include "cli/cli.h"
+#include "cli/report.h"
 
 #include "base/clock.h"
+#include "cli/env.h"
+#include "cli/flags.h"
+#include "cli/say.h"
 #include "record/line.h"
+#include "render/csv.h"
+#include "render/html.h"
+#include "render/json.h"
+#include "render/processes.h"
+#include "render/sarif.h"
+#include "render/suppressions.h"
+#include "render/text.h"
+#include "render/verdict.h"
+#include "report/jobs.h"
 #include "report/outcome.h"
+#include "report/read.h"
 
 #include <glob.h>
 #include <sys/stat.h>

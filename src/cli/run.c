@@ -1,12 +1,18 @@
-/* `h5san run`: sets up the environment, runs the command and reports on it. */
+#include "cli/run.h"
+
 #include "cli/per_rank.h"
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "cli/child.h"
 #include "cli/endings.h"
+#include "cli/env.h"
+#include "cli/flags.h"
+#include "cli/hang.h"
+#include "cli/run_environment.h"
+#include "cli/run_folder.h"
+#include "cli/say.h"
 #include "model/launcher.h"
-#include "model/releases.h"
-#include "report/outcome.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -119,21 +125,6 @@ static int make_new_folder(struct text *folder)
     }
 }
 
-/* access() would say yes to root on a file system that then refuses. */
-static int try_writing(const char *folder)
-{
-    struct text path = {0};
-
-    text_format(&path, "%s/.h5san-XXXXXX", folder);
-    int descriptor = mkstemp(must(path.data)), error = descriptor < 0 ? errno : 0;
-    if (descriptor >= 0) {
-        close(descriptor);
-        unlink(path.data);
-    }
-    text_free(&path);
-    return error;
-}
-
 static void prepare_folder(struct run *run)
 {
     run->folder_is_new = !run->options.record_dir[0];
@@ -149,77 +140,6 @@ static void prepare_folder(struct run *run)
     if (error || (error = try_writing(text_string(&run->folder))))
         refuse("cannot write records in %s: %s; choose another folder with --out",
                text_string(&run->folder), strerror(error));
-}
-
-bool run_find_records(const struct run *run, struct report *report)
-{
-    struct text why = {0};
-
-    *report = (struct report){.folder = text_string(&run->folder), .disabled = run->disabled};
-    /* A file's time can lag the clock. */
-    report->refusals_since = run->started - SECOND;
-    /* A job name that the user or the launcher chose can be an earlier run's too. */
-    if (run->per_rank)
-        report->since = per_rank_earlier_report(run);
-    else if (run->options.job[0])
-        report->since = run->started;
-    bool found = report_find(report, run->job.length ? run->job.data : NULL, &why);
-    report->has_other_jobs = false;
-    text_free(&why);
-    return found;
-}
-
-static void explain_absence(const struct run *run, const struct report *report)
-{
-    int error = try_writing(report->folder);
-
-    if (endings_removed_records() || error == ENOENT)
-        say("there is no report: %s%s removed while the command ran; keep the records elsewhere "
-            "with --out",
-            report->folder, error == ENOENT ? " was" : "'s records were");
-    else if (report->unchecked_count)
-        say("the connector loaded, but nothing was checked: %s", report->unchecked[0]);
-    else if (report->refusal_count)
-        say("there is no report: %s", report->refusals[0]);
-    else if (error)
-        say("there is no report: records cannot be written in %s: %s", report->folder,
-            strerror(error));
-    else if (run->child.fatal_signal || run->child.signalled)
-        say("the connector never loaded, so nothing was checked: the command may have been ended "
-            "before it started HDF5");
-    else
-        say("the connector never loaded, so nothing was checked: %s",
-            plugins_are_off() ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
-                              : "the command did not use a shared HDF5 of " KNOWN_RELEASES
-                                ", or did not pass h5san's environment on; h5san doctor -- COMMAND "
-                                "looks into it");
-    if (run->folder_is_new)
-        rmdir(text_string(&run->folder));
-}
-
-int run_report(const struct run *run)
-{
-    struct report report;
-    int status = EXIT_USAGE;
-
-    if (run_find_records(run, &report)) {
-        /* The log may not have been written, for the same reason that records are gone. */
-        report.hung |= run->hung;
-        report.removed = larger(report.removed, endings_removed_records());
-        report_read(&report);
-        render_text(&report,
-                    &(struct view){stderr, options_use_color(run->options.color, STDERR_FILENO),
-                                   false, run->options.max_repeats});
-        say("records are in %s", report.folder);
-        if (report_count(&report, run->fail_on, true))
-            status = EXIT_FINDINGS;
-        else if (run->fail_on == SEVERITY_COUNT || !report_has_gaps(&report))
-            status = EXIT_SUCCESS;
-    } else {
-        explain_absence(run, &report);
-    }
-    report_free(&report);
-    return status;
 }
 
 static int execute(struct run *run)
@@ -245,7 +165,7 @@ static int execute(struct run *run)
     if (run->child.fatal_signal && !run->hung && !(run->per_rank && run->child.signalled))
         say("%s was killed by signal %d (%s)", run->command[0], run->child.fatal_signal,
             strsignal(run->child.fatal_signal));
-    if (!run->per_rank || run_await_turn(run))
+    if (!run->per_rank || run_await_turn(run, run_watch))
         run_claim_report(run);
     if (run->hung)
         return EXIT_HUNG;

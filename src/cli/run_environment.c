@@ -1,7 +1,8 @@
-/* The environment that `h5san run` gives its command. */
-#include "cli/run.h"
+#include "cli/run_environment.h"
 
 #include "base/system.h"
+#include "cli/env.h"
+#include "cli/say.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,4 @@
-/* What the command says on stderr. */
-#include "cli/cli.h"
+#include "cli/say.h"
 
 #include "model/launcher.h"
 
@@ -52,4 +51,19 @@ void refuse(const char *format, ...)
     say_list(format, arguments);
     va_end(arguments);
     exit(EXIT_USAGE);
+}
+
+void doctor_print(const char *label, const char *format, ...)
+{
+    struct text plain = {0}, visible = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    text_vformat(&plain, format, arguments);
+    va_end(arguments);
+    text_visible(&visible, text_string(&plain));
+    printf("%-11s%s\n", label, text_string(&visible));
+    fflush(stdout);
+    text_free(&visible);
+    text_free(&plain);
 }

@@ -1,8 +1,7 @@
-/* Loads one HDF5 in a child process and has h5san refuse a real write. The command is not linked
- * with HDF5, so the few functions needed are declared here; they have not changed since 1.10. */
-#include "cli/doctor.h"
+#include "cli/self_test.h"
 
 #include "base/system.h"
+#include "cli/say.h"
 #include "model/releases.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,4 @@
-/* The ledger as CSV (RFC 4180), with the rows and names of the JSON report's `io`. */
-#include "render/render.h"
+#include "render/csv.h"
 
 #include "base/clock.h"
 

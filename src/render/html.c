@@ -1,8 +1,11 @@
-/* The HTML report: page/page.html, with each {{name}} replaced by that file of page/ and {{data}}
- * by the report as JSON. Names reach the page only inside that JSON. The data is capped and binned,
- * so that the page's size does not grow with the job's. */
+#include "render/html.h"
+
 #include "render/embedded.h"
 #include "render/json.h"
+#include "render/processes.h"
+#include "render/source.h"
+#include "render/suppressions.h"
+#include "render/verdict.h"
 
 enum {
     FINDINGS_SHOWN = 100,

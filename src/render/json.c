@@ -2,6 +2,7 @@
 #include "render/json.h"
 
 #include "record/line.h"
+#include "render/verdict.h"
 #include "report/outcome.h"
 
 enum {

@@ -1,9 +1,9 @@
-/* Pieces of the JSON report that other formats embed. */
+/* The JSON report, and the pieces of it that other formats embed. */
 #ifndef H5SAN_RENDER_JSON_H
 #define H5SAN_RENDER_JSON_H
 
 #include "base/json.h"
-#include "render/render.h"
+#include "render/view.h"
 
 /* The members of a finding and of a ledger row, without their ranks. */
 void json_finding(struct json *json, const struct finding *finding);
@@ -14,5 +14,7 @@ void json_ranks_in_words(struct json *json, const struct ranks *ranks);
 
 /* Writes what `value` holds, null if that is nothing, and frees it. */
 void json_take(struct json *json, const char *key, struct text *value);
+
+void render_json(const struct report *report, const struct view *view);
 
 #endif

@@ -1,6 +1,4 @@
-/* The text report's table of transfers: one line for each dataset, source line, direction and path.
- */
-#include "render/render.h"
+#include "render/ledger.h"
 
 #include "base/clock.h"
 

@@ -1,3 +1,5 @@
+#include "render/manual.h"
+
 #include "render/embedded.h"
 
 #include <string.h>

@@ -1,7 +1,5 @@
-/* The text report's account of processes that did not end well, and of records left out. */
-#include "render/render.h"
+#include "render/processes.h"
 
-#include "checks/parallel/report/streams.h"
 #include "report/outcome.h"
 
 #include <inttypes.h>

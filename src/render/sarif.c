@@ -1,6 +1,9 @@
-/* The findings as SARIF 2.1.0, which code review tools show beside the source line. */
+#include "render/sarif.h"
+
 #include "render/embedded.h"
 #include "render/json.h"
+#include "render/manual.h"
+#include "render/verdict.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,5 +1,4 @@
-/* Quotes the user's source, if it is still what the program was built from. */
-#include "render/render.h"
+#include "render/source.h"
 
 #include "base/clock.h"
 

@@ -1,5 +1,4 @@
-/* Suppressions in reports: what they hid, and a baseline that would hide what is left. */
-#include "render/render.h"
+#include "render/suppressions.h"
 
 #include <inttypes.h>
 

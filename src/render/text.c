@@ -1,5 +1,10 @@
-/* The text report: the verdict, the findings, what became of the processes, and the ledger. */
-#include "render/render.h"
+#include "render/text.h"
+
+#include "render/ledger.h"
+#include "render/processes.h"
+#include "render/source.h"
+#include "render/suppressions.h"
+#include "render/verdict.h"
 
 enum {
     WIDTH = 100,
@@ -11,14 +16,6 @@ struct tally {
     struct entry entry;
     size_t count;
 };
-
-void render_flush(struct text *out, const struct view *view)
-{
-    if (out->failed)
-        must(NULL);
-    fwrite(text_string(out), 1, out->length, view->stream);
-    text_clear(out);
-}
 
 void render_finding(struct text *out, const struct report *report,
                     const struct report_finding *item, bool color)

@@ -1,5 +1,4 @@
-/* A report's headline. What makes the run less than whole comes first. */
-#include "render/render.h"
+#include "render/verdict.h"
 
 #include "report/outcome.h"
 

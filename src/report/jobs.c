@@ -1,4 +1,5 @@
-/* Finds the records in a folder and sorts them into jobs. */
+#include "report/jobs.h"
+
 #include "base/clock.h"
 #include "base/system.h"
 #include "record/line_reader.h"

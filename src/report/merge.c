@@ -1,11 +1,11 @@
-/* Merges one record's findings, datasets and ledger rows with those of the other ranks. */
-#include "checks/parallel/report/streams.h"
-#include "checks/performance/report/advice.h"
+#include "report/merge.h"
+
+#include "report/check.h"
 #include "report/last_notes.h"
+#include "report/timeline.h"
 
 enum {
-    LINES_PER_PROGRESS = 4096,
-    SMALL_CLASSES = 6 /* under 4 KiB */
+    LINES_PER_PROGRESS = 4096
 };
 
 static const char *or_empty(const char *string)
@@ -125,23 +125,6 @@ static void add_share(const struct report_row *row, int rank, const uint64_t *su
     dataset->bytes += sums[ROW_BYTES];
     dataset->bytes_written += row->direction == DIRECTION_WRITE ? sums[ROW_BYTES] : 0;
     dataset->nanoseconds += sums[ROW_NANOSECONDS];
-    if (!io_mode_is_collective(row->mode.mode))
-        return;
-    share->collective.calls += sums[ROW_CALLS];
-    share->collective.bytes += sums[ROW_BYTES];
-    share->collective.nanoseconds += sums[ROW_NANOSECONDS];
-    if (row->bytes > dataset->collective_peak) {
-        dataset->collective_peak = row->bytes;
-        dataset->collective_location = row->location;
-    }
-}
-
-static void add_small(struct small_calls *small, const uint64_t *sums)
-{
-    small->calls += sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
-    small->bytes += sums[ROW_BYTES];
-    small->nanoseconds += sums[ROW_NANOSECONDS];
-    small->adjacent += sums[ROW_ADJACENT];
 }
 
 static struct io_mode mode_from(const struct fields *fields)
@@ -196,8 +179,10 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     row->selections[selection] += sums[ROW_CALLS];
     ranks_add(&row->ranks, reader->process->rank);
     add_share(row, reader->process->rank, sums);
-    if (class < SMALL_CLASSES && selection != SELECTION_NONE)
-        add_small(&row->small, sums);
+    struct row_part part = {reader->process->rank, (unsigned)class, selection, sums};
+    for (const struct report_checker *const *checker = report_checkers; *checker; checker++)
+        if ((*checker)->row)
+            (*checker)->row(reader->report, row, &part);
     reader->report->sizes[direction][class] +=
         sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
     return true;
@@ -255,36 +240,46 @@ static void conclude(const struct reader *reader)
         reader->lines.problem[0] ? report_string(reader->report, reader->lines.problem) : NULL;
 }
 
+static const struct line_kind *kind_among(const struct line_kind *kinds, const char *name)
+{
+    for (; kinds && kinds->name; kinds++)
+        if (strcmp(kinds->name, name) == 0)
+            return kinds;
+    return NULL;
+}
+
+static const struct line_kind *kind_named(const char *name)
+{
+    static const struct line_kind common[] = {{"io", merge_row},
+                                              {"dataset", merge_dataset},
+                                              {"finding", merge_finding},
+                                              {"timeline", merge_timeline},
+                                              {"traceback", merge_traceback},
+                                              {"disabled", merge_disabled},
+                                              {"suppression", merge_suppression},
+                                              {RECORD_MAGIC, merge_header},
+                                              {0}};
+    const struct line_kind *kind = kind_among(common, name);
+
+    for (const struct report_checker *const *checker = report_checkers; !kind && *checker;
+         checker++)
+        kind = kind_among((*checker)->lines, name);
+    return kind;
+}
+
 void reader_merge(struct report *report, struct process *process)
 {
-    static const struct {
-        const char *kind;
-        bool (*merge)(struct reader *, const struct fields *);
-    } kinds[] = {{"io", merge_row},
-                 {"wrote", merge_write},
-                 {"dataset", merge_dataset},
-                 {"finding", merge_finding},
-                 {"pattern", merge_pattern},
-                 {"timeline", merge_timeline},
-                 {"traceback", merge_traceback},
-                 {"stream", merge_stream},
-                 {"group", merge_group},
-                 {"disabled", merge_disabled},
-                 {"suppression", merge_suppression},
-                 {RECORD_MAGIC, merge_header}};
     struct reader reader;
     struct fields fields;
 
     reader_open(&reader, report, process);
     while (reader_next(&reader, "step\t", &fields)) {
-        size_t i = 0;
+        const struct line_kind *kind = kind_named(fields.kind);
         if (report->progress && reader.lines.number % LINES_PER_PROGRESS == 1)
             report->progress((uint64_t)(process - report->processes) * 1000 +
                                  lines_thousandths(&reader.lines),
                              report->process_count * 1000 + 1);
-        while (i < LENGTH(kinds) && strcmp(fields.kind, kinds[i].kind) != 0)
-            i++;
-        if (i < LENGTH(kinds) && !kinds[i].merge(&reader, &fields))
+        if (kind && !kind->merge(&reader, &fields))
             lines_reject(&reader.lines, "is corrupt, or from a newer h5san");
     }
     conclude(&reader);

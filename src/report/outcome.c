@@ -172,3 +172,41 @@ bool report_broke_off(const struct report *report)
 
     return report->hung || outcome.processes[FATE_CRASHED] || outcome.cut_off;
 }
+
+static void add_call(struct text *out, const struct process *process)
+{
+    text_add(out, process->api ? process->api : "an HDF5 call");
+    if (process->object)
+        text_format(out, " on %s", process->object);
+    if (process->location) {
+        text_add(out, " at ");
+        location_brief(out, process->location);
+    }
+}
+
+static void add_last_call(struct text *out, const struct process *process)
+{
+    if (!process->api)
+        return;
+    text_add(out, ", after ");
+    add_call(out, process);
+}
+
+void process_whereabouts(struct text *out, const struct process *process)
+{
+    if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
+        text_add(out, process->running ? "now in " : "died in ");
+        add_call(out, process);
+    } else if (process->state & STATE_FINISHED) {
+        text_add(out, "ran to the end");
+    } else if (process->state & STATE_LEFT_MPI) {
+        text_add(out, process->running ? "now in or past MPI_Finalize"
+                                       : "died in or after MPI_Finalize");
+    } else if (process->lags && !process->running) {
+        text_add(out, "died outside HDF5 or in a call that was not yet recorded");
+        add_last_call(out, process);
+    } else {
+        text_add(out, process->running ? "now outside HDF5" : "died outside HDF5");
+        add_last_call(out, process);
+    }
+}

@@ -39,6 +39,7 @@ bool signal_is_fault(int signal_number);
 /* Appends "SIGSEGV", or "signal 34". */
 void signal_format(struct text *out, int signal_number);
 
-void check_crashed_in_call(struct report *report);
+/* Appends "now in H5Dwrite on /x at solver.c:88", "ran to the end", "died in ...". */
+void process_whereabouts(struct text *out, const struct process *process);
 
 #endif

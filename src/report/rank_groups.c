@@ -1,6 +1,6 @@
 #include "report/rank_groups.h"
 
-#include "checks/parallel/report/streams.h"
+#include "report/outcome.h"
 
 struct rank_group {
     struct entry entry;

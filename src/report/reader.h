@@ -5,11 +5,6 @@
 #include "record/line_reader.h"
 #include "report/report.h"
 
-struct known_location {
-    struct entry entry;
-    struct location location;
-};
-
 /* What a line's id stands for. */
 struct definition {
     struct entry entry;
@@ -17,7 +12,6 @@ struct definition {
     const char *spelling; /* the file's name in this record */
     struct location *location;
     struct report_dataset *dataset;
-    const struct shared_stream *stream;
 };
 
 struct reader {
@@ -47,8 +41,5 @@ const char *reader_file_name(const struct reader *reader, const char *name);
 
 /* A copy of `string` in which labels of `file`'s anonymous objects are replaced by their names. */
 char *reader_with_names(const struct reader *reader, const char *file, const char *string);
-
-/* Adds the record's findings, datasets and ledger rows. */
-void reader_merge(struct report *report, struct process *process);
 
 #endif

@@ -1,18 +1,7 @@
 #include "report/report.h"
 
-#include "checks/parallel/report/streams.h"
-#include "checks/performance/report/advice.h"
-#include "report/last_notes.h"
-#include "report/outcome.h"
-#include "symbol/symbol.h"
-
 #include <fnmatch.h>
 #include <stdio.h>
-
-/* A record may claim a job of any size, and the JSON report spells out every missing rank. */
-enum {
-    MOST_MISSING_RANKS = 1 << 20
-};
 
 struct string {
     struct entry entry;
@@ -126,95 +115,10 @@ struct report_finding *report_add(struct report *report, struct finding *finding
     return merged;
 }
 
-/* The rules may come from any record, so they are applied once all have been read. */
-static bool is_silenced(const struct report *report, const struct finding *finding)
-{
-    if (report->disabled >> finding->check & 1)
-        return true;
-    struct suppression *rule = suppressions_match(&report->suppressions, finding);
-    if (rule)
-        rule->hits += finding->count;
-    return rule != NULL;
-}
-
-static void sort_findings(struct report *report)
-{
-    for (int severity = SEVERITY_ERROR; severity >= 0; severity--) {
-        for (struct report_finding *item = (void *)report->findings; item;
-             item = table_next(item)) {
-            if ((int)item->finding->severity != severity || is_silenced(report, item->finding))
-                continue;
-            if (item->notes_differ && ranks_count(&item->ranks) > 1)
-                finding_note(
-                    item->finding,
-                    "these details are rank %d's; other ranks' differ (report --rank N shows them)",
-                    item->first_rank);
-            *(struct report_finding **)must(
-                array_add(&report->sorted_findings, &report->finding_count, sizeof(void *))) = item;
-        }
-    }
-}
-
 void report_refuse(struct report *report, const struct text *reason)
 {
     *(const char **)must(array_add(&report->refusals, &report->refusal_count, sizeof(char *))) =
         report_string(report, text_string(reason));
-}
-
-static void doubt_size(struct report *report, const struct process *process)
-{
-    struct text doubt = {0};
-
-    text_format(&doubt, "%s claims a job of %d ranks, too many to list those without a record",
-                process->path, process->size);
-    report_refuse(report, &doubt);
-    text_free(&doubt);
-}
-
-/* Ranks of the newest launch are enough: a job seldom has more than one. */
-static void find_missing_ranks(struct report *report)
-{
-    struct ranks present = {0};
-    const struct process *doubted = NULL;
-    int size = 0;
-
-    for (size_t i = 0; i < report->process_count; i++) {
-        const struct process *process = &report->processes[i];
-        ranks_add(&present, process->rank);
-        if ((size_t)process->size > report->process_count + MOST_MISSING_RANKS)
-            doubted = process;
-        else if (process->size > size)
-            size = process->size;
-    }
-    if (doubted)
-        doubt_size(report, doubted);
-    for (int rank = 0; rank < size; rank++)
-        if (!ranks_contain(&present, rank))
-            ranks_add(&report->missing_ranks, rank);
-    ranks_free(&present);
-}
-
-void report_read(struct report *report)
-{
-    report->started = UINT64_MAX;
-    for (size_t i = 0; i < report->process_count; i++) {
-        report->started = smaller(report->started, report->processes[i].started);
-        report->ended =
-            larger(report->ended, larger(report->processes[i].seen, report->processes[i].started));
-    }
-    for (size_t i = 0; i < report->process_count; i++)
-        reader_merge(report, &report->processes[i]);
-    if (report->progress)
-        report->progress(1, 1);
-    find_missing_ranks(report);
-    raise_last_notes(report);
-    streams_see_through_links(report);
-    check_collective_order(report);
-    check_crashed_in_call(report);
-    check_overlapping_writes(report);
-    give_advice(report);
-    sort_findings(report);
-    symbol_release();
 }
 
 size_t report_count(const struct report *report, enum severity severity, bool or_worse)
@@ -266,11 +170,18 @@ static void free_location(void *entry)
     location_release(&((struct known_location *)entry)->location);
 }
 
+static void free_state(void *entry)
+{
+    struct kept_state *kept = entry;
+
+    if (kept->release)
+        kept->release(kept->state);
+    free(kept->state);
+}
+
 void report_free(struct report *report)
 {
-    patterns_free(report);
-    writes_free(report);
-    streams_free(report);
+    table_free(&report->states, free_state);
     table_free(&report->rows, free_row);
     table_free(&report->datasets, free_dataset);
     table_free(&report->findings, free_finding);

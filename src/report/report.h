@@ -47,15 +47,11 @@ struct process {
     /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
     const char *api, *file, *object;
     struct location *location;
-    const struct shared_stream *stream; /* if it is still in that call, and that is collective */
 };
 
 struct rank_share {
     int rank;
     uint64_t bytes, nanoseconds;
-    struct {
-        uint64_t calls, bytes, nanoseconds;
-    } collective;
 };
 
 struct report_dataset {
@@ -66,8 +62,6 @@ struct report_dataset {
     bool is_null, is_shared;
     extent_t *dimensions, *limits, *chunk; /* chunk may be NULL */
     uint64_t bytes, bytes_written, nanoseconds;
-    struct location *collective_location; /* of its largest collective transfers */
-    uint64_t collective_peak;
     struct rank_share *shares;
     size_t share_count;
 };
@@ -83,9 +77,6 @@ struct report_row {
     struct ranks ranks;
     uint64_t calls, failed, bytes, nanoseconds;
     uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
-    struct small_calls {
-        uint64_t calls, bytes, nanoseconds, adjacent;
-    } small; /* under 4 KiB */
 };
 
 struct report_finding {
@@ -95,6 +86,18 @@ struct report_finding {
     bool is_loud;      /* the text report shows it without --all */
     bool notes_differ; /* between its ranks */
     int first_rank;
+};
+
+struct known_location {
+    struct entry entry;
+    struct location location;
+};
+
+/* See checker_state in report/check.h. */
+struct kept_state {
+    struct entry entry;
+    void *state;
+    void (*release)(void *state);
 };
 
 struct job_summary {
@@ -135,17 +138,11 @@ struct report {
     uint64_t sizes[DIRECTION_COUNT][SIZE_CLASS_COUNT]; /* calls */
     uint64_t started, ended;                           /* of the first and the last process */
     double timeline[DIRECTION_COUNT][TIMELINE_BINS];   /* bytes, from `started` to `ended` */
-    struct entry *strings, *paths, *locations, *groups, *streams, *writes, *rules, *patterns;
+    struct entry *strings, *paths, *locations, *rules, *states;
     bool ranks_diverged;                             /* in a way that can hang the job */
     void (*progress)(uint64_t done, uint64_t total); /* may be NULL */
 };
 
-/* Finds the folder's records and keeps those of one job: `job`, or the newest if that is NULL, or
- * all for "all". False, with the reason in `why`, if there are none. */
-bool report_find(struct report *report, const char *job, struct text *why);
-
-/* Reads and merges those records, and runs the checks that need all of them. */
-void report_read(struct report *report);
 void report_free(struct report *report);
 
 /* Takes the finding. Returns the entry that it was merged into, or NULL if it is filtered out. */

@@ -1,5 +1,6 @@
-/* Adds a process's timeline to the job's, whose bins span all processes. */
-#include "checks/performance/report/advice.h"
+#include "report/timeline.h"
+
+#include "checks/performance/pattern_format.h"
 
 static void spread(double *bins, double from, double to, double bytes)
 {

@@ -3,7 +3,7 @@
     python test/bench/ranks.py PREFIX/bin/h5san 1000 10000
 
 The job writes ten fields, split over a grid of ranks, and a step number, 100 times. Its records
-hold the lines that checks/parallel/journal.c and checks/parallel/collective_writes.c would keep of that.
+hold the lines that journal.c and collective_writes.c in checks/parallel would keep of that.
 """
 
 import argparse

@@ -1,7 +1,15 @@
 /* Any folder is read and rendered safely. A form feed in the input starts the next record. */
 #include "fuzz.h"
 
-#include "render/render.h"
+#include "render/csv.h"
+#include "render/html.h"
+#include "render/json.h"
+#include "render/sarif.h"
+#include "render/suppressions.h"
+#include "render/text.h"
+#include "render/view.h"
+#include "report/jobs.h"
+#include "report/read.h"
 
 #include <unistd.h>
 

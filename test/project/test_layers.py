@@ -1,4 +1,4 @@
-"""Which folder of src/ may include which, and what the binaries need and export."""
+"""Which part of src/ may depend on which, and what the binaries need and export."""
 
 import graphlib
 import re
@@ -7,21 +7,34 @@ import subprocess
 import pytest
 from lab import H5SAN, PLUGINS, PREFIX, SOURCE
 
-# Each folder may include these, and whatever they may.
+SRC = SOURCE / "src"
+FILES = {
+    path.relative_to(SRC).as_posix(): re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S)
+    for path in sorted(SRC.rglob("*"))
+    if path.suffix in (".c", ".h", ".def")
+}
+# Each layer may include these, and whatever they may.
 ARROWS = {
     "base": [],
     "model": ["base"],
     "symbol": ["model"],
-    "host": ["symbol"],
     "record": ["symbol"],
-    "state": ["host", "record"],
-    "checks": ["state"],
-    "vol": ["checks"],
-    "analyze": ["symbol"],
-    "render": ["analyze"],
-    "cli": ["render"],
+    "process": ["record"],
+    "hdf5": ["process"],
+    "runtime": ["hdf5"],
+    "checks": ["runtime", "check formats"],
+    "hooks": ["checks"],
     "preload": ["base"],
+    "check formats": ["model"],  # what a family's two halves agree on
+    "report": ["record"],
+    "report checks": ["report", "check formats"],
+    "render": ["report checks"],
+    "cli": ["render"],
 }
+# A core declares its hooks, and checks/ defines them. Nothing else may point upwards.
+INVERSIONS = {("runtime/check", "checks/dispatch"), ("report/check", "checks/report_dispatch")}
+PRIVATE_FILE = "hdf5/facts_private.c"
+PRIVATE_PROPERTIES = ["vol_connector_info", "mpi_params_comm", "io_xfer_mode", "data_transform"]
 LIBRARY = PLUGINS / "libh5san.so"
 C_LIBRARY = re.compile(r"(lib(c|m|dl|rt|pthread|gcc_s|asan|ubsan|tsan)|ld[\w-]*)\.so")
 
@@ -30,10 +43,46 @@ def reachable(folder):
     return {folder}.union(*map(reachable, ARROWS[folder]))
 
 
-def includes(folder):
-    for path in sorted((SOURCE / "src" / folder).glob("*.*")):
-        for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.M):
-            yield path.name, header
+def layer(name):
+    if re.match(r"checks/(\w+/report/|report_)", name):
+        return "report checks"
+    if re.fullmatch(r"checks/\w+/\w+_format\.h", name):
+        return "check formats"
+    return "preload" if name.startswith("hooks/preload/") else name.split("/")[0]
+
+
+def family(name):
+    match = re.match(r"checks/(\w+)/", name)
+    return match and match[1]
+
+
+def module(name):
+    return name.rpartition(".")[0]
+
+
+def includes():
+    for name, text in FILES.items():
+        for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', text, re.M):
+            yield name, header
+
+
+def own_includes():
+    return [(name, header) for name, header in includes() if header in FILES]
+
+
+def functions(name):
+    """Those that are declared or defined at the left margin, and are not static."""
+    return set(re.findall(r"^(?!static|typedef)\w[^(;{=#]*[ *](\w+)\(", FILES[name], re.M))
+
+
+def dependencies():
+    """A module needs what it includes, and whichever other module defines what it declares."""
+    edges = {(module(name), module(header)) for name, header in own_includes()}
+    declared = {f: module(name) for name in FILES if name.endswith(".h") for f in functions(name)}
+    for name in FILES:
+        if name.endswith(".c"):
+            edges |= {(declared[f], module(name)) for f in functions(name) if f in declared}
+    return {(user, used) for user, used in edges if user != used} - INVERSIONS
 
 
 def readelf(flag, binary):
@@ -46,23 +95,67 @@ def dynamic_symbols(binary, defined):
     return {row[7].split("@")[0] for row in rows if (row[6] != "UND") == defined}
 
 
-def test_every_c_folder_has_a_place_in_an_order_without_cycles():
-    folders = {path.parent.name for path in (SOURCE / "src").glob("*/*.c")}
-    assert set(graphlib.TopologicalSorter(ARROWS).static_order()) == folders
+def test_every_file_has_a_place_in_an_order_without_circles():
+    assert set(graphlib.TopologicalSorter(ARROWS).static_order()) == set(map(layer, FILES))
 
 
-@pytest.mark.parametrize("folder", ARROWS)
-def test_folder_includes_only_what_lies_below_it(folder):
-    forbidden = {*ARROWS, ".."} - reachable(folder)
-    found = list(includes(folder))
-    assert found
-    assert [(name, header) for name, header in found if header.split("/")[0] in forbidden] == []
+def test_a_layer_includes_only_what_lies_below_it():
+    found = own_includes()
+    assert ("report/report.c", "report/report.h") in found
+    assert [pair for pair in found if layer(pair[1]) not in reachable(layer(pair[0]))] == []
+    assert [pair for pair in includes() if pair[1].startswith(".")] == []
 
 
-@pytest.mark.parametrize("folder", sorted(reachable("cli")))
-def test_the_commands_half_includes_neither_hdf5_nor_mpi(folder):
+def test_families_do_not_include_each_other():
+    pairs = [pair for pair in own_includes() if all(map(family, pair))]
+    assert pairs
+    assert [(name, header) for name, header in pairs if family(name) != family(header)] == []
+
+
+def test_no_module_is_in_a_circle():
+    edges = dependencies()
+    assert ("cli/main", "cli/run") in edges
+    # Modules that need nothing, or that nothing needs, are in no circle.
+    while True:
+        inner = {user for user, _ in edges} & {used for _, used in edges}
+        rest = {edge for edge in edges if inner.issuperset(edge)}
+        if rest == edges:
+            break
+        edges = rest
+    assert sorted(edges) == []
+
+
+def test_every_checker_is_in_its_familys_table():
+    defined = {
+        (name.rpartition("/")[0], checker)
+        for name, text in FILES.items()
+        for checker in re.findall(r"^const struct (?:report_)?checker (\w+) =", text, re.M)
+    }
+    listed = {
+        (name.rpartition("/")[0], checker)
+        for name, text in FILES.items()
+        for checker in re.findall(r"^CHECKER\((\w+)\)", text, re.M)
+    }
+    assert ("checks/failures/report", "crashed_in_call") in defined
+    assert defined == listed
+
+
+def test_the_commands_half_includes_neither_hdf5_nor_mpi():
     foreign = re.compile(r"H5|hdf5|mpi\.h|h5san\.h")
-    assert [(name, header) for name, header in includes(folder) if foreign.match(header)] == []
+    half = [pair for pair in includes() if layer(pair[0]) in reachable("cli")]
+    assert half
+    assert [(name, header) for name, header in half if foreign.match(header)] == []
+
+
+def test_private_names_of_hdf5_are_in_one_file():
+    """HDF5's own functions have an underscore after the package: H5P_peek, but H5Pget."""
+    package = r"(?:A|AC|CX|D|E|F|FD|G|I|L|O|P|PL|RS|S|T|VL|Z)"
+    private = re.compile(
+        rf"\b(?:H5)?{package}__?[a-z]\w*\b(?<!_t)|" + "|".join(f'"{p}"' for p in PRIVATE_PROPERTIES)
+    )
+    assert any(name.endswith("P_peek") for name in private.findall(FILES[PRIVATE_FILE]))
+    found = {name: private.findall(text) for name, text in FILES.items() if name != PRIVATE_FILE}
+    assert {name: names for name, names in found.items() if names} == {}
 
 
 @pytest.mark.parametrize("binary", [LIBRARY, H5SAN], ids=["plugin", "command"])

@@ -18,7 +18,7 @@ def place(mark):
     return marked_place(SOURCE, mark)
 
 
-def play(lab, scenario):
+def run_scenario(lab, scenario):
     outcome = lab.run([lab.compile(SOURCE), scenario])
     assert outcome.status in (0, 1), outcome.stderr
     return outcome
@@ -44,7 +44,7 @@ def severities(outcome):
     ],
 )
 def test_program_that_only_seems_to_leak_raises_nothing(lab, scenario):
-    assert [f for f in play(lab, scenario).findings() if f["severity"] != "advice"] == []
+    assert [f for f in run_scenario(lab, scenario).findings() if f["severity"] != "advice"] == []
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_program_that_only_seems_to_leak_raises_nothing(lab, scenario):
     ],
 )
 def test_leak_below_hdf5_is_reported_early_with_its_rate(lab, scenario, per_cycle):
-    finding = play(lab, scenario).finding("descriptor-leak")
+    finding = run_scenario(lab, scenario).finding("descriptor-leak")
     text = finding_text(finding)
     assert (finding["severity"], finding["location"]["line"]) == ("warning", line_of("cycle"))
     stated = float(re.search(r"([\d.]+) per cycle", text)[1])
@@ -71,7 +71,7 @@ def test_leak_below_hdf5_is_reported_early_with_its_rate(lab, scenario, per_cycl
 
 
 def test_ids_that_hold_descriptors_are_reported_near_the_limit(lab):
-    outcome = play(lab, "ids_hold_nearly_all")
+    outcome = run_scenario(lab, "ids_hold_nearly_all")
     assert outcome.finding("descriptor-leak")["severity"] == "warning"
     text = outcome.text("descriptor-leak")
     assert "the program's own unclosed ids" in text
@@ -99,14 +99,14 @@ def test_open_with_no_descriptor_left_gets_an_account_with_source_lines(
 
 
 def test_running_out_with_errors_silenced_is_a_note_after_the_warning(lab):
-    assert severities(play(lab, "ids_exhaust_silenced")) == [
+    assert severities(run_scenario(lab, "ids_exhaust_silenced")) == [
         ("descriptor-leak", "note"),
         ("descriptor-leak", "warning"),
     ]
 
 
 def test_one_unclosed_object_of_each_kind_is_reported_at_its_line(lab):
-    found = play(lab, "one_of_each_kind").findings("object-leak")
+    found = run_scenario(lab, "one_of_each_kind").findings("object-leak")
     names = {
         "file": "a.h5",
         "group": "/g",
@@ -138,13 +138,13 @@ def test_one_unclosed_object_is_reported_in_cpp_and_fortran(lab, source, binding
 
 
 def test_leaks_of_one_line_are_grouped_with_the_files_they_hold(lab):
-    text = play(lab, "leaks_in_two_files_by_turns").text("object-leak")
+    text = run_scenario(lab, "leaks_in_two_files_by_turns").text("object-leak")
     assert "10 groups opened here" in text
     assert "they kept 2 files open until HDF5 shut down: a.h5, b.h5\n" in text
 
 
 def test_piles_of_ids_are_counted_by_kind_and_traced_to_their_queries(lab):
-    texts = "\n".join(map(finding_text, play(lab, "ids_pile_up").findings("id-leak")))
+    texts = "\n".join(map(finding_text, run_scenario(lab, "ids_pile_up").findings("id-leak")))
     for pile in ("300 dataspace ids", "300 datatype ids", "600 property list ids"):
         assert pile in texts
     for query, mark in [
@@ -165,7 +165,7 @@ def test_piles_of_ids_are_counted_by_kind_and_traced_to_their_queries(lab):
     ],
 )
 def test_ids_that_block_an_open_or_close_are_listed(lab, scenario, cause, mark):
-    outcome = play(lab, scenario)
+    outcome = run_scenario(lab, scenario)
     assert severities(outcome) == [("file-still-open", "error")]
     text = outcome.text("file-still-open")
     assert cause in text

@@ -1,4 +1,4 @@
-"""collective-mismatch and parallel-unsupported. programs/parallel/scripted.c explains the scripts."""
+"""collective-mismatch and parallel-unsupported. programs/parallel/scripted.c explains scripts."""
 
 from pathlib import Path
 

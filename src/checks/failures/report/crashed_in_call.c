@@ -13,7 +13,7 @@
  *     double *values = malloc(H5Sget_simple_extent_npoints(space) * sizeof *values);
  *     H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
  */
-#include "checks/parallel/report/streams.h"
+#include "report/check.h"
 #include "report/outcome.h"
 #include "report/rank_groups.h"
 
@@ -109,7 +109,7 @@ static void note_evidence(struct finding *finding, int fault)
 
 static void list_suspects(struct report *report, struct launch launch, int fault)
 {
-    const struct process *inside = NULL;
+    const struct process *example = NULL;
     struct findings list = {0};
     struct entry *places = NULL;
     struct ranks ranks = {0};
@@ -127,22 +127,22 @@ static void list_suspects(struct report *report, struct launch launch, int fault
         rank_groups_add(&places, process->rank, 0, text_string(&words));
         if (!process_is_in_call(process))
             continue;
-        inside = in_call++ ? inside : process;
-        one_place &= process->location == inside->location && process->object == inside->object;
+        example = in_call++ ? example : process;
+        one_place &= process->location == example->location && process->object == example->object;
     }
     text_clear(&words);
     text_add(&words, count == 1         ? "the process died "
                      : in_call == count ? "one of these ranks died first, "
                                         : "one of these ranks died first, perhaps ");
-    add_call(&words, inside && one_place ? inside : &(struct process){0});
+    add_call(&words, example && one_place ? example : &(struct process){0});
     struct finding *finding =
-        inside ? must(finding_add(&list, CHECK_CRASHED_IN_CALL, "%s", text_string(&words))) : NULL;
+        example ? must(finding_add(&list, CHECK_CRASHED_IN_CALL, "%s", text_string(&words))) : NULL;
     rank_groups_note(&places, finding, count > 1 ? RANK_GROUPS_SHOWN : 0);
     note_evidence(finding, fault);
     if (in_call < count)
         finding_rate(finding, SEVERITY_WARNING);
     if (finding)
-        submit(report, finding, one_place ? inside : NULL, &ranks);
+        submit(report, finding, one_place ? example : NULL, &ranks);
     ranks_free(&ranks);
     text_free(&words);
 }
@@ -162,7 +162,7 @@ static void examine(struct report *report, struct launch launch)
         list_suspects(report, launch, fault);
 }
 
-void check_crashed_in_call(struct report *report)
+static void check_crashed_in_call(struct report *report)
 {
     const struct process *end = report->processes + report->process_count;
 
@@ -175,3 +175,5 @@ void check_crashed_in_call(struct report *report)
         examine(report, launch);
     }
 }
+
+const struct report_checker crashed_in_call = {.check = check_crashed_in_call};

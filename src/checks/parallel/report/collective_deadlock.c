@@ -1,5 +1,6 @@
-/* The collective mismatch that no single file shows: ranks wait for each other on two files. */
-#include "checks/parallel/report/collective_mismatch.h"
+#include "checks/parallel/report/collective_deadlock.h"
+
+#include "checks/parallel/report/streams.h"
 #include "report/rank_groups.h"
 
 enum {
@@ -7,15 +8,19 @@ enum {
 };
 
 /* Whether `waiting` is in a call that cannot end before `other` makes it, which it has not. */
-static bool waits_for(const struct process *waiting, const struct process *other)
+static bool waits_for(struct report *report, const struct process *waiting,
+                      const struct process *other)
 {
-    return stream_includes(waiting->stream, other) &&
-           stream_calls_of(waiting->stream, other) < stream_calls_of(waiting->stream, waiting);
+    const struct shared_stream *stream = stream_awaited(report, waiting);
+
+    return stream_includes(stream, other) &&
+           stream_calls_of(stream, other) < stream_calls_of(stream, waiting);
 }
 
 static void explain_deadlock(struct report *report, const struct process *a,
                              const struct process *b)
 {
+    const struct shared_stream *of_a = stream_awaited(report, a), *of_b = stream_awaited(report, b);
     struct findings list = {0};
     struct ranks ranks = {0};
     struct entry *sides = NULL;
@@ -23,26 +28,27 @@ static void explain_deadlock(struct report *report, const struct process *a,
     struct finding *finding = must(
         finding_add(&list, CHECK_COLLECTIVE_MISMATCH,
                     "ranks wait for each other in collective calls on different files, %s and %s",
-                    a->stream->file, b->stream->file));
+                    of_a->file, of_b->file));
 
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count; process++) {
-        if (process->stream != a->stream && process->stream != b->stream)
+        const struct shared_stream *stream = stream_awaited(report, process);
+        if (stream != of_a && stream != of_b)
             continue;
         ranks_add(&ranks, process->rank);
         text_clear(&call);
-        text_format(&call, "a collective call on %s", process->stream->file);
+        text_format(&call, "a collective call on %s", stream->file);
         rank_groups_add_side(&sides, process, text_string(&call));
     }
     rank_groups_draw(&sides, finding, "");
     finding_note(finding,
                  "rank %d is in a call on %s that rank %d has not made, and rank %d in one on %s "
                  "that rank %d has not made",
-                 a->rank, a->stream->file, b->rank, b->rank, b->stream->file, a->rank);
+                 a->rank, of_a->file, b->rank, b->rank, of_b->file, a->rank);
     rank_groups_note_whereabouts(report, &ranks, a->launch, finding);
     finding_help(finding, "open, transfer, flush and close in the same order on every rank; an id "
                           "left open on one rank keeps its H5Fclose from closing the file");
-    finding_about(finding, a->stream->file, a->object);
+    finding_about(finding, of_a->file, a->object);
     finding_locate(finding, a->location);
     report->ranks_diverged = true;
     report_add(report, finding, &ranks);
@@ -58,12 +64,13 @@ void check_collective_deadlock(struct report *report)
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count && count < STREAMS_CROSSED;
          process++) {
+        const struct shared_stream *stream = stream_awaited(report, process);
         bool is_new =
-            process->stream && process->status[STATUS_BARRIER] && !(process->state & STATE_PARTIAL);
+            stream && process->status[STATUS_BARRIER] && !(process->state & STATE_PARTIAL);
         for (size_t i = 0; is_new && i < count; i++)
-            is_new = waiting[i]->stream != process->stream;
+            is_new = stream_awaited(report, waiting[i]) != stream;
         for (size_t i = 0; is_new && i < count; i++) {
-            if (waits_for(process, waiting[i]) && waits_for(waiting[i], process)) {
+            if (waits_for(report, process, waiting[i]) && waits_for(report, waiting[i], process)) {
                 explain_deadlock(report, waiting[i], process);
                 return;
             }

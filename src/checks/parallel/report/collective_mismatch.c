@@ -15,9 +15,9 @@
  *     }
  *     H5Dwrite(x, H5T_NATIVE_INT, memory, space, collective, values);
  */
-#include "checks/parallel/report/collective_mismatch.h"
-
+#include "checks/parallel/report/collective_deadlock.h"
 #include "checks/parallel/report/history.h"
+#include "checks/parallel/report/streams.h"
 #include "report/rank_groups.h"
 
 #include <inttypes.h>
@@ -48,12 +48,6 @@ static uint64_t class_key(const struct member *member)
     return hash_mix(member->count, member->chain);
 }
 
-bool stream_includes(const struct shared_stream *stream, const struct process *process)
-{
-    return process->launch == stream->launch && !process->forked &&
-           ranks_contain(stream->group, process->rank);
-}
-
 static bool is_whole(const struct process *process)
 {
     return !process->problem && !process->cut;
@@ -65,13 +59,6 @@ static bool has_given_up(const struct process *process)
 {
     return process->state & STATE_LEFT_MPI && !process_is_in_call(process) &&
            !(process->state & STATE_PARTIAL) && is_whole(process);
-}
-
-uint64_t stream_calls_of(const struct shared_stream *stream, const struct process *process)
-{
-    const struct member *member = stream_member(stream, process);
-
-    return member ? member->count : 0;
 }
 
 static uint64_t fewest_final_calls(const struct comparison *comparison)
@@ -237,7 +224,7 @@ static bool explains_a_hang(const struct comparison *comparison)
         const struct member *member = &comparison->stream->members[i];
         if (has_given_up(member->process))
             return true;
-        if (member->process->stream != comparison->stream)
+        if (stream_awaited(comparison->report, member->process) != comparison->stream)
             continue;
         if (waiting && (waiting->count != member->count || waiting->last != member->last))
             return true;
@@ -336,10 +323,10 @@ static struct report_finding *explain(const struct comparison *comparison)
     return item;
 }
 
-static bool holds_up_a_rank(const struct shared_stream *stream)
+static bool holds_up_a_rank(struct report *report, const struct shared_stream *stream)
 {
     for (size_t i = 0; i < stream->member_count; i++)
-        if (stream->members[i].process->stream == stream)
+        if (stream_awaited(report, stream->members[i].process) == stream)
             return true;
     return false;
 }
@@ -352,16 +339,17 @@ static bool has_unequal_members(const struct shared_stream *stream)
     return false;
 }
 
-void check_collective_order(struct report *report)
+static void check_collective_order(struct report *report)
 {
     struct report_finding *last = NULL;
     size_t explained = 0, passed_over = 0;
 
-    for (const struct shared_stream *stream = (void *)report->streams; stream;
+    for (const struct shared_stream *stream = streams_first(report); stream;
          stream = table_next(stream)) {
         struct comparison comparison = {report, stream};
         /* However many files went wrong before, the one that the job hangs on is explained. */
-        if (explained >= FILES_EXPLAINED && (report->ranks_diverged || !holds_up_a_rank(stream))) {
+        if (explained >= FILES_EXPLAINED &&
+            (report->ranks_diverged || !holds_up_a_rank(report, stream))) {
             passed_over += has_unequal_members(stream);
             continue;
         }
@@ -379,3 +367,6 @@ void check_collective_order(struct report *report)
     if (!report->ranks_diverged)
         check_collective_deadlock(report);
 }
+
+/* It runs early because other checks ask whether the ranks diverged. */
+const struct report_checker collective_mismatch = {.prepare = check_collective_order};

@@ -145,8 +145,8 @@ static struct past_call history_call(const struct history *history, uint64_t ind
                : (struct past_call){0};
 }
 
-static const struct past_step *next_surprise(const struct history *history, size_t *position,
-                                             uint64_t limit)
+static const struct past_step *next_unpredicted(const struct history *history, size_t *position,
+                                                uint64_t limit)
 {
     while (*position < history->step_count) {
         const struct past_step *step = &history->steps[(*position)++];
@@ -156,15 +156,16 @@ static const struct past_step *next_surprise(const struct history *history, size
     return NULL;
 }
 
-/* Where only one rank was surprised, the other made the call that both expected. */
+/* A journal has a step for each call that differs from what its earlier calls predict. Where only
+ * one rank has such a step, the other made the predicted call, which that step also names. */
 static bool part_in_steps(const struct history *const sides[2], uint64_t limit,
                           struct parting *parting)
 {
     size_t positions[2] = {0, 0};
 
     for (;;) {
-        const struct past_step *steps[2] = {next_surprise(sides[0], &positions[0], limit),
-                                            next_surprise(sides[1], &positions[1], limit)};
+        const struct past_step *steps[2] = {next_unpredicted(sides[0], &positions[0], limit),
+                                            next_unpredicted(sides[1], &positions[1], limit)};
         if (!steps[0] && !steps[1])
             return false;
         if (steps[0] && steps[1] && steps[0]->index == steps[1]->index &&
@@ -191,7 +192,7 @@ static void part_at(const struct history *const sides[2], uint64_t index, struct
                                 history_call(sides[0], index - 1)};
 }
 
-static bool part_in_ring(const struct history *const sides[2], struct parting *parting)
+static bool part_in_recent(const struct history *const sides[2], struct parting *parting)
 {
     for (size_t i = 0; i < sides[0]->recent_count; i++) {
         const struct recent_call *a = &sides[0]->recent[i], *b = recent_at(sides[1], a->index);
@@ -203,8 +204,9 @@ static bool part_in_ring(const struct history *const sides[2], struct parting *p
     return false;
 }
 
-/* One rank's call gives away the other's signature. Failing that, only one pair of the calls seen
- * so far has signatures that far apart. */
+/* The two ranks' signatures at the parting differ by `difference`. If one call is known, that gives
+ * the other's signature to look up. If neither is, a pair of earlier calls is sought whose
+ * signatures differ by that much. */
 static void recall_by_difference(const struct history *const sides[2], uint64_t difference,
                                  struct parting *parting)
 {
@@ -219,7 +221,8 @@ static void recall_by_difference(const struct history *const sides[2], uint64_t 
         calls[0] = call_like(sides[0], calls[1].signature + difference, index);
 }
 
-/* If the calls that differ are all of one kind, the sums name it, but not its arguments. */
+/* If the calls that differ share one operation and object, the difference of the sums weighted by
+ * kind is that kind times the plain difference. That tells the call, but not its arguments. */
 static void recall_by_kind(const struct history *const sides[2], const uint64_t *difference,
                            struct parting *parting)
 {
@@ -236,7 +239,8 @@ static void recall_by_kind(const struct history *const sides[2], const uint64_t 
     }
 }
 
-/* The sums give away the index of a single call that differs. */
+/* If just one call in a block differs, the difference of the sums weighted by index is that call's
+ * weight times the plain difference. Trying each index of the block then finds it. */
 static bool solve_block(const struct history *const sides[2], const uint64_t *difference,
                         struct parting *parting)
 {
@@ -256,7 +260,8 @@ static bool solve_block(const struct history *const sides[2], const uint64_t *di
     return true;
 }
 
-/* Failing that, a call from a line that its rank had never reached, and the other rank did not. */
+/* Where the sums do not tell the call, the best guess is the first one in the range that has a step
+ * of its own, as a call from a new source line does, and that the other rank never made. */
 static void look_for_a_new_line(const struct history *const sides[2], struct parting *parting)
 {
     uint64_t first = UINT64_MAX;
@@ -264,8 +269,8 @@ static void look_for_a_new_line(const struct history *const sides[2], struct par
     for (int side = 0; side < 2; side++) {
         for (const struct past_step *step = sides[side]->steps;
              step < sides[side]->steps + sides[side]->step_count; step++) {
-            bool is_inside = step->index >= parting->index && step->index <= parting->last_index;
-            if (is_inside && step->index < first &&
+            bool in_range = step->index >= parting->index && step->index <= parting->last_index;
+            if (in_range && step->index < first &&
                 !call_like(sides[!side], step->call.signature, UINT64_MAX).text)
                 first = step->index;
         }
@@ -346,7 +351,8 @@ static bool part_in_tail(const struct history *const sides[2], uint64_t horizon,
     return false;
 }
 
-/* Past the horizon only the ring can confirm that the two agreed in the last, unfinished block. */
+/* Past the horizon, calls are only summed by block. Unless call `count` is still among the recent
+ * ones, the ranks may have parted anywhere in its block. */
 struct parting history_outlasts(const struct history *history, uint64_t count)
 {
     uint64_t horizon = history->counters[STREAM_HORIZON];
@@ -371,11 +377,12 @@ bool histories_part(const struct history *a, const struct history *b, struct par
         return true;
     if (horizon == common)
         return false;
-    /* Only a surprise brings a rank to its horizon. */
+    /* A journal reaches its horizon at an unpredicted call. If only one rank's did so there, the
+     * ranks differ at that call. */
     if (a->counters[STREAM_HORIZON] != b->counters[STREAM_HORIZON]) {
         part_at(sides, horizon, parting);
         return true;
     }
-    return part_in_ring(sides, parting) || part_in_blocks(sides, horizon, common, parting) ||
+    return part_in_recent(sides, parting) || part_in_blocks(sides, horizon, common, parting) ||
            part_in_tail(sides, horizon, common, parting);
 }

@@ -57,21 +57,28 @@ struct search {
     bool values_differ, has_twins;
 };
 
-bool merge_write(struct reader *reader, const struct fields *fields)
+extern const struct report_checker overlapping_writes;
+
+static struct entry **joint_writes(struct report *report)
+{
+    return checker_state(report, &overlapping_writes);
+}
+
+static bool merge_write(struct reader *reader, const struct fields *fields)
 {
     struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
     uint64_t in[3], box[MAX_DIMS * BOX_NUMBERS];
     size_t count = field_numbers(fields, "box", box, LENGTH(box));
 
     field_numbers(fields, "in", in, LENGTH(in));
-    const struct shared_stream *stream = reader_defined(reader, in[0])->stream;
+    const struct shared_stream *stream = stream_with_id(reader->report, reader->process, in[0]);
     if (count % BOX_NUMBERS || !box_is_valid((unsigned)count / BOX_NUMBERS, box))
         return false;
     if (!stream || !dataset)
         return true;
     uint64_t key =
         hash_mix(hash_mix(hash_mix(stream->entry.key, in[1]), dataset->entry.key), count);
-    struct joint_write *joint = must(table_get(&reader->report->writes, key, sizeof *joint));
+    struct joint_write *joint = must(table_get(joint_writes(reader->report), key, sizeof *joint));
     joint->dataset = dataset;
     joint->ndims = (unsigned)count / BOX_NUMBERS;
     struct write *write = must(array_add(&joint->writes, &joint->write_count, sizeof *write));
@@ -211,12 +218,13 @@ static void add_finding(struct report *report, const struct search *search)
         item->notes_differ = false;
 }
 
-void check_overlapping_writes(struct report *report)
+static void check_overlapping_writes(struct report *report)
 {
     struct entry *harmless = NULL;
     uint64_t budget = COMPARISONS;
 
-    for (struct joint_write *joint = (void *)report->writes; joint; joint = table_next(joint)) {
+    for (struct joint_write *joint = (void *)*joint_writes(report); joint;
+         joint = table_next(joint)) {
         struct search search = {joint, &budget};
         unsigned best = 0;
         size_t least = SIZE_MAX;
@@ -248,7 +256,13 @@ static void free_joint(void *entry)
     free(joint->numbers);
 }
 
-void writes_free(struct report *report)
+static void release(void *table)
 {
-    table_free(&report->writes, free_joint);
+    table_free(table, free_joint);
 }
+
+const struct report_checker overlapping_writes = {
+    .lines = (const struct line_kind[]){{"wrote", merge_write}, {0}},
+    .check = check_overlapping_writes,
+    .state_size = sizeof(struct entry *),
+    .release = release};

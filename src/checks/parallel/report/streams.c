@@ -6,12 +6,28 @@ struct group {
     bool parsed;
 };
 
-static struct group *group_for(struct report *report, uint64_t key)
+struct stream_id {
+    struct entry entry;
+    const struct shared_stream *stream;
+};
+
+struct state {
+    struct entry *groups, *streams, *ids;
+};
+
+extern const struct report_checker shared_streams;
+
+static struct state *state_of(struct report *report)
 {
-    return must(table_get(&report->groups, key, sizeof(struct group)));
+    return checker_state(report, &shared_streams);
 }
 
-bool merge_group(struct reader *reader, const struct fields *fields)
+static struct group *group_for(struct report *report, uint64_t key)
+{
+    return must(table_get(&state_of(report)->groups, key, sizeof(struct group)));
+}
+
+static bool merge_group(struct reader *reader, const struct fields *fields)
 {
     struct group *group = group_for(reader->report, field_number(fields, "key"));
     const char *list = field_string(fields, "ranks");
@@ -22,7 +38,7 @@ bool merge_group(struct reader *reader, const struct fields *fields)
     return strlen(list) <= LONGEST_VALUE && ranks_parse(&group->ranks, list);
 }
 
-bool merge_stream(struct reader *reader, const struct fields *fields)
+static bool merge_stream(struct reader *reader, const struct fields *fields)
 {
     struct report *report = reader->report;
     struct process *process = reader->process;
@@ -32,7 +48,7 @@ bool merge_stream(struct reader *reader, const struct fields *fields)
 
     if (!field_string(fields, "file"))
         return false;
-    struct shared_stream *stream = must(table_get(&report->streams, key, sizeof *stream));
+    struct shared_stream *stream = must(table_get(&state_of(report)->streams, key, sizeof *stream));
     if (stream_member(stream, process))
         return false;
     if (!stream->file) {
@@ -49,10 +65,44 @@ bool merge_stream(struct reader *reader, const struct fields *fields)
                         counters[STREAM_CHAIN],
                         counters[STREAM_LAST],
                         field_number(fields, "by_address")};
-    reader_define(reader, fields)->stream = stream;
-    if (process->status[STATUS_STREAM] == id && process_is_in_call(process))
-        process->stream = stream;
+    struct stream_id *known =
+        must(table_get(&state_of(report)->ids, hash_mix((uintptr_t)process, id), sizeof *known));
+    known->stream = stream;
     return true;
+}
+
+const struct shared_stream *stream_with_id(struct report *report, const struct process *process,
+                                           uint64_t id)
+{
+    const struct stream_id *known =
+        table_find(state_of(report)->ids, hash_mix((uintptr_t)process, id));
+
+    return known ? known->stream : NULL;
+}
+
+const struct shared_stream *stream_awaited(struct report *report, const struct process *process)
+{
+    return process_is_in_call(process)
+               ? stream_with_id(report, process, process->status[STATUS_STREAM])
+               : NULL;
+}
+
+const struct shared_stream *streams_first(struct report *report)
+{
+    return (void *)state_of(report)->streams;
+}
+
+bool stream_includes(const struct shared_stream *stream, const struct process *process)
+{
+    return process->launch == stream->launch && !process->forked &&
+           ranks_contain(stream->group, process->rank);
+}
+
+uint64_t stream_calls_of(const struct shared_stream *stream, const struct process *process)
+{
+    const struct member *member = stream_member(stream, process);
+
+    return member ? member->count : 0;
 }
 
 /* Records are read in the order of the processes' array. */
@@ -84,51 +134,14 @@ static bool differ_only_in_links(const struct shared_stream *stream)
     return true;
 }
 
-void streams_see_through_links(struct report *report)
+/* Ranks that only reached the same objects through other links get equal chains. */
+static void see_through_links(struct report *report)
 {
-    for (struct shared_stream *stream = (void *)report->streams; stream;
+    for (struct shared_stream *stream = (void *)state_of(report)->streams; stream;
          stream = table_next(stream))
         if (differ_only_in_links(stream))
             for (size_t i = 0; i < stream->member_count; i++)
                 stream->members[i].chain = stream->members[i].by_address;
-}
-
-static void add_call(struct text *out, const struct process *process)
-{
-    text_add(out, process->api ? process->api : "an HDF5 call");
-    if (process->object)
-        text_format(out, " on %s", process->object);
-    if (process->location) {
-        text_add(out, " at ");
-        location_brief(out, process->location);
-    }
-}
-
-static void add_last_call(struct text *out, const struct process *process)
-{
-    if (!process->api)
-        return;
-    text_add(out, ", after ");
-    add_call(out, process);
-}
-
-void process_whereabouts(struct text *out, const struct process *process)
-{
-    if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
-        text_add(out, process->running ? "now in " : "died in ");
-        add_call(out, process);
-    } else if (process->state & STATE_FINISHED) {
-        text_add(out, "ran to the end");
-    } else if (process->state & STATE_LEFT_MPI) {
-        text_add(out, process->running ? "now in or past MPI_Finalize"
-                                       : "died in or after MPI_Finalize");
-    } else if (process->lags && !process->running) {
-        text_add(out, "died outside HDF5 or in a call that was not yet recorded");
-        add_last_call(out, process);
-    } else {
-        text_add(out, process->running ? "now outside HDF5" : "died outside HDF5");
-        add_last_call(out, process);
-    }
 }
 
 static void free_group(void *group)
@@ -141,8 +154,17 @@ static void free_stream(void *stream)
     free(((struct shared_stream *)stream)->members);
 }
 
-void streams_free(struct report *report)
+static void release(void *kept)
 {
-    table_free(&report->streams, free_stream);
-    table_free(&report->groups, free_group);
+    struct state *state = kept;
+
+    table_free(&state->ids, NULL);
+    table_free(&state->streams, free_stream);
+    table_free(&state->groups, free_group);
 }
+
+const struct report_checker shared_streams = {
+    .lines = (const struct line_kind[]){{"stream", merge_stream}, {"group", merge_group}, {0}},
+    .prepare = see_through_links,
+    .state_size = sizeof(struct state),
+    .release = release};

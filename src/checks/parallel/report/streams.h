@@ -1,9 +1,9 @@
-/* The files that ranks share, gathered while the records are read, and the checks across ranks. */
+/* The files that ranks share, gathered while the records are read. */
 #ifndef H5SAN_CHECKS_PARALLEL_REPORT_STREAMS_H
 #define H5SAN_CHECKS_PARALLEL_REPORT_STREAMS_H
 
 #include "checks/parallel/journal_format.h"
-#include "report/reader.h"
+#include "report/check.h"
 
 struct member {
     struct process *process;
@@ -21,25 +21,22 @@ struct shared_stream {
     size_t member_count;
 };
 
-/* Each merges one line of a record. False if the line is not well formed. */
-bool merge_group(struct reader *reader, const struct fields *fields);
-bool merge_stream(struct reader *reader, const struct fields *fields);
-bool merge_write(struct reader *reader, const struct fields *fields);
-void streams_free(struct report *report);
-void writes_free(struct report *report);
+/* The file that has this id in the process's record, or NULL. */
+const struct shared_stream *stream_with_id(struct report *report, const struct process *process,
+                                           uint64_t id);
 
-/* Once all records are read: ranks that only reached the same objects through other links get
- * equal chains. */
-void streams_see_through_links(struct report *report);
+/* The file on which the process is in a collective call, or NULL. */
+const struct shared_stream *stream_awaited(struct report *report, const struct process *process);
+
+/* The first of all; table_next gives the others. */
+const struct shared_stream *streams_first(struct report *report);
 
 /* NULL if that process has not opened the file. */
 const struct member *stream_member(const struct shared_stream *stream,
                                    const struct process *process);
 
-/* Appends "is in H5Dwrite on /x at solver.c:88", "has finished", "died in ...". */
-void process_whereabouts(struct text *out, const struct process *process);
-
-void check_collective_order(struct report *report);
-void check_overlapping_writes(struct report *report);
+/* Whether the process is one of those that must make the stream's calls. */
+bool stream_includes(const struct shared_stream *stream, const struct process *process);
+uint64_t stream_calls_of(const struct shared_stream *stream, const struct process *process);
 
 #endif

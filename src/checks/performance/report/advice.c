@@ -4,6 +4,18 @@ enum {
     NOTICEABLE_SHARE = 100 /* one part in so many */
 };
 
+extern const struct report_checker summed_patterns;
+
+static struct entry **patterns_of(struct report *report)
+{
+    return checker_state(report, &summed_patterns);
+}
+
+const struct report_pattern *patterns_first(struct report *report)
+{
+    return (void *)*patterns_of(report);
+}
+
 static void keep_shapes(struct report_pattern *pattern, const struct fields *fields)
 {
     const struct report_dataset *dataset = pattern->dataset;
@@ -24,7 +36,7 @@ static void keep_shapes(struct report_pattern *pattern, const struct fields *fie
             dataset->element_size);
 }
 
-bool merge_pattern(struct reader *reader, const struct fields *fields)
+static bool merge_pattern(struct reader *reader, const struct fields *fields)
 {
     static const char *const names[] = PATTERN_NAMES;
     struct report *report = reader->report;
@@ -41,7 +53,7 @@ bool merge_pattern(struct reader *reader, const struct fields *fields)
                             dataset ? dataset->entry.key : hash_string(0, file));
     if (dataset && dataset->chunk)
         key = hash_bytes(key, dataset->chunk, dataset->ndims * sizeof(extent_t));
-    struct report_pattern *pattern = must(table_get(&report->patterns, key, sizeof *pattern));
+    struct report_pattern *pattern = must(table_get(patterns_of(report), key, sizeof *pattern));
     if (!pattern->file) {
         *pattern = (struct report_pattern){
             pattern->entry,
@@ -70,9 +82,9 @@ static void free_pattern(void *entry)
     free(pattern->dimensions);
 }
 
-void patterns_free(struct report *report)
+static void release(void *table)
 {
-    table_free(&report->patterns, free_pattern);
+    table_free(table, free_pattern);
 }
 
 bool time_matters(const struct report *report, uint64_t nanoseconds, size_t processes)
@@ -107,24 +119,7 @@ void pattern_advise(struct report *report, const struct report_pattern *pattern,
     report_add(report, finding, &pattern->ranks);
 }
 
-void give_advice(struct report *report)
-{
-    static void (*const by_kind[PATTERN_KINDS])(struct report *, const struct report_pattern *) = {
-        [PATTERN_RELOADS] = advise_on_chunk_cache,
-        [PATTERN_TINY_CHUNKS] = advise_on_tiny_chunks,
-        [PATTERN_SPARSE_CHUNKS] = advise_on_sparse_chunks,
-        [PATTERN_MAPPING] = advise_on_mapping};
-
-    for (const struct report_pattern *pattern = (void *)report->patterns; pattern;
-         pattern = table_next(pattern))
-        if (by_kind[pattern->kind] && pattern->chunk_bytes)
-            by_kind[pattern->kind](report, pattern);
-    advise_on_opens(report);
-    advise_on_small_transfers(report);
-    /* Some of the ranks say nothing about the balance of all. */
-    if (report->filter.ranks.run_count)
-        return;
-    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
-         dataset = table_next(dataset))
-        advise_on_balance(report, dataset);
-}
+const struct report_checker summed_patterns = {
+    .lines = (const struct line_kind[]){{"pattern", merge_pattern}, {0}},
+    .state_size = sizeof(struct entry *),
+    .release = release};

@@ -3,7 +3,7 @@
 #define H5SAN_CHECKS_PERFORMANCE_REPORT_ADVICE_H
 
 #include "checks/performance/pattern_format.h"
-#include "report/reader.h"
+#include "report/check.h"
 
 #include <inttypes.h>
 
@@ -24,21 +24,8 @@ struct report_pattern {
     extent_t *dimensions, *limits, *chunk, *box, *memory;
 };
 
-/* Each merges one line of a record. False if the line is not well formed. */
-bool merge_pattern(struct reader *reader, const struct fields *fields);
-bool merge_timeline(struct reader *reader, const struct fields *fields);
-void patterns_free(struct report *report);
-
-/* Runs all the checks below. */
-void give_advice(struct report *report);
-
-void advise_on_chunk_cache(struct report *report, const struct report_pattern *pattern);
-void advise_on_tiny_chunks(struct report *report, const struct report_pattern *pattern);
-void advise_on_sparse_chunks(struct report *report, const struct report_pattern *pattern);
-void advise_on_mapping(struct report *report, const struct report_pattern *pattern);
-void advise_on_opens(struct report *report);
-void advise_on_small_transfers(struct report *report);
-void advise_on_balance(struct report *report, const struct report_dataset *dataset);
+/* The first of all; table_next gives the others. */
+const struct report_pattern *patterns_first(struct report *report);
 
 /* Whether that much time, summed over `processes`, is a noticeable part of the job. */
 bool time_matters(const struct report *report, uint64_t nanoseconds, size_t processes);

@@ -16,33 +16,74 @@ enum {
     LARGE_CALL = 1 << 20
 };
 
+struct share {
+    int rank;
+    uint64_t calls, bytes, nanoseconds;
+};
+
+/* The collective transfers of one dataset, kept under its key. */
+struct balance {
+    struct entry entry;
+    struct share *shares;
+    size_t count;
+    struct location *location; /* of the row that moved most */
+    uint64_t peak;
+};
+
+extern const struct report_checker rank_imbalance;
+
+static struct entry **balances(struct report *report)
+{
+    return checker_state(report, &rank_imbalance);
+}
+
+static void count_share(struct report *report, const struct report_row *row,
+                        const struct row_part *part)
+{
+    if (!io_mode_is_collective(row->mode.mode))
+        return;
+    struct balance *balance =
+        must(table_get(balances(report), row->dataset->entry.key, sizeof *balance));
+    struct share *share = balance->count ? &balance->shares[balance->count - 1] : NULL;
+    if (!share || share->rank != part->rank)
+        share = must(array_add(&balance->shares, &balance->count, sizeof *share));
+    share->rank = part->rank;
+    share->calls = saturating_sum(share->calls, part->sums[ROW_CALLS]);
+    share->bytes += part->sums[ROW_BYTES];
+    share->nanoseconds += part->sums[ROW_NANOSECONDS];
+    if (row->bytes > balance->peak) {
+        balance->peak = row->bytes;
+        balance->location = row->location;
+    }
+}
+
 static int busiest_first(const void *a, const void *b)
 {
-    return compare_numbers(((const struct rank_share *)b)->collective.bytes,
-                           ((const struct rank_share *)a)->collective.bytes);
+    return compare_numbers(((const struct share *)b)->bytes, ((const struct share *)a)->bytes);
 }
 
 static void advise(struct report *report, const struct report_dataset *dataset,
-                   const struct rank_share *shares, size_t count)
+                   const struct balance *balance)
 {
+    const struct share *shares = balance->shares;
     uint64_t total = 0, top = 0, waited = 0;
-    size_t few = 0;
+    size_t count = balance->count, few = 0;
     struct findings list = {0};
     struct ranks busy = {0};
 
     for (size_t i = 0; i < count; i++)
-        total += shares[i].collective.bytes;
+        total += shares[i].bytes;
     uint64_t most = count < 4 ? total / 10 * 9 : total / 4 * 3;
     while (top < most && few < larger(count / 4, 1))
-        top += shares[few++].collective.bytes;
-    if (top < most || shares[0].collective.bytes < BYTES_THAT_MATTER ||
-        shares[0].collective.bytes / shares[0].collective.calls < LARGE_CALL)
+        top += shares[few++].bytes;
+    if (top < most || shares[0].bytes < BYTES_THAT_MATTER ||
+        shares[0].bytes / shares[0].calls < LARGE_CALL)
         return;
     for (size_t i = 0; i < count; i++) {
         if (i < few)
             ranks_add(&busy, shares[i].rank);
         else
-            waited += shares[i].collective.nanoseconds;
+            waited += shares[i].nanoseconds;
     }
     struct finding *finding = finding_add(&list, CHECK_RANK_IMBALANCE,
                                           "a few ranks move most of %s in %s while the rest wait",
@@ -55,22 +96,37 @@ static void advise(struct report *report, const struct report_dataset *dataset,
     finding_help(finding, "spread the data so that each rank moves about %s",
                  words_bytes(total / count).text);
     finding_about(finding, dataset->file, dataset->name);
-    finding_locate(finding, dataset->collective_location);
+    finding_locate(finding, balance->location);
     report_add(report, finding, &busy);
     ranks_free(&busy);
 }
 
-void advise_on_balance(struct report *report, const struct report_dataset *dataset)
+static void check_balance(struct report *report)
 {
-    struct rank_share *shares = NULL;
-    size_t count = 0;
-
-    for (size_t i = 0; i < dataset->share_count; i++)
-        if (dataset->shares[i].collective.calls)
-            *(struct rank_share *)must(array_add(&shares, &count, sizeof *shares)) =
-                dataset->shares[i];
-    array_sort(shares, count, sizeof *shares, busiest_first);
-    if (count > 1 && dataset->is_shared)
-        advise(report, dataset, shares, count);
-    free(shares);
+    /* Some of the ranks say nothing about the balance of all. */
+    if (report->filter.ranks.run_count)
+        return;
+    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
+         dataset = table_next(dataset)) {
+        struct balance *balance = table_find(*balances(report), dataset->entry.key);
+        if (!balance || balance->count < 2 || !dataset->is_shared)
+            continue;
+        array_sort(balance->shares, balance->count, sizeof *balance->shares, busiest_first);
+        advise(report, dataset, balance);
+    }
 }
+
+static void free_balance(void *balance)
+{
+    free(((struct balance *)balance)->shares);
+}
+
+static void release(void *table)
+{
+    table_free(table, free_balance);
+}
+
+const struct report_checker rank_imbalance = {.row = count_share,
+                                              .check = check_balance,
+                                              .state_size = sizeof(struct entry *),
+                                              .release = release};

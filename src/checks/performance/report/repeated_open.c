@@ -108,11 +108,11 @@ static bool advise(struct report *report, const struct report_pattern *pattern,
     return true;
 }
 
-void advise_on_opens(struct report *report)
+static void advise_on_opens(struct report *report)
 {
     struct entry *table = NULL;
 
-    for (const struct report_pattern *pattern = (void *)report->patterns; pattern;
+    for (const struct report_pattern *pattern = patterns_first(report); pattern;
          pattern = table_next(pattern))
         if (is_frequent(pattern))
             traffic_of(&table, pattern->kind == PATTERN_FILE_OPENS ? (const void *)pattern->file
@@ -121,16 +121,18 @@ void advise_on_opens(struct report *report)
         add_traffic(table, row->dataset->file, row);
         add_traffic(table, row->dataset, row);
     }
-    for (const struct report_pattern *pattern = (void *)report->patterns; pattern;
+    for (const struct report_pattern *pattern = patterns_first(report); pattern;
          pattern = table_next(pattern))
         if (pattern->kind == PATTERN_FILE_OPENS && is_frequent(pattern))
             traffic_of(&table, pattern->file)->is_reported |=
                 advise(report, pattern, traffic_of(&table, pattern->file));
     /* Reopening a file reopens its datasets, which needs no advice of its own. */
-    for (const struct report_pattern *pattern = (void *)report->patterns; pattern;
+    for (const struct report_pattern *pattern = patterns_first(report); pattern;
          pattern = table_next(pattern))
         if (pattern->kind == PATTERN_DATASET_OPENS && is_frequent(pattern) &&
             !traffic_of(&table, pattern->file)->is_reported)
             advise(report, pattern, traffic_of(&table, pattern->dataset));
     table_free(&table, NULL);
 }
+
+const struct report_checker repeated_open = {.check = advise_on_opens};

@@ -14,9 +14,20 @@
 #include "checks/performance/report/advice.h"
 
 enum {
+    SMALL_CLASSES = 6, /* under 4 KiB */
     MANY_CALLS = 2000,
     MANY_SHARED_WRITES = 1000,
     GOOD_TRANSFER = 1 << 20
+};
+
+struct small_calls {
+    uint64_t calls, bytes, nanoseconds, adjacent;
+};
+
+/* Kept under the key of its ledger row. */
+struct small_row {
+    struct entry entry;
+    struct small_calls small;
 };
 
 /* The rows of one source line. They differ in what HDF5 said of each call, often only the first. */
@@ -28,22 +39,44 @@ struct loop {
     uint64_t rows;
 };
 
+extern const struct report_checker small_transfers;
+
+static struct entry **small_rows(struct report *report)
+{
+    return checker_state(report, &small_transfers);
+}
+
+static void count_small(struct report *report, const struct report_row *row,
+                        const struct row_part *part)
+{
+    const uint64_t *sums = part->sums;
+
+    if (part->size_class >= SMALL_CLASSES || part->selection == SELECTION_NONE)
+        return;
+    struct small_row *kept = must(table_get(small_rows(report), row->entry.key, sizeof *kept));
+    kept->small.calls += sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
+    kept->small.bytes += sums[ROW_BYTES];
+    kept->small.nanoseconds += sums[ROW_NANOSECONDS];
+    kept->small.adjacent += sums[ROW_ADJACENT];
+}
+
 static bool is_independent(const struct report_row *row)
 {
     return (row->mode.local_cause & CAUSE_SET_INDEPENDENT) != 0;
 }
 
-static void add_row(struct entry **loops, const struct report_row *row)
+static void add_row(struct entry **loops, const struct report_row *row,
+                    const struct small_calls *small)
 {
     uint64_t key = hash_mix(hash_mix(row->dataset->entry.key, location_hash(row->location)),
                             row->direction * UINT64_C(2) + is_independent(row));
     struct loop *loop = must(table_get(loops, key, sizeof *loop));
 
     loop->row = row;
-    loop->small.calls += row->small.calls;
-    loop->small.bytes += row->small.bytes;
-    loop->small.nanoseconds += row->small.nanoseconds;
-    loop->small.adjacent += row->small.adjacent;
+    loop->small.calls += small->calls;
+    loop->small.bytes += small->bytes;
+    loop->small.nanoseconds += small->nanoseconds;
+    loop->small.adjacent += small->adjacent;
     loop->rows++;
     ranks_add_all(&loop->ranks, &row->ranks);
 }
@@ -98,14 +131,26 @@ static void advise(struct report *report, const struct loop *loop)
     report_add(report, finding, &loop->ranks);
 }
 
-void advise_on_small_transfers(struct report *report)
+static void advise_on_small_transfers(struct report *report)
 {
     struct entry *loops = NULL;
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row))
-        if (row->small.calls)
-            add_row(&loops, row);
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+        const struct small_row *kept = table_find(*small_rows(report), row->entry.key);
+        if (kept && kept->small.calls)
+            add_row(&loops, row, &kept->small);
+    }
     for (const struct loop *loop = (void *)loops; loop; loop = table_next(loop))
         advise(report, loop);
     table_free(&loops, free_loop);
 }
+
+static void release(void *table)
+{
+    table_free(table, NULL);
+}
+
+const struct report_checker small_transfers = {.row = count_small,
+                                               .check = advise_on_small_transfers,
+                                               .state_size = sizeof(struct entry *),
+                                               .release = release};

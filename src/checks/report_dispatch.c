@@ -1,0 +1,13 @@
+/* Lists the checks that run in the report. */
+#include "report/check.h"
+
+#define PATTERN_CHECK(kind, function)
+
+#define CHECKER(name) extern const struct report_checker name;
+#include "checks/report_families.def"
+#undef CHECKER
+
+#define CHECKER(name) &(name),
+const struct report_checker *const report_checkers[] = {
+#include "checks/report_families.def"
+    NULL};

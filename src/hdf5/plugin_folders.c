@@ -32,7 +32,8 @@ static bool folder_ends(unsigned index, const char *suffix)
 
 bool plugin_defaults_are_hidden(void)
 {
-    const char *value = getenv(PLUGIN_VARIABLE);
+    /* The preloaded getenv would look up its caller, which is slow for every open. */
+    const char *value = secure_getenv(PLUGIN_VARIABLE);
     char *rest = string_copy(value);
     bool hidden = rest && !plugin_path_of_user(value, rest);
 

@@ -29,14 +29,23 @@ static ALWAYS_INLINED size_t state_offset(const struct checker *wanted, bool of_
     return offset;
 }
 
-size_t object_state_offset(const struct checker *checker)
+ALWAYS_INLINED size_t object_state_offset(const struct checker *checker)
 {
     return state_offset(checker, false);
 }
 
-size_t file_state_offset(const struct checker *checker)
+ALWAYS_INLINED size_t file_state_offset(const struct checker *checker)
 {
     return state_offset(checker, true);
+}
+
+static unsigned traits_of(const struct transfer *transfer)
+{
+    return (transfer->direction == DIRECTION_WRITE) * TRANSFER_WRITES |
+           transfer->collective * TRANSFER_COLLECTIVE |
+           (transfer->path != PATH_SYNC) * TRANSFER_ASYNCHRONOUS |
+           transfer->dataset->filtered * TRANSFER_FILTERED |
+           (transfer->dataset->layout == H5D_VIRTUAL) * TRANSFER_VIRTUAL;
 }
 
 static void worsen(struct transfer *transfer, enum verdict verdict)
@@ -47,9 +56,11 @@ static void worsen(struct transfer *transfer, enum verdict verdict)
 
 enum verdict checks_before_transfer(struct transfer *transfer)
 {
+    unsigned traits = traits_of(transfer);
+
     transfer->verdict = VERDICT_FORWARD;
 #define EACH(checker)                                                                              \
-    if (checker.before_transfer)                                                                   \
+    if (checker.before_transfer && !(checker.transfers & ~traits))                                 \
     worsen(transfer, checker.before_transfer(transfer, &transfer->call->findings))
 #include "checks/families.def"
 #undef EACH
@@ -58,7 +69,7 @@ enum verdict checks_before_transfer(struct transfer *transfer)
 
 void checks_before(struct call *call)
 {
-    unsigned traits = operations[call->operation].traits;
+    unsigned traits = call_traits(call);
 
 #define EACH(checker)                                                                              \
     if (checker.before && checker.calls & traits)                                                  \
@@ -69,8 +80,9 @@ void checks_before(struct call *call)
 
 void checks_after_transfer(const struct transfer *transfer)
 {
+    unsigned traits = traits_of(transfer);
 #define EACH(checker)                                                                              \
-    if (checker.after_transfer)                                                                    \
+    if (checker.after_transfer && !(checker.transfers & ~traits))                                  \
     checker.after_transfer(transfer, &transfer->call->findings)
 #include "checks/families.def"
 #undef EACH
@@ -88,7 +100,7 @@ void checks_explain(const struct call *call, bool is_shutdown, struct findings *
 
 void checks_after(struct call *call)
 {
-    unsigned traits = operations[call->operation].traits;
+    unsigned traits = call_traits(call);
 
 #define EACH(checker)                                                                              \
     if (checker.after && checker.calls & traits)                                                   \

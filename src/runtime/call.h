@@ -19,7 +19,8 @@ enum {
     DOES_TRANSFER = 256, /* reads or writes values */
     DOES_FLUSH = 512,
     OPENS_FILE = 1024, /* or creates it */
-    ANY_CALL = 2048
+    ANY_CALL = 2048,
+    USES_MPI = 4096 /* not of an operation, but of a call on a file that is open through MPI-IO */
 };
 
 enum operation {
@@ -85,6 +86,12 @@ static inline const char *call_api(const struct call *call)
 static inline bool call_is(const struct call *call, unsigned traits)
 {
     return operations[call->operation].traits & traits;
+}
+
+static inline unsigned call_traits(const struct call *call)
+{
+    return operations[call->operation].traits |
+           (call->handle && call->handle->file->uses_mpi ? USES_MPI : 0);
 }
 
 /* The file's name, or NULL. */

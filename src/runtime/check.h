@@ -20,9 +20,19 @@ enum verdict {
     VERDICT_HDF5_FAILS /* HDF5 fails it by itself, before its first MPI call */
 };
 
+/* Traits of a transfer, by which a checker can spare the others a call. */
+enum {
+    TRANSFER_WRITES = 1,
+    TRANSFER_COLLECTIVE = 2, /* asked for */
+    TRANSFER_ASYNCHRONOUS = 4,
+    TRANSFER_FILTERED = 8,
+    TRANSFER_VIRTUAL = 16
+};
+
 /* Any member may be left out. The functions are in the order in which they run. */
 struct checker {
-    unsigned calls; /* `before` and `after` get the calls with any of these traits */
+    unsigned calls;     /* `before` and `after` get the calls with any of these traits */
+    unsigned transfers; /* the two `_transfer` functions get only those with all of these traits */
     size_t object_state, file_state; /* zeroed bytes to keep with each handle and each open file */
 
     /* For each dataset of a read or write. */

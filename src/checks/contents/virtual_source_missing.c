@@ -247,8 +247,7 @@ ASIDE static void check_virtual_sources(const struct transfer *transfer, struct 
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)
 {
-    if (transfer->dataset->layout == H5D_VIRTUAL && transfer->direction == DIRECTION_READ &&
-        check_is_on(CHECK_VIRTUAL_SOURCE_MISSING))
+    if (transfer->direction == DIRECTION_READ && check_is_on(CHECK_VIRTUAL_SOURCE_MISSING))
         check_virtual_sources(transfer, out);
 }
 
@@ -257,5 +256,7 @@ static void release(void *state)
     free(*(struct sources **)state);
 }
 
-const struct checker virtual_source_missing_checker = {
-    .object_state = sizeof(void *), .after_transfer = after_transfer, .release = release};
+const struct checker virtual_source_missing_checker = {.transfers = TRANSFER_VIRTUAL,
+                                                       .object_state = sizeof(void *),
+                                                       .after_transfer = after_transfer,
+                                                       .release = release};

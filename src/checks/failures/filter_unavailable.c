@@ -102,13 +102,13 @@ static void after_transfer(const struct transfer *transfer, struct findings *out
 {
     bool *is_checked = object_state(&filter_unavailable_checker, transfer->handle);
 
-    if (transfer->dataset->filtered && transfer->direction == DIRECTION_WRITE &&
-        transfer->file.count && !*is_checked) {
+    if (transfer->file.count && !*is_checked) {
         *is_checked = true;
         check_filter_skipped(transfer, out);
     }
 }
 
-const struct checker filter_unavailable_checker = {.object_state = sizeof(bool),
+const struct checker filter_unavailable_checker = {.transfers = TRANSFER_FILTERED | TRANSFER_WRITES,
+                                                   .object_state = sizeof(bool),
                                                    .after_transfer = after_transfer,
                                                    .explain = check_filter_available};

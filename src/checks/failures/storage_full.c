@@ -47,8 +47,6 @@ static struct unflushed *of_handle(const struct handle *handle)
 static void count_write(const struct transfer *transfer, struct findings *out)
 {
     (void)out;
-    if (transfer->direction != DIRECTION_WRITE)
-        return;
     of_handle(transfer->handle)->bytes += transfer->bytes;
     of_file(transfer->handle)->bytes += transfer->bytes;
 }
@@ -137,6 +135,7 @@ static bool check_storage_full(const struct call *call, struct findings *out)
 }
 
 const struct checker storage_full_checker = {DOES_FLUSH,
+                                             TRANSFER_WRITES,
                                              sizeof(struct unflushed),
                                              sizeof(struct unflushed),
                                              .after_transfer = count_write,

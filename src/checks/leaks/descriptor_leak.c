@@ -218,8 +218,8 @@ static bool has_used_virtual;
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)
 {
-    (void)out;
-    has_used_virtual |= transfer->dataset->layout == H5D_VIRTUAL;
+    (void)transfer, (void)out;
+    has_used_virtual = true;
 }
 
 static bool is_wanted(void)
@@ -255,6 +255,7 @@ static void after(struct call *call, struct findings *out)
 }
 
 const struct checker descriptor_leak_checker = {DOES_CLOSE | OPENS_FILE,
+                                                TRANSFER_VIRTUAL,
                                                 .file_state = sizeof(bool),
                                                 .before = before,
                                                 .after_transfer = after_transfer,

@@ -197,11 +197,9 @@ ASIDE static void begin_transfer(struct call *call, struct stream *stream)
 static enum verdict add_dataset(struct transfer *transfer, struct findings *out)
 {
     (void)out;
-    if (RARELY(transfer->collective)) {
-        next_transfer.datasets =
-            hash_mix(transfer->index ? next_transfer.datasets : 0, transfer->handle->address);
-        next_transfer.count = transfer->count;
-    }
+    next_transfer.datasets =
+        hash_mix(transfer->index ? next_transfer.datasets : 0, transfer->handle->address);
+    next_transfer.count = transfer->count;
     return VERDICT_FORWARD;
 }
 
@@ -210,7 +208,7 @@ static void before(struct call *call, struct findings *out)
     (void)out;
     if (call_is(call, OPENS_FILE))
         begin_open(call);
-    if (!RARELY(call->handle && call->handle->file->uses_mpi))
+    if (!call->handle)
         return;
     struct stream *stream =
         is_inherited(call->handle->file->generation) ? NULL : *stream_slot(call->handle);
@@ -248,9 +246,9 @@ static void after(struct call *call, struct findings *out)
         end(call);
 }
 
-const struct checker collective_calls_checker = {ANY_CALL, .file_state = sizeof(void *),
-                                                 .before_transfer = add_dataset, .before = before,
-                                                 .after = after};
+const struct checker collective_calls_checker = {
+    OPENS_FILE | USES_MPI,          TRANSFER_COLLECTIVE, .file_state = sizeof(void *),
+    .before_transfer = add_dataset, .before = before,    .after = after};
 
 struct stream *collective_stream(const struct call *call)
 {

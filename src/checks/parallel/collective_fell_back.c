@@ -112,8 +112,6 @@ COLD static void check_collective_fallback(const struct transfer *transfer, stru
 static enum verdict count_conversion(struct transfer *transfer, struct findings *out)
 {
     (void)out;
-    if (!RARELY(transfer->collective))
-        return VERDICT_FORWARD;
     if (!transfer->index)
         converted_bytes = 0;
     if (!dataset_has_type(transfer->handle->object, transfer->memory_type))
@@ -125,11 +123,12 @@ static enum verdict count_conversion(struct transfer *transfer, struct findings 
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)
 {
-    if (RARELY(transfer->collective) && transfer->mode.local_cause &&
+    if (transfer->mode.local_cause &&
         !finding_repeats(out, hash_mix(transfer_cause(transfer, CHECK_COLLECTIVE_FELL_BACK),
                                        transfer->mode.local_cause)))
         check_collective_fallback(transfer, out);
 }
 
-const struct checker collective_fell_back_checker = {.before_transfer = count_conversion,
+const struct checker collective_fell_back_checker = {.transfers = TRANSFER_COLLECTIVE,
+                                                     .before_transfer = count_conversion,
                                                      .after_transfer = after_transfer};

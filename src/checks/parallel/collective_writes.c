@@ -126,9 +126,9 @@ ASIDE static void note_write(const struct transfer *transfer)
 static void after_transfer(const struct transfer *transfer, struct findings *out)
 {
     (void)out;
-    if (RARELY(transfer->collective) && transfer->direction == DIRECTION_WRITE &&
-        collective_stream(transfer->call))
+    if (collective_stream(transfer->call))
         note_write(transfer);
 }
 
-const struct checker collective_writes_checker = {.after_transfer = after_transfer};
+const struct checker collective_writes_checker = {
+    .transfers = TRANSFER_COLLECTIVE | TRANSFER_WRITES, .after_transfer = after_transfer};

@@ -24,4 +24,5 @@ static void check_async_inline(const struct transfer *transfer, struct findings 
     finding_help(finding, "stack an asynchronous connector above h5san, or use the plain call");
 }
 
-const struct checker async_ran_inline_checker = {.after_transfer = check_async_inline};
+const struct checker async_ran_inline_checker = {.transfers = TRANSFER_ASYNCHRONOUS,
+                                                 .after_transfer = check_async_inline};

@@ -285,6 +285,6 @@ static void release(void *use)
     free(((struct use *)use)->cache.model);
 }
 
-const struct checker patterns_checker = {DOES_OPEN | DOES_CLOSE, sizeof(struct use),
+const struct checker patterns_checker = {DOES_OPEN | DOES_CLOSE, .object_state = sizeof(struct use),
                                          .after_transfer = after_transfer, .after = after,
                                          .release = release};

@@ -23,6 +23,14 @@ static struct words scaled(uint64_t value, uint64_t step, const char *const unit
     return words;
 }
 
+struct words words_number(uint64_t number)
+{
+    struct words words;
+
+    snprintf(words.text, sizeof words.text, "%" PRIu64, number);
+    return words;
+}
+
 struct words words_bytes(uint64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

@@ -21,6 +21,7 @@ struct long_words {
     char text[MAX_DIMS * 23 + 8];
 };
 
+struct words words_number(uint64_t number);        /* 1572864 */
 struct words words_bytes(uint64_t bytes);          /* 1.5 MiB */
 struct words words_duration(uint64_t nanoseconds); /* 12 ms */
 

@@ -1,6 +1,7 @@
 #include "cli/self_test.h"
 
 #include "base/system.h"
+#include "cli/env.h"
 #include "cli/say.h"
 #include "model/releases.h"
 
@@ -8,30 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef int64_t id;
-
 enum {
-    TRUNCATE = 2,
     PATIENCE = 60 /* seconds */
 };
-
-struct frame {
-    id class, major, minor;
-    unsigned line;
-    const char *function, *file, *description;
-};
-
-static struct {
-    int (*version)(unsigned *, unsigned *, unsigned *);
-    int (*set_handler)(id, void *, void *);
-    int (*walk)(id, int, int (*)(unsigned, const struct frame *, void *), void *);
-    int (*is_registered)(const char *);
-    id (*create_file)(const char *, unsigned, id, id);
-    id (*create_space)(int, const uint64_t *, const uint64_t *);
-    id (*create_dataset)(id, const char *, id, id, id, id, id);
-    int (*write)(id, id, id, id, id, const void *);
-    const id *native_int;
-} hdf5;
 
 static bool describe_mpi(void *library)
 {
@@ -58,10 +38,11 @@ static bool describe_mpi(void *library)
 static bool describe(void *library, const char *path)
 {
     unsigned major = 0, minor = 0, release = 0;
+    int (*get_version)(unsigned *, unsigned *, unsigned *);
 
     /* This starts HDF5, which fails if it cannot load the connector that is set. */
-    if (address_load(library, "H5get_libversion", &hdf5.version) &&
-        hdf5.version(&major, &minor, &release) < 0)
+    if (address_load(library, "H5get_libversion", &get_version) &&
+        get_version(&major, &minor, &release) < 0)
         _exit(EXIT_USAGE);
     doctor_print("HDF5", "%u.%u.%u, %s", major, minor, release, path);
     if (release_is_known(major, minor))
@@ -73,44 +54,28 @@ static bool describe(void *library, const char *path)
     return false;
 }
 
-static int keep_deepest(unsigned number, const struct frame *frame, void *reason)
-{
-    if (number == 0 && frame->description)
-        text_add(reason, frame->description);
-    return 0;
-}
-
+/* The write is made by libh5san, which knows HDF5's functions; see hooks/vol/self_test.c. */
 static bool prove(void *library, const char *file_name)
 {
-    static const int values[16];
-    struct text reason = {0};
+    struct text path = {0};
+    char reason[1024] = "";
+    int (*start)(void), (*overrun)(const char *, char *, size_t);
 
-    if (!address_load(library, "H5Eset_auto2", &hdf5.set_handler) ||
-        !address_load(library, "H5Ewalk2", &hdf5.walk) ||
-        !address_load(library, "H5VLis_connector_registered_by_name", &hdf5.is_registered) ||
-        !address_load(library, "H5Fcreate", &hdf5.create_file) ||
-        !address_load(library, "H5Screate_simple", &hdf5.create_space) ||
-        !address_load(library, "H5Dcreate2", &hdf5.create_dataset) ||
-        !address_load(library, "H5Dwrite", &hdf5.write) ||
-        !address_load(library, "H5T_NATIVE_INT_g", &hdf5.native_int))
+    if (!address_load(library, "H5open", &start) || start() < 0)
         return false;
-    hdf5.set_handler(0, NULL, NULL);
-    if (hdf5.is_registered("h5san") <= 0)
+    install_path(&path, "lib/h5san/plugin/libh5san.so");
+    void *plugin = dlopen(text_string(&path), RTLD_LAZY | RTLD_NOLOAD);
+    text_free(&path);
+    if (!plugin || !address_load(plugin, "h5san_binding_overrun", &overrun) ||
+        !overrun(file_name, reason, sizeof reason))
         return false;
     doctor_print("connector", "attaches");
-    id file = hdf5.create_file(file_name, TRUNCATE, 0, 0),
-       larger = hdf5.create_space(1, (uint64_t[]){16}, NULL);
-    id dataset = hdf5.create_dataset(file, "x", *hdf5.native_int,
-                                     hdf5.create_space(1, (uint64_t[]){8}, NULL), 0, 0, 0);
-    if (hdf5.write(dataset, *hdf5.native_int, larger, larger, 0, values) < 0)
-        hdf5.walk(0, 0, keep_deepest, &reason);
-    const char *text = text_string(&reason), *numbers = strstr(text, "dimension ");
-    bool refused = string_starts(text, "h5san: ") && numbers;
-    if (refused)
-        doctor_print("proof", "a write of 16 elements to a dataset of 8 was refused: %.*s",
-                     (int)strcspn(numbers, ";"), numbers);
-    text_free(&reason);
-    return refused;
+    const char *numbers = strstr(reason, "dimension ");
+    if (!string_starts(reason, "h5san: ") || !numbers)
+        return false;
+    doctor_print("proof", "a write of 16 elements to a dataset of 8 was refused: %.*s",
+                 (int)strcspn(numbers, ";"), numbers);
+    return true;
 }
 
 static _Noreturn void try_in_child(const char *path, bool attach, const char *file_name)

@@ -1,5 +1,4 @@
-/* Loads one HDF5 in a child process and has h5san refuse a real write. The command is not linked
- * with HDF5, so the few functions needed are declared here; they have not changed since 1.10. */
+/* Loads one HDF5 in a child process and has h5san refuse a real write. */
 #ifndef H5SAN_CLI_SELF_TEST_H
 #define H5SAN_CLI_SELF_TEST_H
 

@@ -1,5 +1,7 @@
 #include "model/finding.h"
 
+#include "base/table.h"
+
 #include <stdlib.h>
 
 static char *formatted(const char *format, va_list arguments)
@@ -10,7 +12,8 @@ static char *formatted(const char *format, va_list arguments)
     return text_take(&text);
 }
 
-struct finding *finding_add(struct findings *list, enum check check, const char *format, ...)
+struct finding *finding_add(struct findings *list, enum check check, const char *variant,
+                            const char *format, ...)
 {
     va_list arguments;
 
@@ -23,8 +26,11 @@ struct finding *finding_add(struct findings *list, enum check check, const char 
         list->incomplete = true;
         return NULL;
     }
-    *finding = (struct finding){
-        .check = check, .severity = check_severity(check), .message = message, .count = 1};
+    *finding = (struct finding){.check = check,
+                                .severity = check_severity(check),
+                                .variant = string_copy(variant),
+                                .message = message,
+                                .count = 1};
     finding->cause = list->next_cause;
     list->next_cause = 0;
     *(list->last ? &list->last->next : &list->first) = finding;
@@ -44,16 +50,70 @@ void finding_note(struct finding *finding, const char *format, ...)
         finding->notes[finding->note_count++] = note;
 }
 
-void finding_help(struct finding *finding, const char *format, ...)
+static void drop_fixes(struct finding *finding)
 {
+    for (size_t i = 0; i < finding->fix_count; i++)
+        for (size_t k = 0; k < MAX_FIX_ARGUMENTS; k++)
+            free(finding->fixes[i].arguments[k]);
+    free(finding->fixes);
+    finding->fixes = NULL;
+    finding->fix_count = 0;
+}
+
+void finding_join_fix(struct finding *finding, enum fix_joint joint, enum fix fix, ...)
+{
+    struct text help = {0};
     va_list arguments;
 
-    if (!finding)
+    if (!finding || fix == FIX_NONE)
         return;
-    free(finding->help);
-    va_start(arguments, format);
-    finding->help = formatted(format, arguments);
+    if (joint == JOINT_FIRST)
+        drop_fixes(finding);
+    struct proposed_fix *added = array_add(&finding->fixes, &finding->fix_count, sizeof *added);
+    if (!added)
+        return;
+    *added = (struct proposed_fix){fix, finding->fix_count > 1 ? joint : JOINT_FIRST};
+    va_start(arguments, fix);
+    const char *argument;
+    for (size_t i = 0; i < MAX_FIX_ARGUMENTS && (argument = va_arg(arguments, const char *)); i++)
+        added->arguments[i] = string_copy(argument);
     va_end(arguments);
+    fixes_format(&help, finding->fixes, finding->fix_count);
+    free(finding->help);
+    finding->help = text_take(&help);
+}
+
+const struct named_numbers *finding_numbers_named(const struct finding *finding, const char *name)
+{
+    for (size_t i = 0; finding && i < finding->number_count; i++)
+        if (strcmp(finding->numbers[i].name, name) == 0)
+            return &finding->numbers[i];
+    return NULL;
+}
+
+void finding_numbers(struct finding *finding, const char *name, const uint64_t *values,
+                     size_t count)
+{
+    if (!finding || !count || finding_numbers_named(finding, name))
+        return;
+    struct named_numbers copy = {string_copy(name),
+                                 allocation_noted(malloc(count * sizeof *values)), count};
+    struct named_numbers *added =
+        copy.name && copy.values
+            ? array_add(&finding->numbers, &finding->number_count, sizeof *added)
+            : NULL;
+    if (added) {
+        memcpy(copy.values, values, count * sizeof *values);
+        *added = copy;
+    } else {
+        free(copy.values);
+        free(copy.name);
+    }
+}
+
+void finding_number(struct finding *finding, const char *name, uint64_t value)
+{
+    finding_numbers(finding, name, &value, 1);
 }
 
 void finding_rate(struct finding *finding, enum severity severity)
@@ -68,6 +128,12 @@ void finding_about(struct finding *finding, const char *file, const char *object
         finding->file = string_copy(file);
     if (finding && !finding->object)
         finding->object = string_copy(object);
+}
+
+void finding_about_attribute(struct finding *finding, const char *attribute)
+{
+    if (finding && !finding->attribute)
+        finding->attribute = string_copy(attribute);
 }
 
 void finding_locate(struct finding *finding, struct location *location)
@@ -105,11 +171,18 @@ void finding_free(struct finding *finding)
         return;
     for (size_t i = 0; i < finding->note_count; i++)
         free(finding->notes[i]);
+    for (size_t i = 0; i < finding->number_count; i++) {
+        free(finding->numbers[i].name);
+        free(finding->numbers[i].values);
+    }
+    free(finding->numbers);
+    drop_fixes(finding);
     free(finding->message);
     free(finding->help);
     free(finding->file);
     free(finding->object);
-    free(finding->picture);
+    free(finding->attribute);
+    free(finding->variant);
     free(finding);
 }
 

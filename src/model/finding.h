@@ -1,15 +1,25 @@
-/* A finding, a list of them, and the text of a message.
+/* A finding, and a list of them.
  *
  * A finding owns its strings, but not its location. Every function here takes a NULL finding and
  * does nothing, so a check need not care whether memory ran out. */
 #ifndef H5SAN_MODEL_FINDING_H
 #define H5SAN_MODEL_FINDING_H
 
+#include "base/words.h"
 #include "model/catalogue.h"
+#include "model/fix.h"
 #include "model/location.h"
 
 enum {
     MAX_NOTES = 16
+};
+
+/* One figure, or one for each dimension. "shape", "low", "high", "index" and "chunk" are the usual
+ * names of the latter. A negative number is kept as its two's complement. */
+struct named_numbers {
+    char *name;
+    uint64_t *values;
+    size_t count;
 };
 
 struct finding {
@@ -17,12 +27,15 @@ struct finding {
     enum check check; /* CHECK_COUNT for one of a newer h5san, which `unknown_check` names */
     const char *unknown_check; /* not owned */
     enum severity severity;
-    bool is_refusal; /* it says why h5san fails the call */
-    char *message, *help;
+    bool is_refusal;      /* it says why h5san fails the call */
+    char *variant;        /* which fault of that check; NULL in an old record */
+    char *message, *help; /* the latter is `fixes` in words */
+    struct proposed_fix *fixes;
+    struct named_numbers *numbers;
+    size_t fix_count, number_count;
     char *notes[MAX_NOTES];
     size_t note_count;
-    char *file, *object;
-    char *picture; /* numbers from which a report can draw the fault; see docs/formats.md */
+    char *file, *object, *attribute;
     struct location *location;
     uint64_t count;
     uint64_t cause; /* see finding_repeats in runtime/sink.h */
@@ -37,11 +50,28 @@ struct findings {
     bool failure_shown;      /* HDF5 itself prints the failure that these explain */
 };
 
-struct finding *finding_add(struct findings *list, enum check check, const char *format, ...)
-    PRINTF_LIKE(3);
+/* `variant` is a short id that never changes, such as "past-end". Faults of one check that call for
+ * different changes to the program have different variants. */
+struct finding *finding_add(struct findings *list, enum check check, const char *variant,
+                            const char *format, ...) PRINTF_LIKE(4);
 void finding_note(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
-void finding_help(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 void finding_rate(struct finding *finding, enum severity severity);
+
+/* Each takes a FIX_ constant and then its arguments, which are strings; FIX_NONE does nothing. The
+ * first replaces earlier fixes, and the others add a further step or an alternative. */
+#define finding_fix(finding, ...) finding_join_fix(finding, JOINT_FIRST, __VA_ARGS__, NULL)
+#define finding_fix_and(finding, ...) finding_join_fix(finding, JOINT_AND, __VA_ARGS__, NULL)
+#define finding_fix_or(finding, ...) finding_join_fix(finding, JOINT_OR, __VA_ARGS__, NULL)
+void finding_join_fix(struct finding *finding, enum fix_joint joint, enum fix fix, ...)
+    __attribute__((sentinel));
+
+/* The first list of a name stays. An empty one is left out. */
+void finding_numbers(struct finding *finding, const char *name, const uint64_t *values,
+                     size_t count);
+void finding_number(struct finding *finding, const char *name, uint64_t value);
+
+/* NULL if it has none of that name. */
+const struct named_numbers *finding_numbers_named(const struct finding *finding, const char *name);
 
 static inline const char *finding_check_name(const struct finding *finding)
 {
@@ -50,6 +80,7 @@ static inline const char *finding_check_name(const struct finding *finding)
 
 /* Sets the file and the object, where they are not yet set. */
 void finding_about(struct finding *finding, const char *file, const char *object);
+void finding_about_attribute(struct finding *finding, const char *attribute);
 void finding_locate(struct finding *finding, struct location *location);
 
 /* Takes the first finding off the list; the caller frees it. */
@@ -59,16 +90,5 @@ struct finding *findings_take(struct findings *list);
 COLD void findings_move(struct findings *to, struct findings *from);
 void finding_free(struct finding *finding);
 COLD void findings_free(struct findings *list);
-
-struct message_style {
-    bool color;
-    unsigned width;     /* notes wrap here; 0 for never */
-    const char *ranks;  /* "rank 2", or NULL */
-    const char *source; /* the text of the source line, or NULL */
-};
-
-/* The message as people read it, ending in a newline. */
-void finding_format(struct text *out, const struct finding *finding,
-                    const struct message_style *style);
 
 #endif

@@ -87,4 +87,8 @@ static inline unsigned size_class(uint64_t bytes)
     return class < SIZE_CLASS_COUNT ? class : SIZE_CLASS_COUNT - 1;
 }
 
+enum {
+    TIMELINE_BUCKETS = 64 /* of a record's timeline, for each direction */
+};
+
 #endif

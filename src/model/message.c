@@ -1,5 +1,4 @@
-/* The text of a finding. */
-#include "model/finding.h"
+#include "model/message.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -135,4 +134,18 @@ void finding_format(struct text *out, const struct finding *finding,
         add_labelled(out, "help", finding->help, &wrapping);
     for (size_t i = 0; i < LENGTH(names); i++)
         text_free(&wrapping.names[i]);
+}
+
+void finding_json(struct json *json, const struct finding *finding)
+{
+    json_string(json, "check", finding_check_name(finding));
+    json_string(json, "severity", severity_name(finding->severity));
+    json_string(json, "message", finding->message);
+    json_open(json, "notes", '[');
+    for (size_t i = 0; i < finding->note_count; i++)
+        json_string(json, NULL, finding->notes[i]);
+    json_close(json, ']');
+    json_string(json, "help", finding->help);
+    json_string(json, "file", finding->file);
+    json_string(json, "object", finding->object);
 }

@@ -38,6 +38,44 @@ static void add_summary(struct json *json, const struct report *report)
     json_seconds(json, "seconds", report->ended - report->started);
 }
 
+/* The numbers go as strings, since JavaScript's own are not exact above 2^53. */
+static void add_selection(struct json *json, const struct finding *finding)
+{
+    const struct named_numbers *shape = finding_numbers_named(finding, "shape"),
+                               *low = finding_numbers_named(finding, "low"),
+                               *high = finding_numbers_named(finding, "high");
+
+    if (!shape || !low || !high || low->count != shape->count || high->count != shape->count)
+        return;
+    json_open(json, "selection", '[');
+    for (size_t i = 0; i < shape->count; i++) {
+        json_open(json, NULL, '{');
+        json_string(json, "size", words_number(shape->values[i]).text);
+        json_string(json, "low", words_number(low->values[i]).text);
+        json_string(json, "high", words_number(high->values[i]).text);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void add_sides(struct json *json, const struct sides *sides)
+{
+    json_open(json, "sides", '{');
+    json_string(json, "shared", sides->shared_call);
+    json_number(json, "hidden", sides->hidden_ranks);
+    json_open(json, "groups", '[');
+    for (const struct side *side = sides->groups; side < sides->groups + sides->count; side++) {
+        json_open(json, NULL, '{');
+        json_number(json, "size", side->size);
+        json_string(json, "ranks", side->ranks);
+        json_string(json, "call", side->call);
+        json_string(json, "now", side->place);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
 static void add_findings(struct json *json, const struct report *report, const struct view *view)
 {
     size_t shown = 0;
@@ -54,7 +92,9 @@ static void add_findings(struct json *json, const struct report *report, const s
         json_ranks_in_words(json, &item->ranks);
         source_line(&source, report, item->finding->location);
         json_take(json, "source", &source);
-        json_string(json, "picture", item->finding->picture);
+        add_selection(json, item->finding);
+        if (item->sides)
+            add_sides(json, item->sides);
         json_close(json, '}');
     }
     json_close(json, ']');

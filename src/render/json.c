@@ -1,6 +1,7 @@
 /* The JSON report. Members are only ever added; docs/formats.md describes them. */
 #include "render/json.h"
 
+#include "model/message.h"
 #include "record/line.h"
 #include "render/verdict.h"
 #include "report/outcome.h"
@@ -91,16 +92,7 @@ static void add_process(struct json *json, const struct process *process)
 
 void json_finding(struct json *json, const struct finding *finding)
 {
-    json_string(json, "check", finding_check_name(finding));
-    json_string(json, "severity", severity_name(finding->severity));
-    json_string(json, "message", finding->message);
-    json_open(json, "notes", '[');
-    for (size_t i = 0; i < finding->note_count; i++)
-        json_string(json, NULL, finding->notes[i]);
-    json_close(json, ']');
-    json_string(json, "help", finding->help);
-    json_string(json, "file", finding->file);
-    json_string(json, "object", finding->object);
+    finding_json(json, finding);
     json_number(json, "count", finding->count);
     json_location(json, finding->location);
 }

@@ -1,5 +1,6 @@
 #include "render/text.h"
 
+#include "model/message.h"
 #include "render/ledger.h"
 #include "render/processes.h"
 #include "render/source.h"

@@ -1,5 +1,6 @@
 #include "report/merge.h"
 
+#include "record/finding_data.h"
 #include "report/check.h"
 #include "report/last_notes.h"
 #include "report/timeline.h"
@@ -45,13 +46,14 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         .help = reader_with_names(reader, file, field_string(fields, "help")),
         .file = string_copy(reader_file_name(reader, file)),
         .object = reader_with_names(reader, file, field_string(fields, "object")),
-        .picture = string_copy(field_string(fields, "picture")),
+
         .location = reader_look_up(reader, fields, "site")->location,
         .count = seen[SEEN_COUNT]};
     for (size_t i = 0; i < fields->count && finding->note_count < MAX_NOTES; i++)
         if (strcmp(fields->items[i].key, "note") == 0)
             finding->notes[finding->note_count++] =
                 reader_with_names(reader, file, fields->items[i].value);
+    finding_data_read(finding, fields);
     if (severity == SEVERITY_COUNT)
         finding_note(finding, "recorded with the severity '%s', which this h5san does not know",
                      rating);

@@ -5,12 +5,12 @@
 struct rank_group {
     struct entry entry;
     struct ranks ranks;
-    char *statement;
+    char *statement, *place;
     size_t size;
     bool shown;
 };
 
-void rank_groups_add(struct entry **groups, int rank, uint64_t key, const char *statement)
+static struct rank_group *join(struct entry **groups, int rank, uint64_t key, const char *statement)
 {
     struct rank_group *group = must(table_get(groups, hash_string(key, statement), sizeof *group));
 
@@ -18,6 +18,12 @@ void rank_groups_add(struct entry **groups, int rank, uint64_t key, const char *
         group->statement = must(string_copy(statement));
     ranks_add(&group->ranks, rank);
     group->size++;
+    return group;
+}
+
+void rank_groups_add(struct entry **groups, int rank, uint64_t key, const char *statement)
+{
+    join(groups, rank, key, statement);
 }
 
 static void free_group(void *entry)
@@ -26,6 +32,7 @@ static void free_group(void *entry)
 
     ranks_free(&group->ranks);
     free(group->statement);
+    free(group->place);
 }
 
 static void choose(struct entry *groups, bool largest)
@@ -86,35 +93,34 @@ void rank_groups_note_whereabouts(const struct report *report, const struct rank
 
 void rank_groups_add_side(struct entry **sides, const struct process *process, const char *call)
 {
-    struct text side = {0}, place = {0};
+    struct text place = {0};
 
     process_whereabouts(&place, process);
-    text_visible(&side, call);
-    text_add(&side, "\t");
-    text_visible(&side, text_string(&place));
-    rank_groups_add(sides, process->rank, 0, text_string(&side));
+    struct rank_group *side = join(sides, process->rank, hash_string(0, text_string(&place)), call);
+    if (!side->place)
+        side->place = must(text_take(&place));
     text_free(&place);
-    text_free(&side);
 }
 
-void rank_groups_draw(struct entry **sides, struct finding *finding, const char *shared_call)
+void rank_groups_draw(struct entry **sides, struct report *report, struct report_finding *item,
+                      const char *shared_call)
 {
-    struct text picture = {0};
-    size_t hidden_ranks = 0;
+    struct sides drawn = {report_string(report, shared_call)};
 
     for (size_t i = 0; i < RANK_GROUPS_SHOWN; i++)
         choose(*sides, i == 0);
-    text_visible(&picture, shared_call);
     for (const struct rank_group *side = (void *)*sides; side; side = table_next(side)) {
-        hidden_ranks += side->shown ? 0 : side->size;
+        struct text ranks = {0};
+        drawn.hidden_ranks += side->shown ? 0 : side->size;
         if (!side->shown)
             continue;
-        text_format(&picture, "\n%zu\t", side->size);
-        ranks_format(&picture, &side->ranks);
-        text_format(&picture, "\t%s", side->statement);
+        ranks_format(&ranks, &side->ranks);
+        drawn.groups[drawn.count++] = (struct side){
+            side->size, report_string(report, text_string(&ranks)),
+            report_string(report, side->statement), report_string(report, side->place)};
+        text_free(&ranks);
     }
-    if (hidden_ranks)
-        text_format(&picture, "\n%zu", hidden_ranks);
-    finding->picture = must(text_take(&picture));
+    if (item && !item->sides)
+        item->sides = memcpy(must(malloc(sizeof drawn)), &drawn, sizeof drawn);
     table_free(sides, free_group);
 }

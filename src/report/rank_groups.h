@@ -4,10 +4,6 @@
 
 #include "report/report.h"
 
-enum {
-    RANK_GROUPS_SHOWN = 5
-};
-
 /* `groups` is a table that starts as NULL. Ranks with the same statement and `key` go together. */
 void rank_groups_add(struct entry **groups, int rank, uint64_t key, const char *statement);
 
@@ -22,7 +18,8 @@ void rank_groups_note_whereabouts(const struct report *report, const struct rank
 /* `sides` is a table like `groups`, of ranks that made the same call and are in the same place. */
 void rank_groups_add_side(struct entry **sides, const struct process *process, const char *call);
 
-/* Makes the sides the finding's picture (see docs/formats.md), and frees the table. */
-void rank_groups_draw(struct entry **sides, struct finding *finding, const char *shared_call);
+/* Gives the sides to `item`, unless that is NULL, and frees the table. */
+void rank_groups_draw(struct entry **sides, struct report *report, struct report_finding *item,
+                      const char *shared_call);
 
 #endif

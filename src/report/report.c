@@ -149,6 +149,7 @@ static void free_finding(void *entry)
     struct report_finding *item = entry;
 
     finding_free(item->finding);
+    free(item->sides);
     ranks_free(&item->ranks);
 }
 

@@ -79,12 +79,27 @@ struct report_row {
     uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
 };
 
+enum {
+    RANK_GROUPS_SHOWN = 5
+};
+
+/* What groups of ranks did after the last call that they had in common. */
+struct sides {
+    const char *shared_call; /* may be empty */
+    struct side {
+        size_t size;
+        const char *ranks, *call, *place;
+    } groups[RANK_GROUPS_SHOWN];
+    size_t count, hidden_ranks;
+};
+
 struct report_finding {
     struct entry entry;
     struct finding *finding;
     struct ranks ranks;
-    bool is_loud;      /* the text report shows it without --all */
-    bool notes_differ; /* between its ranks */
+    struct sides *sides; /* may be NULL */
+    bool is_loud;        /* the text report shows it without --all */
+    bool notes_differ;   /* between its ranks */
     int first_rank;
 };
 

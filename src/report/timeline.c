@@ -1,7 +1,5 @@
 #include "report/timeline.h"
 
-#include "checks/performance/pattern_format.h"
-
 static void spread(double *bins, double from, double to, double bytes)
 {
     from = from < 0 ? 0 : from < TIMELINE_BINS - 1e-6 ? from : TIMELINE_BINS - 1e-6;

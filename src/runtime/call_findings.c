@@ -1,12 +1,12 @@
 #include "runtime/call_findings.h"
 
-struct finding *transfer_finding(struct findings *out, enum check check,
+struct finding *transfer_finding(struct findings *out, enum check check, const char *variant,
                                  const struct transfer *transfer, const char *what)
 {
     int before = (int)strcspn(what, "@");
     struct finding *finding =
-        finding_add(out, check, "%s %.*s%s in %s%s", call_api(transfer->call), before, what,
-                    transfer_object(transfer), transfer_file(transfer), what + before + 1);
+        finding_add(out, check, variant, "%s %.*s%s in %s%s", call_api(transfer->call), before,
+                    what, transfer_object(transfer), transfer_file(transfer), what + before + 1);
 
     finding_about(finding, transfer_file(transfer), transfer_object(transfer));
     return finding;
@@ -17,8 +17,8 @@ uint64_t transfer_cause(const struct transfer *transfer, enum check check)
     return hash_mix(hash_mix(check, transfer->dataset->id), (uintptr_t)transfer->call->site);
 }
 
-struct finding *failure_finding(struct findings *out, enum check check, const struct call *call,
-                                const char *format, ...)
+struct finding *failure_finding(struct findings *out, enum check check, const char *variant,
+                                const struct call *call, const char *format, ...)
 {
     struct text subject = {0}, cause = {0}, object = {0};
     const char *file = call_file(call);
@@ -31,10 +31,11 @@ struct finding *failure_finding(struct findings *out, enum check check, const st
         call_subject(&subject, call);
         call_object(&object, call);
     }
-    struct finding *finding =
-        finding_add(out, check, "%s failed on %s%s%s: %s", call_api(call), text_string(&subject),
-                    subject.length ? " in " : "", file ? file : "a file", text_string(&cause));
+    struct finding *finding = finding_add(
+        out, check, variant, "%s failed on %s%s%s: %s", call_api(call), text_string(&subject),
+        subject.length ? " in " : "", file ? file : "a file", text_string(&cause));
     finding_about(finding, file, object.length ? object.data : NULL);
+    finding_about_call(finding, call);
     if (!out->failure_shown)
         finding_rate(finding, SEVERITY_NOTE);
     text_free(&object);
@@ -52,4 +53,11 @@ void note_site(struct finding *finding, const char *before, struct site *site)
     site_format(&place, site);
     finding_note(finding, "%s %s", before, text_string(&place));
     text_free(&place);
+}
+
+void finding_about_call(struct finding *finding, const struct call *call)
+{
+    char name[LONGEST_ATTRIBUTE];
+
+    finding_about_attribute(finding, call_attribute_name(call, name));
 }

@@ -9,12 +9,12 @@
 
 /* Adds "<API> failed on <subject> in <file>: <cause>". A program that has silenced HDF5's errors
  * may only be trying the call, and is told of the failure anyway, so it gets a note. */
-struct finding *failure_finding(struct findings *out, enum check check, const struct call *call,
-                                const char *format, ...) PRINTF_LIKE(4);
+struct finding *failure_finding(struct findings *out, enum check check, const char *variant,
+                                const struct call *call, const char *format, ...) PRINTF_LIKE(5);
 
 /* Adds a finding about the transfer's dataset: the API call, then `what` with "<dataset> in <file>"
  * for its @. */
-ASIDE struct finding *transfer_finding(struct findings *out, enum check check,
+ASIDE struct finding *transfer_finding(struct findings *out, enum check check, const char *variant,
                                        const struct transfer *transfer, const char *what);
 
 /* A hash of the transfer's dataset, site and `check`, for finding_repeats. */
@@ -22,5 +22,8 @@ uint64_t transfer_cause(const struct transfer *transfer, enum check check);
 
 /* Adds "<before> <file:line>". */
 void note_site(struct finding *finding, const char *before, struct site *site);
+
+/* Makes the attribute that the call acts on, if any, a subject of the finding. */
+void finding_about_call(struct finding *finding, const struct call *call);
 
 #endif

@@ -29,18 +29,25 @@ bool attribute_look_up(void *attribute, struct attribute_facts *facts)
            facts->type >= 0;
 }
 
+const char *call_attribute_name(const struct call *call, char name[LONGEST_ATTRIBUTE])
+{
+    if (!call->handle)
+        return NULL;
+    if (call->attribute)
+        return call->attribute;
+    if (call->at.type != H5I_ATTR || !call->handle->object || call->at.path)
+        return NULL;
+    attribute_name(call->handle->object, name, LONGEST_ATTRIBUTE);
+    return name;
+}
+
 void call_attribute(struct text *out, const struct call *call)
 {
-    char name[256];
+    char buffer[LONGEST_ATTRIBUTE];
+    const char *name = call_attribute_name(call, buffer);
 
-    if (!call->handle)
-        return;
-    if (call->attribute) {
-        text_format(out, "attribute %s of ", call->attribute);
-    } else if (call->at.type == H5I_ATTR && call->handle->object && !call->at.path) {
-        attribute_name(call->handle->object, name, sizeof name);
+    if (name)
         text_format(out, "attribute %s of ", name);
-    }
 }
 
 void call_subject(struct text *out, const struct call *call)

@@ -4,8 +4,12 @@
 
 #include "runtime/call.h"
 
+enum {
+    LONGEST_ATTRIBUTE = 256 /* a longer name is cut */
+};
+
 struct attribute_facts {
-    char name[256];
+    char name[LONGEST_ATTRIBUTE];
     hid_t type; /* lasts until h5san's lock is released */
     struct space space;
 };
@@ -21,5 +25,8 @@ void call_attribute(struct text *out, const struct call *call);
 
 /* The path alone. Nothing for an object that is being closed, unless it had transfers. */
 void call_object(struct text *out, const struct call *call);
+
+/* The attribute that a call acts on, or NULL. The result may point into `name`. */
+const char *call_attribute_name(const struct call *call, char name[LONGEST_ATTRIBUTE]);
 
 #endif

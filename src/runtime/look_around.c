@@ -141,7 +141,7 @@ void listing_note(struct finding *finding, const struct listing *listing, const 
                      listing->is_cut ? "at least " : "", listing->count, items,
                      text_string(&listing->some));
     if (listing->near_count)
-        finding_help(finding, "did you mean %s?", text_string(&listing->near));
+        finding_fix(finding, FIX_DID_YOU_MEAN, text_string(&listing->near));
 }
 
 static void describe_dataset(struct text *out, const struct target *target, const H5O_info2_t *info)

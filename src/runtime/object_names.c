@@ -83,6 +83,11 @@ const char *handle_name(struct handle *handle)
     return name ? name : "(unnamed)";
 }
 
+bool handle_has_path(struct handle *handle, const char *path)
+{
+    return (path && path[0] == '/') || handle_name(handle)[0] == '/';
+}
+
 void handle_join(struct text *out, struct handle *handle, const char *path)
 {
     const char *base = path && path[0] == '/' ? "" : handle_name(handle);

@@ -12,6 +12,9 @@ const char *handle_name(struct handle *handle);
 /* Appends the absolute form of `path`, which is relative to the handle's object. */
 void handle_join(struct text *out, struct handle *handle, const char *path);
 
+/* Whether that gives a path from the root, and not one from a stand-in for a missing name. */
+bool handle_has_path(struct handle *handle, const char *path);
+
 /* Asks for the name of an object that was just opened by a path, and keeps it as its label. */
 void handle_keep_name(struct handle *handle);
 

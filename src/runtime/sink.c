@@ -1,8 +1,10 @@
 #include "runtime/sink.h"
 
 #include "model/launcher.h"
+#include "model/message.h"
 #include "process/console.h"
 #include "process/mpi.h"
+#include "record/finding_data.h"
 #include "record/standing.h"
 #include "runtime/last_failures.h"
 #include "symbol/symbol.h"
@@ -90,7 +92,7 @@ static position record_finding(const struct finding *finding)
     for (size_t i = 0; i < finding->note_count; i++)
         line_string(line, "note", finding->notes[i]);
     line_string(line, "help", finding->help);
-    line_string(line, "picture", finding->picture);
+    finding_data_write(line, finding);
     return record_commit_urgent(
         line_counters(line, "seen", (uint64_t[SEEN_COUNTERS]){1, [SEEN_STANDING] = STANDING_VOID},
                       SEEN_COUNTERS));
@@ -149,7 +151,7 @@ static uint64_t identity(const struct finding *finding)
 static struct finding *overflow_for(const struct finding *finding)
 {
     struct findings list = {0};
-    struct finding *overflow = finding_add(&list, finding->check,
+    struct finding *overflow = finding_add(&list, finding->check, "overflow",
                                            "after %d different ones at this line, further findings "
                                            "of this kind are only counted",
                                            MOST_KEPT);

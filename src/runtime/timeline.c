@@ -1,7 +1,6 @@
 #include "runtime/timeline.h"
 
 #include "base/clock.h"
-#include "checks/performance/pattern_format.h"
 
 enum {
     FIRST_WIDTH = 17 /* as a power of two nanoseconds */

@@ -10,6 +10,7 @@ import tempfile
 import pytest
 from bench import ranks as generated
 from formats import FAULT_LINE, NAMES, render, write_awkward_names
+from lab import TESTS
 from rank_scripts import run_script
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -224,3 +225,10 @@ def test_ranks_that_wait_on_different_files_stand_side_by_side(lab):
     cells = ask(lab, 'return texts(".sides td");')
     assert cells[:2] == ["a collective call on a.h5", "a collective call on b.h5"]
     assert ["in H5Fclose" in cell for cell in cells[2:]] == [True, True]
+
+
+def test_format_1_keeps_both_its_pictures(lab):
+    shutil.copytree(TESTS / "records/format-1", lab.folder / "records")
+    caption, sides = ask(lab, 'return [texts(".selection")[0], texts(".sides td").join()];')
+    assert "dimension 0: 10..13 of 12 elements" in caption
+    assert "H5Awrite on attribute step of /density (value 1)" in sides

@@ -52,15 +52,17 @@ static bool is_displaced(const struct piece *piece, void *context)
     return false;
 }
 
-static struct finding *mismatch(const struct transfer *transfer, const char *what,
-                                struct findings *out)
+static struct finding *mismatch(const struct transfer *transfer, const char *variant,
+                                const char *what, struct findings *out)
 {
-    struct finding *finding = transfer_finding(out, CHECK_DATASPACE_MISMATCH, transfer, what);
+    struct finding *finding =
+        transfer_finding(out, CHECK_DATASPACE_MISMATCH, variant, transfer, what);
 
     finding_note(finding, "the file dataspace has shape %s, but the dataset has shape %s",
                  space_shape(&transfer->file).text, space_shape(&transfer->stored).text);
-    finding_help(finding, "take the file dataspace from H5Dget_space, and do so again after each "
-                          "H5Dset_extent");
+    finding_fix(finding, FIX_RENEW_FILE_SPACE);
+    finding_numbers(finding, "shape", transfer->file.dimensions, transfer->file.ndims);
+    finding_numbers(finding, "dataset_shape", transfer->stored.dimensions, transfer->stored.ndims);
     return finding;
 }
 
@@ -68,7 +70,7 @@ static enum verdict report_stale(const struct transfer *transfer, const struct s
                                  struct findings *out)
 {
     struct finding *finding =
-        mismatch(transfer, "selects outside a stale or wrong dataspace of @", out);
+        mismatch(transfer, "stale", "selects outside a stale or wrong dataspace of @", out);
 
     note_outside(finding, file, &transfer->file, "that dataspace");
     if (transfer->file.accepted) {
@@ -92,11 +94,12 @@ enum verdict check_dataspace_shape(const struct transfer *transfer, const struct
         return report_stale(transfer, file, out);
     if (passed->ndims != stored->ndims) {
         if (!transfer_is_linear(transfer) && space_elements(stored) > 1)
-            finding_note(mismatch(transfer, "passes a dataspace of another rank for @", out),
-                         "HDF5 maps chunks by coordinates, which needs the same rank");
+            finding_note(
+                mismatch(transfer, "other-ndims", "passes a dataspace of another rank for @", out),
+                "HDF5 maps chunks by coordinates, which needs the same rank");
     } else if (transfer_is_linear(transfer) &&
                selection_find(file, is_displaced, &search, &piece)) {
-        finding_note(mismatch(transfer, "uses other cells than it selects in @", out),
+        finding_note(mismatch(transfer, "displaced", "uses other cells than it selects in @", out),
                      "HDF5 finds elements by the shape passed, so %s is really %s",
                      words_point(passed->ndims, search.selected).text,
                      words_point(stored->ndims, search.landed).text);

@@ -43,15 +43,16 @@ enum verdict check_selection_count(const struct transfer *transfer, struct findi
     if (memory->count == file->count)
         return VERDICT_FORWARD;
     struct finding *finding =
-        transfer_finding(out, CHECK_SELECTION_COUNT_MISMATCH, transfer,
+        transfer_finding(out, CHECK_SELECTION_COUNT_MISMATCH, "counts-differ", transfer,
                          "on @ selects different numbers of elements in memory and in the file");
     note_side(finding, "memory", memory);
     note_side(finding, "the file", file);
     note_hdf5_fails(finding, transfer);
+    finding_number(finding, "memory_elements", memory->count);
+    finding_number(finding, "file_elements", file->count);
     if (!file->count || !memory->count)
-        finding_help(finding, "to transfer nothing, call H5Sselect_none on both dataspaces");
+        finding_fix(finding, FIX_SELECT_NONE_ON_BOTH);
     else
-        finding_help(finding, "select the same number in both, or pass H5S_BLOCK for memory if the "
-                              "buffer holds just the selected elements");
+        finding_fix(finding, FIX_SELECT_EQUAL_COUNTS);
     return VERDICT_HDF5_FAILS;
 }

@@ -122,19 +122,6 @@ static void note_piece(struct finding *finding, const struct selection *selectio
     text_free(&where);
 }
 
-static void draw(struct finding *finding, const struct selection *selection,
-                 const struct space *limit)
-{
-    struct text picture = {0};
-
-    for (unsigned i = 0; i < limit->ndims; i++)
-        text_format(&picture, "%s%" PRIu64 ":%" PRId64 ":%" PRId64, i ? "," : "",
-                    limit->dimensions[i], (int64_t)selection->low[i], (int64_t)selection->high[i]);
-    if (finding && !finding->picture)
-        finding->picture = text_take(&picture);
-    text_free(&picture);
-}
-
 void note_outside(struct finding *finding, const struct selection *selection,
                   const struct space *limit, const char *whose)
 {
@@ -154,5 +141,7 @@ void note_outside(struct finding *finding, const struct selection *selection,
     }
     if (!selection->regular && selection->space->kind != SELECTION_ALL)
         note_piece(finding, selection, &piece);
-    draw(finding, selection, limit);
+    finding_numbers(finding, "shape", limit->dimensions, limit->ndims);
+    finding_numbers(finding, "low", selection->low, limit->ndims);
+    finding_numbers(finding, "high", selection->high, limit->ndims);
 }

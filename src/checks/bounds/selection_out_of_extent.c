@@ -76,13 +76,9 @@ static bool can_grow_to(const struct space *stored, const extent_t *high)
 static void suggest(struct finding *finding, const struct transfer *transfer, const extent_t *high)
 {
     if (transfer->direction == DIRECTION_WRITE && can_grow_to(&transfer->stored, high))
-        finding_help(finding,
-                     "call H5Dset_extent first, then take a new dataspace from H5Dget_space");
+        finding_fix(finding, FIX_EXTEND_THEN_SELECT);
     else
-        finding_help(finding,
-                     "take the file dataspace from H5Dget_space, and keep the selection "
-                     "inside the dataset's shape, %s",
-                     space_shape(&transfer->stored).text);
+        finding_fix(finding, FIX_SELECT_WITHIN_SHAPE, space_shape(&transfer->stored).text);
 }
 
 static bool lands_outside(const struct piece *piece, void *context)
@@ -101,8 +97,9 @@ static enum verdict check_offsets(const struct transfer *transfer, const struct 
 
     if (!selection_find(file, lands_outside, (void *)transfer, &piece))
         return VERDICT_FORWARD;
-    struct finding *finding = transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, transfer,
-                                               "would land past the end of @");
+    struct finding *finding =
+        transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, "offset-past-end", transfer,
+                         "would land past the end of @");
     uint64_t elements = space_elements(&transfer->stored);
     finding_note(finding,
                  "element %s of the %s dataspace is at offset %" PRIu64
@@ -111,7 +108,9 @@ static enum verdict check_offsets(const struct transfer *transfer, const struct 
                  words_point(passed->ndims, piece.last).text, space_shape(passed).text,
                  linear_offset(passed->ndims, passed->dimensions, piece.last), elements,
                  plural(elements), space_shape(&transfer->stored).text);
-    finding_help(finding, "take the file dataspace from H5Dget_space");
+    finding_fix(finding, FIX_USE_DATASET_SPACE);
+    finding_numbers(finding, "shape", transfer->stored.dimensions, transfer->stored.ndims);
+    finding_numbers(finding, "index", piece.last, passed->ndims);
     return conclude(finding, transfer);
 }
 
@@ -130,9 +129,9 @@ enum verdict check_file_extent(const struct transfer *transfer, const struct sel
     bool below = false;
     for (unsigned i = 0; i < limit->ndims; i++)
         below |= (int64_t)file->low[i] < 0;
-    struct finding *finding =
-        transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, transfer,
-                         below ? "selects before the start of @" : "selects past the end of @");
+    struct finding *finding = transfer_finding(
+        out, CHECK_SELECTION_OUT_OF_EXTENT, below ? "before-start" : "past-end", transfer,
+        below ? "selects before the start of @" : "selects past the end of @");
     note_outside(finding, file, limit, same_rank ? "the dataset" : "the file dataspace");
     suggest(finding, transfer, same_rank ? file->high : (extent_t[MAX_DIMS]){EXTENT_UNLIMITED});
     return conclude(finding, transfer);
@@ -149,11 +148,11 @@ enum verdict check_memory_extent(const struct transfer *transfer, struct finding
         return verdict;
     if (selection_open(&selection, memory) &&
         selection_find_outside(&selection, memory->dimensions, &piece)) {
-        struct finding *finding = transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, transfer,
-                                                   "on @ selects outside its memory dataspace");
+        struct finding *finding =
+            transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, "outside-memory", transfer,
+                             "on @ selects outside its memory dataspace");
         note_outside(finding, &selection, memory, "the memory dataspace");
-        finding_help(finding, "give the memory dataspace the buffer's shape, and select inside it; "
-                              "offsets into the dataset belong in the file dataspace");
+        finding_fix(finding, FIX_FIT_MEMORY_SPACE);
         if (memory->accepted && transfer->file.accepted && memory->count == transfer->file.count)
             verdict = note_refusal(finding, transfer,
                                    "HDF5's own check misses a point that is just one past the end",
@@ -178,8 +177,8 @@ enum verdict check_chunk_extent(const struct transfer *transfer, struct findings
         if (offset[i] < stored->dimensions[i])
             continue;
         if (!outside)
-            finding = transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, transfer,
-                                       "addresses a chunk past the end of @");
+            finding = transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, "chunk-past-end",
+                                       transfer, "addresses a chunk past the end of @");
         outside = true;
         finding_note(finding,
                      "in dimension %u the chunk covers %" PRId64 "..%" PRId64
@@ -189,10 +188,13 @@ enum verdict check_chunk_extent(const struct transfer *transfer, struct findings
     }
     if (!outside)
         return VERDICT_FORWARD;
+    finding_numbers(finding, "shape", stored->dimensions, stored->ndims);
+    finding_numbers(finding, "index", offset, stored->ndims);
+    finding_numbers(finding, "chunk", chunk, stored->ndims);
     if (can_grow_to(stored, offset))
-        finding_help(finding, "call H5Dset_extent first");
+        finding_fix(finding, FIX_EXTEND_FIRST);
     else
-        finding_help(finding, "the offset counts elements from 0, and must lie inside the dataset");
+        finding_fix(finding, FIX_CORRECT_CHUNK_OFFSET);
     if (!hdf5_fails)
         return note_refusal(finding, transfer,
                             "HDF5's own check misses a chunk that starts just at the end",

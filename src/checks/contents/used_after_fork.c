@@ -35,15 +35,13 @@ COLD static void check_fork(const struct call *call, struct findings *out)
     if (access(handle_file_path(call->handle), F_OK) == 0 &&
         process_look_up(file->opener, &opener)) {
         struct finding *finding =
-            finding_add(out, CHECK_USED_AFTER_FORK,
+            finding_add(out, CHECK_USED_AFTER_FORK, "changed-in-child",
                         "%s changes %s in a forked child, through a handle of its parent's",
                         call_api(call), file->file->name);
         finding_note(finding, "each process has its own copy of the file's structure, so their "
                               "changes overwrite each other");
         note_site(finding, "the parent opened the file at", file->opened_at);
-        finding_help(
-            finding,
-            "send the results to one process that writes, or give each child a file of its own");
+        finding_fix(finding, FIX_ONE_WRITER);
         finding_about(finding, file->file->name, NULL);
     } else {
         harmless = file_here;

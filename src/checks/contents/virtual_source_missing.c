@@ -199,9 +199,9 @@ static void note_fault(struct look *look, hid_t region, const char *fault)
     if (space_read(&lost, space_of_id(shared)) && lost.count &&
         h5()->Sget_select_bounds(shared, lost.low, lost.high) >= 0) {
         if (!look->sources)
-            look->finding =
-                transfer_finding(look->out, CHECK_VIRTUAL_SOURCE_MISSING, look->transfer,
-                                 "returns fill values for part of @, whose source is missing");
+            look->finding = transfer_finding(
+                look->out, CHECK_VIRTUAL_SOURCE_MISSING, "source-missing", look->transfer,
+                "returns fill values for part of @, whose source is missing");
         if (look->sources++ < SOURCES_SHOWN)
             finding_note(look->finding, "elements %s..%s are fill values: %s",
                          words_point(lost.ndims, lost.low).text,
@@ -239,8 +239,9 @@ ASIDE static void check_virtual_sources(const struct transfer *transfer, struct 
     finding_note(look.finding,
                  "in all, %" PRIu64 " of the %" PRIu64 " elements read, from %" PRIu64 " source%s",
                  look.elements, read->count, look.sources, plural(look.sources));
-    finding_help(look.finding, "put the sources beside the virtual dataset's file, or name their "
-                               "folder in HDF5_VDS_PREFIX");
+    finding_fix(look.finding, FIX_PROVIDE_SOURCES);
+    finding_number(look.finding, "elements", look.elements);
+    finding_number(look.finding, "sources", look.sources);
     if (look.selection >= 0)
         h5()->Sclose(look.selection);
 }

@@ -11,6 +11,7 @@
 #include "checks/conversion/conversion.h"
 
 #include "hdf5/datatype.h"
+#include "runtime/call_findings.h"
 
 void check_compound_members(const struct converted *converted, const struct conversion *conversion,
                             struct findings *out)
@@ -20,19 +21,22 @@ void check_compound_members(const struct converted *converted, const struct conv
 
     if (!conversion->unmatched_count)
         return;
-    struct finding *finding = finding_add(
-        out, CHECK_COMPOUND_MEMBER_UNMATCHED, "%s finds no match in %s in %s for member%s %s",
-        call_api(converted->call), converted->subject, file, plural(conversion->unmatched_count),
-        text_string(&conversion->unmatched));
+    struct finding *finding =
+        finding_add(out, CHECK_COMPOUND_MEMBER_UNMATCHED, "no-such-member",
+                    "%s finds no match in %s in %s for member%s %s", call_api(converted->call),
+                    converted->subject, file, plural(conversion->unmatched_count),
+                    text_string(&conversion->unmatched));
     finding_note(finding, converted->direction == DIRECTION_READ
                               ? "the read leaves that part of the buffer as it was"
                               : "the write drops those values");
     datatype_describe(&stored, converted->stored_type);
     finding_note(finding, "the stored type is %s", text_string(&stored));
     if (conversion->near.length)
-        finding_help(finding, "did you mean %s?", conversion->near.data);
+        finding_fix(finding, FIX_DID_YOU_MEAN, conversion->near.data);
     else
-        finding_help(finding, "use the stored names, or leave the member out of the memory type");
+        finding_fix(finding, FIX_USE_STORED_MEMBERS);
     finding_about(finding, file, handle_name(converted->handle));
+    finding_number(finding, "members", conversion->unmatched_count);
+    finding_about_call(finding, converted->call);
     text_free(&stored);
 }

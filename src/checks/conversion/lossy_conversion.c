@@ -20,6 +20,7 @@
 #include "checks/conversion/conversion.h"
 
 #include "hdf5/datatype.h"
+#include "runtime/call_findings.h"
 
 #include <math.h>
 
@@ -59,6 +60,7 @@ static void note_first(struct finding *finding, const struct converted *converte
         coordinates_at(selection->ndims, selection->dimensions,
                        selected_offset(selection, loss->position), index);
         text_format(&first, " is at index %s", words_point(selection->ndims, index).text);
+        finding_numbers(finding, "index", index, selection->ndims);
     }
     if (loss->hazard && loss->hazard->member[0])
         text_format(&first, ", member %s", loss->hazard->member);
@@ -84,28 +86,30 @@ void check_lossy_conversion(const struct converted *converted, enum loss_kind ki
                             const struct loss *loss, struct findings *out)
 {
     static const struct {
-        const char *headline, *fate;
-    } words[LOSS_KINDS] = {{"clamps values", "did not fit"},
-                           {"changes whole numbers", "had more digits than the stored float keeps"},
-                           {"cuts strings", "had more bytes than the stored string holds"}};
+        const char *variant, *headline, *fate;
+    } words[LOSS_KINDS] = {
+        {"clamped", "clamps values", "did not fit"},
+        {"rounded", "changes whole numbers", "had more digits than the stored float keeps"},
+        {"cut", "cuts strings", "had more bytes than the stored string holds"}};
     bool writing = converted->direction == DIRECTION_WRITE;
     bool is_one_object = converted->memory_type >= 0;
     const char *file = converted->handle->file->file->name;
 
     if (!loss->count)
         return;
-    struct finding *finding = finding_add(
-        out, CHECK_LOSSY_CONVERSION, "%s %s %s %s in %s", call_api(converted->call),
-        words[kind].headline, writing ? "written to" : "read from", converted->subject, file);
+    struct finding *finding =
+        finding_add(out, CHECK_LOSSY_CONVERSION, words[kind].variant, "%s %s %s %s in %s",
+                    call_api(converted->call), words[kind].headline,
+                    writing ? "written to" : "read from", converted->subject, file);
     finding_note(finding, "%" PRIu64 " value%s in %" PRIu64 " selected element%s %s", loss->count,
                  plural(loss->count), converted->count, plural(converted->count), words[kind].fate);
     note_first(finding, converted, loss);
     if (is_one_object)
         note_types(finding, converted);
-    finding_help(finding,
-                 writing
-                     ? "store a wider type, or narrow the values in the program if that is meant"
-                     : "read into a wider type");
+    finding_fix(finding, writing ? FIX_STORE_WIDER_TYPE : FIX_READ_WIDER_TYPE);
+    finding_number(finding, "changed", loss->count);
+    finding_number(finding, "elements", converted->count);
+    finding_about_call(finding, converted->call);
     finding_about(finding, file, is_one_object ? handle_name(converted->handle) : NULL);
     /* What is stored is lost for good; a read can be made again. */
     finding_rate(finding, writing && kind != LOSS_ROUNDED ? SEVERITY_ERROR : SEVERITY_WARNING);

@@ -21,14 +21,15 @@ static bool check_attribute_size(const struct call *call, struct findings *out)
     /* A variable-length value takes a 16-byte heap address in the header. */
     size_t size = h5()->Tis_variable_str(call->type_id) > 0 ? 16 : h5()->Tget_size(call->type_id);
     struct finding *finding =
-        failure_finding(out, CHECK_ATTRIBUTE_TOO_LARGE, call,
+        failure_finding(out, CHECK_ATTRIBUTE_TOO_LARGE, "too-large", call,
                         "it needs %" PRIu64 " bytes, and this file format allows under 65536",
                         saturating_product(space_elements(&space), size));
     finding_note(finding,
                  "it is %s, of %zu bytes each; its name and type count towards the limit too",
                  space_shape(&space).text, size);
-    finding_help(finding, "store it as a dataset, or create the file with a lower format bound of "
-                          "1.8 or later (H5Pset_libver_bounds; libver=\"latest\" in h5py)");
+    finding_fix(finding, FIX_STORE_AS_DATASET);
+    finding_numbers(finding, "shape", space.dimensions, space.ndims);
+    finding_number(finding, "element_size", size);
     return true;
 }
 

@@ -26,7 +26,7 @@ static bool check_call_failed(const struct call *call, struct findings *out)
     const struct failure *failure = call->failure;
     struct text chain = {0};
     struct finding *finding =
-        failure_finding(out, CHECK_CALL_FAILED, call, "%s", failure_cause(failure));
+        failure_finding(out, CHECK_CALL_FAILED, "unexplained", call, "%s", failure_cause(failure));
 
     for (size_t i = 1; i < failure->depth && i <= CONSEQUENCES_SHOWN; i++) {
         text_separate(&chain, "; ");

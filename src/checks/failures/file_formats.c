@@ -14,38 +14,30 @@
 static const struct format {
     const char *magic;
     size_t length;
-    const char *name, *advice;
+    const char *name;
+    enum fix fix;
 } formats[] = {
-    {MAGIC(LFS_MAGIC), "a Git LFS pointer", "fetch the data with git lfs pull"},
-    {MAGIC("/annex/objects"), "a git-annex pointer", "fetch the data with git annex get"},
-    {MAGIC("<!doctype html"), "an HTML page",
-     "a download saved a login or error page; check the address"},
-    {MAGIC("<html"), "an HTML page", "a download saved a login or error page; check the address"},
-    {MAGIC("<?xml"), "an XML document", "a download may have saved an error message; look inside"},
-    {MAGIC("CDF\1"), "a netCDF-3 (classic) file",
-     "read it with netCDF, or convert it with nccopy -k nc4"},
-    {MAGIC("CDF\2"), "a netCDF-3 (64-bit offset) file",
-     "read it with netCDF, or convert it with nccopy -k nc4"},
-    {MAGIC("CDF\5"), "a netCDF-3 (CDF-5) file",
-     "read it with netCDF, or convert it with nccopy -k nc4"},
-    {MAGIC("\x0e\x03\x13\x01"), "an HDF4 file",
-     "read it with an HDF4 library, or convert it with h4toh5"},
-    {MAGIC("\x1f\x8b"), "a gzip archive", "unpack it with gunzip"},
-    {MAGIC("BZh"), "a bzip2 archive", "unpack it with bunzip2"},
+    {MAGIC(LFS_MAGIC), "a Git LFS pointer", FIX_GIT_LFS_PULL},
+    {MAGIC("/annex/objects"), "a git-annex pointer", FIX_GIT_ANNEX_GET},
+    {MAGIC("<!doctype html"), "an HTML page", FIX_CHECK_DOWNLOAD_ADDRESS},
+    {MAGIC("<html"), "an HTML page", FIX_CHECK_DOWNLOAD_ADDRESS},
+    {MAGIC("<?xml"), "an XML document", FIX_LOOK_AT_DOWNLOAD},
+    {MAGIC("CDF\1"), "a netCDF-3 (classic) file", FIX_CONVERT_NETCDF3},
+    {MAGIC("CDF\2"), "a netCDF-3 (64-bit offset) file", FIX_CONVERT_NETCDF3},
+    {MAGIC("CDF\5"), "a netCDF-3 (CDF-5) file", FIX_CONVERT_NETCDF3},
+    {MAGIC("\x0e\x03\x13\x01"), "an HDF4 file", FIX_CONVERT_HDF4},
+    {MAGIC("\x1f\x8b"), "a gzip archive", FIX_GUNZIP},
+    {MAGIC("BZh"), "a bzip2 archive", FIX_BUNZIP2},
     {MAGIC("\xfd"
            "7zXZ"),
-     "an xz archive", "unpack it with unxz"},
-    {MAGIC("\x28\xb5\x2f\xfd"), "a zstd archive", "unpack it with unzstd"},
-    {MAGIC("PK\3\4"), "a zip archive (as .npz and .keras files are)",
-     "unpack it, or open it with the library that wrote it"},
-    {MAGIC("MATLAB 5.0"), "a MATLAB file older than version 7.3",
-     "read it with scipy.io.loadmat, or save it with -v7.3"},
-    {MAGIC("\x93NUMPY"), "a NumPy array file", "read it with numpy.load"},
-    {MAGIC("GRIB"), "a GRIB file", NULL},
-    {MAGIC("\x89HDF"), "an HDF5 file with changed line endings",
-     "it was copied as text; copy it again as binary"},
-    {MAGIC("\0\0\0\0\0\0\0\0"), "a file that starts with zeros",
-     "its writer or copy did not finish; get the file again"},
+     "an xz archive", FIX_UNXZ},
+    {MAGIC("\x28\xb5\x2f\xfd"), "a zstd archive", FIX_UNZSTD},
+    {MAGIC("PK\3\4"), "a zip archive (as .npz and .keras files are)", FIX_UNZIP},
+    {MAGIC("MATLAB 5.0"), "a MATLAB file older than version 7.3", FIX_LOAD_MATLAB},
+    {MAGIC("\x93NUMPY"), "a NumPy array file", FIX_LOAD_NUMPY},
+    {MAGIC("GRIB"), "a GRIB file", FIX_NONE},
+    {MAGIC("\x89HDF"), "an HDF5 file with changed line endings", FIX_COPY_AS_BINARY},
+    {MAGIC("\0\0\0\0\0\0\0\0"), "a file that starts with zeros", FIX_REPLACE_ZEROED_FILE},
 };
 
 static bool is_text(const char *head, size_t length)
@@ -82,7 +74,7 @@ static bool has_signature(int descriptor)
     return false;
 }
 
-bool sniff_file(const char *path, struct text *what, const char **advice)
+bool sniff_file(const char *path, struct text *what, enum fix *fix)
 {
     char head[512] = "";
     struct stat status;
@@ -98,7 +90,7 @@ bool sniff_file(const char *path, struct text *what, const char **advice)
         return false;
     if (!length) {
         text_add(what, "empty (0 bytes)");
-        *advice = "its writer or copy never got started; create the file, or get it again";
+        *fix = FIX_REPLACE_EMPTY_FILE;
         return true;
     }
     const struct format *format = recognise(head, (size_t)length);
@@ -111,6 +103,6 @@ bool sniff_file(const char *path, struct text *what, const char **advice)
     if (size)
         text_format(what, ", which stands for an object of %llu bytes",
                     strtoull(size + strlen("\nsize "), NULL, 10));
-    *advice = format ? format->advice : NULL;
+    *fix = format ? format->fix : FIX_NONE;
     return true;
 }

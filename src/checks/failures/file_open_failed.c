@@ -36,9 +36,9 @@ static void note_neighbours(struct finding *finding, const char *folder, const c
     path_absolute(&where, folder);
     finding_note(finding, "%s was sought in %s", name, text_string(&where));
     if (listing.near_count)
-        finding_help(finding, "did you mean %s?", text_string(&listing.near));
+        finding_fix(finding, FIX_DID_YOU_MEAN, text_string(&listing.near));
     else if (name[0] == '~' || name[0] == '$')
-        finding_help(finding, "only a shell expands ~ and $; pass the full path");
+        finding_fix(finding, FIX_EXPAND_PATH);
     text_free(&where);
     listing_free(&listing);
 }
@@ -53,28 +53,31 @@ static void explain_step(const struct call *call, char *path, bool is_last, int 
 
     snprintf(name, sizeof name, "%s", path_base(path));
     if (error == ENOENT && dangling) {
-        failure_finding(out, CHECK_FILE_OPEN_FAILED, call,
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, "broken-link", call,
                         "%s is a symbolic link to something that does not exist", path);
     } else if (error == ENOENT) {
-        struct finding *finding =
-            is_last ? failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "there is no such file")
-                    : failure_finding(out, CHECK_FILE_OPEN_FAILED, call,
-                                      "the folder %s does not exist", path);
+        struct finding *finding = is_last
+                                      ? failure_finding(out, CHECK_FILE_OPEN_FAILED, "no-file",
+                                                        call, "there is no such file")
+                                      : failure_finding(out, CHECK_FILE_OPEN_FAILED, "no-folder",
+                                                        call, "the folder %s does not exist", path);
         path[path_base(path) - path] = '\0';
         if (!is_last && call->operation == OPERATION_FILE_CREATE)
-            finding_help(finding, "create the folder first; HDF5 does not");
+            finding_fix(finding, FIX_CREATE_FOLDER);
         if (call->site->failures < FAILURES_LOOKED_INTO)
             note_neighbours(finding, path, name);
     } else if (error == EACCES || error == ENOTDIR) {
         path[path_base(path) - path - (path_base(path) > path + 1)] = '\0';
         if (error == EACCES)
-            failure_finding(out, CHECK_FILE_OPEN_FAILED, call,
+            failure_finding(out, CHECK_FILE_OPEN_FAILED, "folder-forbidden", call,
                             "user %d may not enter the folder %s", (int)geteuid(),
                             path[0] ? path : ".");
         else
-            failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s is not a folder", path);
+            failure_finding(out, CHECK_FILE_OPEN_FAILED, "not-a-folder", call, "%s is not a folder",
+                            path);
     } else {
-        failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s: %s", path, strerror(error));
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, "bad-path", call, "%s: %s", path,
+                        strerror(error));
     }
 }
 
@@ -108,20 +111,22 @@ static void explain_permission(const struct call *call, struct findings *out)
     const char *what = exists ? call->at.path : folder.length ? folder.data : ".";
     int error = eaccess(what, (exists ? R_OK : X_OK) | (writes ? W_OK : 0)) == 0 ? 0 : errno;
     if (exists && S_ISDIR(status.st_mode))
-        failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "it is a folder");
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, "is-folder", call, "it is a folder");
     else if (error == EROFS)
-        failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s is on a read-only file system",
-                        what);
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, "read-only-file-system", call,
+                        "%s is on a read-only file system", what);
     else if (error && stat(what, &status) == 0)
-        finding_note(failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "user %d may not %s %s%s",
-                                     (int)geteuid(), writes ? "write to" : "read",
-                                     exists ? "it" : "the folder ", exists ? "" : what),
+        finding_note(failure_finding(out, CHECK_FILE_OPEN_FAILED, "forbidden", call,
+                                     "user %d may not %s %s%s", (int)geteuid(),
+                                     writes ? "write to" : "read", exists ? "it" : "the folder ",
+                                     exists ? "" : what),
                      "%s belongs to user %d and group %d, with mode %03o", what, (int)status.st_uid,
                      (int)status.st_gid, status.st_mode & 0777U);
     else if (exists && call->operation == OPERATION_FILE_CREATE &&
              call->number & FILE_FLAG_EXCLUSIVE)
-        finding_help(failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "it already exists"),
-                     "pass H5F_ACC_TRUNC (mode \"w\") to replace it, or open it");
+        finding_fix(
+            failure_finding(out, CHECK_FILE_OPEN_FAILED, "exists", call, "it already exists"),
+            FIX_TRUNCATE_OR_OPEN);
     text_free(&folder);
 }
 
@@ -142,19 +147,19 @@ static void explain_lock(const struct call *call, struct findings *out)
     int error = call->failure->system_error;
 
     if (error != EWOULDBLOCK) {
-        finding_help(failure_finding(out, CHECK_FILE_OPEN_FAILED, call,
-                                     "its file system cannot lock files (%s)", strerror(error)),
-                     "set HDF5_USE_FILE_LOCKING=FALSE, and see that only one process writes");
+        finding_fix(failure_finding(out, CHECK_FILE_OPEN_FAILED, "cannot-lock", call,
+                                    "its file system cannot lock files (%s)", strerror(error)),
+                    FIX_DISABLE_LOCKING);
         return;
     }
-    struct finding *finding = failure_finding(
-        out, CHECK_FILE_OPEN_FAILED, call, "it is locked, which does not mean that it is damaged");
+    struct finding *finding =
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, "locked", call,
+                        "it is locked, which does not mean that it is damaged");
     if (holder_find(call->at.path, &holder))
         note_holder(finding, &holder);
     else
         finding_note(finding, "no process on this node holds the lock now; it may be on another");
-    finding_help(finding,
-                 "close the file there or wait for that; to read while another writes, use SWMR");
+    finding_fix(finding, FIX_RELEASE_LOCK);
 }
 
 static void explain_flag(const struct call *call, struct findings *out)
@@ -162,18 +167,17 @@ static void explain_flag(const struct call *call, struct findings *out)
     struct holder holder;
 
     if (holder_find(call->at.path, &holder) && holder.writes) {
-        struct finding *finding =
-            failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "a writer has it open");
+        struct finding *finding = failure_finding(out, CHECK_FILE_OPEN_FAILED, "has-writer", call,
+                                                  "a writer has it open");
         note_holder(finding, &holder);
-        finding_help(finding, "wait until it is closed, or open it with H5F_ACC_SWMR_READ "
-                              "(swmr=True) if that is an SWMR writer");
+        finding_fix(finding, FIX_WAIT_FOR_WRITER);
         return;
     }
     struct finding *finding = failure_finding(
-        out, CHECK_FILE_OPEN_FAILED, call,
+        out, CHECK_FILE_OPEN_FAILED, "dead-writer", call,
         "it is marked as open for writing, but no process on this node has it open");
     finding_note(finding, "unless the writer is on another node, it died without closing the file");
-    finding_help(finding, "h5clear -s %s resets the mark; it repairs nothing else", call->at.path);
+    finding_fix(finding, FIX_CLEAR_WRITER_MARK, call->at.path);
 }
 
 static uint64_t number_after(const char *text, const char *mark)
@@ -187,26 +191,29 @@ static void explain_truncation(const struct call *call, const char *frame, struc
 {
     uint64_t present = number_after(frame, "eof = ") + number_after(frame, "base_addr = "),
              whole = number_after(frame, "stored_eof = ");
-    struct finding *finding = failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "it is truncated");
+    struct finding *finding =
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, "truncated", call, "it is truncated");
 
     if (whole > present)
         finding_note(
             finding,
             "it has %" PRIu64 " of %" PRIu64 " bytes (%" PRIu64 "%%), so %" PRIu64 " are missing",
             present, whole, (uint64_t)(100.0 * (double)present / (double)whole), whole - present);
-    finding_help(finding, "a copy, download or write did not finish; get the file again");
+    finding_fix(finding, FIX_REPLACE_TRUNCATED_FILE);
+    finding_number(finding, "bytes", present);
+    finding_number(finding, "expected_bytes", whole);
 }
 
 static void explain_content(const struct call *call, struct findings *out)
 {
     struct text what = {0};
-    const char *advice = NULL;
+    enum fix fix;
 
-    if (sniff_file(call->at.path, &what, &advice)) {
-        struct finding *finding = failure_finding(out, CHECK_FILE_OPEN_FAILED, call,
+    if (sniff_file(call->at.path, &what, &fix)) {
+        struct finding *finding = failure_finding(out, CHECK_FILE_OPEN_FAILED, "not-hdf5", call,
                                                   "it is not HDF5 but %s", text_string(&what));
-        if (advice)
-            finding_help(finding, "%s", advice);
+
+        finding_fix(finding, fix);
     }
     text_free(&what);
 }
@@ -238,7 +245,8 @@ static bool check_file_open(const struct call *call, struct findings *out)
     if (!out->first && is_bare && call->operation == OPERATION_FILE_OPEN)
         explain_content(call, out);
     if (!out->first)
-        failure_finding(out, CHECK_FILE_OPEN_FAILED, call, "%s", failure_cause(failure));
+        failure_finding(out, CHECK_FILE_OPEN_FAILED, "unexplained", call, "%s",
+                        failure_cause(failure));
     return true;
 }
 

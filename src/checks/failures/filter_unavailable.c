@@ -52,8 +52,7 @@ static void note_search(struct finding *finding)
             "h5san may be the cause: HDF5_PLUGIN_PATH is set to load it, and some programs "
             "use their own plugins only while that is unset; h5san run hides it from them, "
             "unless preload=0");
-    finding_help(finding, "in Python, install hdf5plugin and import it; elsewhere, install the "
-                          "plugin and name its folder in HDF5_PLUGIN_PATH");
+    finding_fix(finding, FIX_INSTALL_FILTER);
     text_free(&folders);
 }
 
@@ -69,7 +68,7 @@ static bool check_filter_available(const struct call *call, struct findings *out
     else if (call->at.type == H5I_DATASET && !call->at.path && !call_is(call, DOES_CLOSE))
         missing = find_missing(&filter, dataset_creation_list(call->at.object));
     if (missing)
-        note_search(failure_finding(out, CHECK_FILTER_UNAVAILABLE, call,
+        note_search(failure_finding(out, CHECK_FILTER_UNAVAILABLE, "not-installed", call,
                                     "it needs filter %s, which is not installed",
                                     text_string(&filter)));
     text_free(&filter);
@@ -81,8 +80,8 @@ COLD static void check_filter_skipped(const struct transfer *transfer, struct fi
     struct text filter = {0};
 
     if (find_missing(&filter, dataset_creation_list(transfer->handle->object))) {
-        struct finding *finding = transfer_finding(out, CHECK_FILTER_UNAVAILABLE, transfer,
-                                                   "stores @ without one of its filters");
+        struct finding *finding = transfer_finding(out, CHECK_FILTER_UNAVAILABLE, "skipped",
+                                                   transfer, "stores @ without one of its filters");
         finding_note(finding,
                      "filter %s is not installed; it is marked optional, so HDF5 silently skips it",
                      text_string(&filter));

@@ -27,40 +27,35 @@ static void explain_chunks(const struct call *call, struct shape *shape, struct 
     int ndims = h5()->Pget_chunk(call->creation, MAX_DIMS, shape->chunk);
 
     if (ndims != (int)space->ndims) {
-        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
-                                     "the chunks have rank %d, but the dataset (%s) has rank %u",
-                                     ndims, space_shape(space).text, space->ndims),
-                     space->ndims ? "give H5Pset_chunk one size for each dimension"
-                                  : "a scalar dataset cannot have chunks or filters");
+        finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "chunk-ndims", call,
+                                    "the chunks have rank %d, but the dataset (%s) has rank %u",
+                                    ndims, space_shape(space).text, space->ndims),
+                    space->ndims ? FIX_MATCH_CHUNK_NDIMS : FIX_SCALAR_WITHOUT_CHUNKS);
         return;
     }
     for (unsigned i = 0; i < space->ndims; i++) {
         if (!space->dimensions[i] || shape->chunk[i] <= shape->limits[i])
             continue;
-        struct finding *finding = failure_finding(out, CHECK_INVALID_SHAPE, call,
-                                                  "in dimension %u the chunk (%" PRIu64
-                                                  ") exceeds the fixed size (%" PRIu64 ")",
-                                                  i, shape->chunk[i], shape->limits[i]);
+        struct finding *finding = failure_finding(
+            out, CHECK_INVALID_SHAPE, "chunk-exceeds-shape", call,
+            "in dimension %u the chunk (%" PRIu64 ") exceeds the fixed size (%" PRIu64 ")", i,
+            shape->chunk[i], shape->limits[i]);
         finding_note(finding, "the chunks are %s, and the dataset is at most %s",
                      words_shape(space->ndims, shape->chunk).text,
                      words_shape(space->ndims, shape->limits).text);
-        finding_help(finding, "use at most %" PRIu64 " there, or make that dimension unlimited",
-                     shape->limits[i]);
+        finding_fix(finding, FIX_LIMIT_CHUNK, words_number(shape->limits[i]).text);
+        finding_numbers(finding, "chunk", shape->chunk, space->ndims);
         return;
     }
     uint64_t bytes =
         saturating_product(shape_elements(space->ndims, shape->chunk), shape->element_size);
     if (bytes > UINT32_MAX && failure_mentions(call->failure, "4GB"))
-        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
-                                     "a chunk of %s takes %" PRIu64
-                                     " bytes, and the limit%s is 4294967295 (4 GiB)",
-                                     words_shape(space->ndims, shape->chunk).text, bytes,
-                                     binding.major < 2 ? "" : " of this file's format"),
-                     "use smaller chunks; about 1 MiB is usual%s",
-                     binding.major < 2
-                         ? ""
-                         : ". Larger ones need an upper format bound of H5F_LIBVER_V200 "
-                           "or later (H5Pset_libver_bounds), and HDF5 2.0 to read them");
+        finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "chunk-too-large", call,
+                                    "a chunk of %s takes %" PRIu64
+                                    " bytes, and the limit%s is 4294967295 (4 GiB)",
+                                    words_shape(space->ndims, shape->chunk).text, bytes,
+                                    binding.major < 2 ? "" : " of this file's format"),
+                    binding.major < 2 ? FIX_SMALLER_CHUNKS : FIX_SMALLER_CHUNKS_OR_FORMAT);
 }
 
 static void explain_unchunked(const struct call *call, const struct shape *shape,
@@ -68,35 +63,34 @@ static void explain_unchunked(const struct call *call, const struct shape *shape
 {
     const struct space *space = &shape->space;
     uint64_t bytes = saturating_product(space_elements(space), shape->element_size);
-    const char *fix = "give it chunks with H5Pset_chunk";
 
     for (unsigned i = 0; i < space->ndims && !out->first; i++)
         if (shape->limits[i] > space->dimensions[i] &&
             failure_mentions(call->failure, "extendible"))
-            finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
-                                         "dimension %u may grow from %" PRIu64
-                                         " to %s, which only a chunked dataset can",
-                                         i, space->dimensions[i],
-                                         words_shape(1, &shape->limits[i]).text),
-                         "%s", fix);
+            finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "growth-without-chunks", call,
+                                        "dimension %u may grow from %" PRIu64
+                                        " to %s, which only a chunked dataset can",
+                                        i, space->dimensions[i],
+                                        words_shape(1, &shape->limits[i]).text),
+                        FIX_SET_CHUNKS);
     if (out->first)
         return;
     if (h5()->Pget_nfilters(call->creation) > 0)
-        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
-                                     "it has filters, which only a chunked dataset can"),
-                     "%s", fix);
+        finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "filters-without-chunks", call,
+                                    "it has filters, which only a chunked dataset can"),
+                    FIX_SET_CHUNKS);
     else if (layout == H5D_COMPACT && failure_mentions(call->failure, "size"))
-        finding_help(
-            failure_finding(out, CHECK_INVALID_SHAPE, call,
+        finding_fix(
+            failure_finding(out, CHECK_INVALID_SHAPE, "compact-too-large", call,
                             "its %" PRIu64
                             " bytes (shape %s) exceed the compact layout's limit of about %d",
                             bytes, space_shape(space).text, LARGEST_COMPACT),
-            "use the contiguous layout");
+            FIX_USE_CONTIGUOUS);
     else if (bytes > INT64_MAX)
-        finding_help(failure_finding(out, CHECK_INVALID_SHAPE, call,
-                                     "the size of shape %s overflows 64 bits",
-                                     space_shape(space).text),
-                     "look for a negative or uninitialised dimension");
+        finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "size-overflows", call,
+                                    "the size of shape %s overflows 64 bits",
+                                    space_shape(space).text),
+                    FIX_CHECK_DIMENSIONS);
 }
 
 static void explain_creation(const struct call *call, struct findings *out)
@@ -111,6 +105,8 @@ static void explain_creation(const struct call *call, struct findings *out)
         explain_chunks(call, &shape, out);
     else if (layout != H5D_VIRTUAL)
         explain_unchunked(call, &shape, layout, out);
+    finding_numbers(out->first, "shape", shape.space.dimensions, shape.space.ndims);
+    finding_numbers(out->first, "limits", shape.limits, shape.space.ndims);
 }
 
 static void explain_resize(const struct call *call, struct findings *out)
@@ -126,19 +122,20 @@ static void explain_resize(const struct call *call, struct findings *out)
         i++;
     struct finding *finding = NULL;
     if (i < ndims)
-        finding = failure_finding(out, CHECK_INVALID_SHAPE, call,
+        finding = failure_finding(out, CHECK_INVALID_SHAPE, "past-maximum", call,
                                   "dimension %u cannot grow to %" PRIu64
                                   ", since its maximum is %" PRIu64,
                                   i, wanted[i], shape.limits[i]);
     else if (failure_mentions(call->failure, " storage") &&
              failure_mentions(call->failure, "dataset has"))
-        finding = failure_finding(out, CHECK_INVALID_SHAPE, call,
+        finding = failure_finding(out, CHECK_INVALID_SHAPE, "resize-without-chunks", call,
                                   "only a chunked dataset can change its shape");
     finding_note(finding, "it is %s and at most %s; the call asked for %s",
                  space_shape(&shape.space).text, words_shape(ndims, shape.limits).text,
                  words_shape(ndims, wanted).text);
-    finding_help(finding, "create it with chunks and a larger maximum, such as H5S_UNLIMITED "
-                          "(maxshape None in h5py)");
+    finding_fix(finding, FIX_MAKE_EXTENDIBLE);
+    finding_numbers(finding, "shape", wanted, ndims);
+    finding_numbers(finding, "limits", shape.limits, ndims);
 }
 
 static bool check_shape(const struct call *call, struct findings *out)

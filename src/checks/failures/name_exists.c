@@ -74,14 +74,14 @@ static bool check_name_exists(const struct call *call, struct findings *out)
         name_describe(&what, &call->at);
     struct finding *finding =
         call->operation == OPERATION_ATTRIBUTE_RENAME
-            ? failure_finding(out, CHECK_NAME_EXISTS, call, "there already is an attribute %s",
-                              call->text)
-            : failure_finding(out, CHECK_NAME_EXISTS, call, "it already exists%s%s",
-                              what.length ? ", as " : "", text_string(&what));
+            ? failure_finding(out, CHECK_NAME_EXISTS, "attribute-exists", call,
+                              "there already is an attribute %s", call->text)
+            : failure_finding(out, CHECK_NAME_EXISTS, "object-exists", call,
+                              "it already exists%s%s", what.length ? ", as " : "",
+                              text_string(&what));
     if (call_is(call, DOES_CREATE))
         note_site(finding, "this run created it at", origin_of_creation(call));
-    finding_help(finding, "open it, choose another name, or delete it first with %s",
-                 on_attribute ? "H5Adelete" : "H5Ldelete");
+    finding_fix(finding, on_attribute ? FIX_DELETE_ATTRIBUTE : FIX_DELETE_LINK);
     text_free(&what);
     return true;
 }

@@ -23,12 +23,13 @@ static void explain_absent(const struct call *call, const struct target *parent,
                            const char *name, bool attributes, bool is_source, struct findings *out)
 {
     struct listing listing = {.wanted = name};
-    struct finding *finding = failure_finding(out, CHECK_NAME_NOT_FOUND, call, "%s has no %s %s",
-                                              owner, attributes ? "attribute" : "member", name);
+    struct finding *finding =
+        failure_finding(out, CHECK_NAME_NOT_FOUND, attributes ? "no-attribute" : "no-member", call,
+                        "%s has no %s %s", owner, attributes ? "attribute" : "member", name);
 
     names_list(parent, attributes, &listing);
     if (is_creating(call) && !attributes && !is_source)
-        finding_help(finding, "create the group first, or use H5Pset_create_intermediate_group");
+        finding_fix(finding, FIX_CREATE_GROUP);
     listing_note(finding, &listing, owner, attributes ? "attributes" : "members");
     listing_free(&listing);
 }
@@ -39,8 +40,8 @@ static void explain_dangling(const struct call *call, const char *path,
     struct text places = {0};
 
     if (!link->file) {
-        failure_finding(out, CHECK_NAME_NOT_FOUND, call, "%s is a soft link to %s, which %s", path,
-                        link->target,
+        failure_finding(out, CHECK_NAME_NOT_FOUND, "soft-link", call,
+                        "%s is a soft link to %s, which %s", path, link->target,
                         failure_mentions(call->failure, "too many links") ? "leads in a circle"
                                                                           : "does not exist");
         return;
@@ -48,16 +49,17 @@ static void explain_dangling(const struct call *call, const char *path,
     bool found = file_search(
         &(struct file_search){link->file, "HDF5_EXT_PREFIX", NULL, handle_file_path(call->handle)},
         &places);
-    struct finding *finding = failure_finding(
-        out, CHECK_NAME_NOT_FOUND, call, "%s is an external link to %s in %s, and that %s", path,
-        link->target, link->file, found ? "cannot be reached" : "file is missing");
+    struct finding *finding =
+        failure_finding(out, CHECK_NAME_NOT_FOUND, "external-link", call,
+                        "%s is an external link to %s in %s, and that %s", path, link->target,
+                        link->file, found ? "cannot be reached" : "file is missing");
     if (found) {
         finding_note(finding, "%s exists, but HDF5 says: %s", text_string(&places),
                      call->failure->frames[0]);
     } else {
         finding_note(finding, "it was sought as %s, and under any H5Pset_elink_prefix",
                      text_string(&places));
-        finding_help(finding, "put the file there, or name its folder in HDF5_EXT_PREFIX");
+        finding_fix(finding, FIX_PROVIDE_EXTERNAL_FILE);
     }
     text_free(&places);
 }
@@ -89,8 +91,8 @@ static bool explain_component(const struct call *call, const struct target *star
     else if (link.state == LINK_DANGLING)
         explain_dangling(call, text_string(&shown), &link, out);
     else
-        failure_finding(out, CHECK_NAME_NOT_FOUND, call, "%s is not a group, so it has no members",
-                        text_string(&shown));
+        failure_finding(out, CHECK_NAME_NOT_FOUND, "not-a-group", call,
+                        "%s is not a group, so it has no members", text_string(&shown));
     text_free(&parent);
     text_free(&shown);
     return true;
@@ -134,7 +136,7 @@ static bool check_name_found(const struct call *call, struct findings *out)
     if (!frame || !call->handle || !(call->at.path || call->attribute || call->source.path))
         return false;
     if (!names_may_look(call))
-        return failure_finding(out, CHECK_NAME_NOT_FOUND, call, "%s", frame);
+        return failure_finding(out, CHECK_NAME_NOT_FOUND, "unexplained", call, "%s", frame);
     if (explain_path(call, &call->source, false, out) ||
         explain_path(call, &call->at, is_creating(call), out))
         return true;

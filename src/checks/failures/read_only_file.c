@@ -18,9 +18,9 @@ static bool check_read_only(const struct call *call, struct findings *out)
         !(call_is(call, DOES_MODIFY) || failure_mentions(call->failure, "write intent")))
         return false;
     struct finding *finding =
-        failure_finding(out, CHECK_READ_ONLY_FILE, call, "the file is open read-only");
+        failure_finding(out, CHECK_READ_ONLY_FILE, "read-only", call, "the file is open read-only");
     note_site(finding, "it was opened with H5F_ACC_RDONLY (mode \"r\") at", file->opened_at);
-    finding_help(finding, "open it with H5F_ACC_RDWR (mode \"r+\" or \"a\")");
+    finding_fix(finding, FIX_OPEN_FOR_WRITING);
     return true;
 }
 

@@ -124,13 +124,13 @@ static bool check_storage_full(const struct call *call, struct findings *out)
     const char *cause = error == ENOSPC   ? "the disk is full (ENOSPC)"
                         : error == EDQUOT ? "the disk quota is used up (EDQUOT)"
                                           : "the file may not grow (EFBIG)";
-    struct finding *finding = failure_finding(out, CHECK_STORAGE_FULL, call, "%s", cause);
+    struct finding *finding =
+        failure_finding(out, CHECK_STORAGE_FULL, "no-room", call, "%s", cause);
     finding_rate(finding, SEVERITY_ERROR);
     note_limit(finding, error, call_file(call));
     if (call->handle)
         note_losses(finding, call);
-    finding_help(finding, "make room and write the file again; check the results of H5Dclose, "
-                          "H5Fflush and H5Fclose too");
+    finding_fix(finding, FIX_MAKE_ROOM);
     return true;
 }
 

@@ -23,7 +23,7 @@ static void explain(const struct call *call, hid_t stored, struct findings *out)
 
     datatype_describe(&memory, call->type_id);
     datatype_describe(&file, stored);
-    struct finding *finding = failure_finding(out, CHECK_TYPE_MISMATCH, call,
+    struct finding *finding = failure_finding(out, CHECK_TYPE_MISMATCH, "no-conversion", call,
                                               "HDF5 cannot convert between the two types");
     finding_note(finding, "the stored type is %s", text_string(&file));
     finding_note(finding, "the memory type is %s", text_string(&memory));
@@ -31,8 +31,7 @@ static void explain(const struct call *call, hid_t stored, struct findings *out)
         finding_note(finding, "one is ASCII and the other UTF-8; H5Tset_cset must agree");
     if (strings && h5()->Tis_variable_str(stored) != h5()->Tis_variable_str(call->type_id))
         finding_note(finding, "HDF5 does not convert between fixed and variable-length strings");
-    finding_help(finding, "start from the stored type (%s), and convert in the program",
-                 call->at.type == H5I_ATTR ? "H5Aget_type" : "H5Dget_type");
+    finding_fix(finding, call->at.type == H5I_ATTR ? FIX_USE_ATTRIBUTE_TYPE : FIX_USE_DATASET_TYPE);
     text_free(&file);
     text_free(&memory);
 }

@@ -86,8 +86,8 @@ static void blame_lower_layer(struct finding *finding, const struct survivors *s
                           "library, a file driver or a profiler");
     note_descriptors(finding);
     note_remaining(finding, survivors->per_cycle);
-    finding_help(finding, "keep the file open, or update that layer (with Open MPI, try another "
-                          "MPI-IO through --mca io); raising ulimit -n only delays the failure");
+    finding_fix(finding, FIX_AVOID_LEAKING_LAYER);
+    finding_number(finding, "descriptors", survivors->count);
     text_free(&target);
 }
 
@@ -108,9 +108,8 @@ static void blame_ids(struct finding *finding)
     handle_groups_note(&groups, finding);
     note_descriptors(finding);
     note_remaining(finding, 1);
-    finding_help(
-        finding,
-        "close those ids when done with them, or raise ulimit -n if that many files must be open");
+    finding_fix(finding, FIX_CLOSE_IDS_OR_RAISE_LIMIT);
+    finding_number(finding, "files", open_file_count());
 }
 
 COLD static void check_surviving_descriptors(const struct call *call, struct findings *out)
@@ -122,7 +121,7 @@ COLD static void check_surviving_descriptors(const struct call *call, struct fin
         return;
     warned = record_generation;
     struct finding *finding =
-        finding_add(out, CHECK_DESCRIPTOR_LEAK,
+        finding_add(out, CHECK_DESCRIPTOR_LEAK, "lower-layer",
                     "descriptors survive each open and close of an HDF5 file, and will run out");
     blame_lower_layer(finding, &survivors);
     finding_about(finding, call_file(call), NULL);
@@ -165,7 +164,7 @@ ASIDE static void check_held_descriptors(const struct call *call, struct finding
     }
     warned = record_generation;
     struct finding *finding =
-        finding_add(out, CHECK_DESCRIPTOR_LEAK,
+        finding_add(out, CHECK_DESCRIPTOR_LEAK, "open-ids",
                     "open HDF5 files have nearly used up the process's descriptors");
     blame_ids(finding);
     finding_about(finding, call_file(call), NULL);
@@ -188,9 +187,9 @@ static bool check_descriptors_exhausted(const struct call *call, struct findings
         return false;
     struct survivors survivors = descriptors_surviving();
     bool by_ids = ids_explain(limit), by_layer = survivors.cycles >= CYCLES_TO_BE_SURE;
-    struct finding *finding =
-        failure_finding(out, by_ids || by_layer ? CHECK_DESCRIPTOR_LEAK : CHECK_FILE_OPEN_FAILED,
-                        call, "the process has no descriptor left (\"Too many open files\")");
+    struct finding *finding = failure_finding(
+        out, by_ids || by_layer ? CHECK_DESCRIPTOR_LEAK : CHECK_FILE_OPEN_FAILED,
+        "no-descriptor-left", call, "the process has no descriptor left (\"Too many open files\")");
     if ((by_ids || by_layer) && out->failure_shown)
         finding_rate(finding, SEVERITY_ERROR);
     if (by_ids) {
@@ -201,7 +200,7 @@ static bool check_descriptors_exhausted(const struct call *call, struct findings
         note_descriptors(finding);
         finding_note(finding,
                      "few of them belong to open HDF5 files; the rest are the program's own");
-        finding_help(finding, "close what the program no longer needs, or raise ulimit -n");
+        finding_fix(finding, FIX_CLOSE_DESCRIPTORS);
     }
     return true;
 }

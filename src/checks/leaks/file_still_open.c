@@ -61,15 +61,14 @@ static bool check_file_still_open(const struct call *call, struct findings *out)
         return false;
     struct finding *finding =
         call->at.object
-            ? failure_finding(out, CHECK_FILE_STILL_OPEN, call,
+            ? failure_finding(out, CHECK_FILE_STILL_OPEN, "close-degree", call,
                               "objects in it are still open, which its close degree forbids")
-            : failure_finding(out, CHECK_FILE_STILL_OPEN, call, "this process still has it open %s",
+            : failure_finding(out, CHECK_FILE_STILL_OPEN, "open-in-process", call,
+                              "this process still has it open %s",
                               search.found->writable ? "read-write" : "read-only");
     handle_groups_note(&groups, finding);
     finding_note(finding, "HDF5 says: %s", call->failure->frames[0]);
-    finding_help(
-        finding,
-        "close those ids first; H5Fclose alone leaves a file open while any of its objects is");
+    finding_fix(finding, FIX_CLOSE_IDS_FIRST);
     return true;
 }
 

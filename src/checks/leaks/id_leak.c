@@ -123,13 +123,14 @@ static void check_id_leaks(struct findings *out)
         if (count < (python_is_present() ? 1000 : 100))
             continue;
         struct finding *finding =
-            finding_add(out, CHECK_ID_LEAK, "%zu %s ids were still open when HDF5 shut down", count,
-                        kind->name);
+            finding_add(out, CHECK_ID_LEAK, kind->closer,
+                        "%zu %s ids were still open when HDF5 shut down", count, kind->name);
         size_t traced = note_sources(finding, kind->type, count);
         if (traced < count)
             finding_note(finding, "%zu came from calls that no connector sees, such as %s",
                          count - traced, kind->makers);
-        finding_help(finding, "call %s on each, also on those that queries return", kind->closer);
+        finding_fix(finding, FIX_CLOSE_IDS, kind->closer);
+        finding_number(finding, "ids", count);
     }
 }
 

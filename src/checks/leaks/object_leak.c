@@ -35,22 +35,21 @@ static void report(const struct handle_group *group, struct findings *out)
                                           [H5I_DATASET] = "H5Dclose",
                                           [H5I_ATTR] = "H5Aclose"};
     bool is_file = group->type == H5I_FILE, one = group->count == 1;
-    struct finding *finding =
-        finding_add(out, CHECK_OBJECT_LEAK, "%zu %s%s opened here %s never closed: %s",
-                    group->count, object_kind(group->type), plural(group->count),
-                    one ? "was" : "were", handle_group_names(group));
+    struct finding *finding = finding_add(out, CHECK_OBJECT_LEAK, "never-closed",
+                                          "%zu %s%s opened here %s never closed: %s", group->count,
+                                          object_kind(group->type), plural(group->count),
+                                          one ? "was" : "were", handle_group_names(group));
 
     if (!is_file)
         finding_note(finding, "%s %zu file%s open until HDF5 shut down: %s",
                      one ? "it kept" : "they kept", group->file_count, plural(group->file_count),
                      text_string(&group->files));
     if (group->site->in_python)
-        finding_help(finding,
-                     "close files with a `with` block, and drop references to their objects");
+        finding_fix(finding, FIX_USE_WITH_BLOCK);
     else
-        finding_help(finding, "call %s on each%s", closers[group->type],
-                     is_file ? "" : "; H5Fclose does not close a file's objects");
+        finding_fix(finding, is_file ? FIX_CLOSE_FILES : FIX_CLOSE_OBJECTS, closers[group->type]);
     handle_group_locate(group, finding);
+    finding_number(finding, "ids", group->count);
 }
 
 static void check_object_leaks(struct findings *out)

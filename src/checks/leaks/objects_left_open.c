@@ -14,12 +14,13 @@ void check_objects_left_open(uint64_t first_mark, uint64_t last_mark, struct fin
     struct entry *groups = handles_group(is_between, (uint64_t[]){first_mark, last_mark});
 
     for (const struct handle_group *group = (void *)groups; group; group = table_next(group)) {
-        struct finding *finding = finding_add(
-            out, CHECK_OBJECT_LEAK, "%zu %s%s opened here outlived the test: %s", group->count,
-            object_kind(group->type), plural(group->count), handle_group_names(group));
-        finding_help(finding, "close files with a `with` block; what several tests share belongs "
-                              "in a fixture of wider scope");
+        struct finding *finding =
+            finding_add(out, CHECK_OBJECT_LEAK, "outlived-test",
+                        "%zu %s%s opened here outlived the test: %s", group->count,
+                        object_kind(group->type), plural(group->count), handle_group_names(group));
+        finding_fix(finding, FIX_USE_WITH_BLOCK_OR_FIXTURE);
         handle_group_locate(group, finding);
+        finding_number(finding, "ids", group->count);
     }
     handle_groups_free(&groups);
 }

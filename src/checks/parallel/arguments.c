@@ -220,3 +220,11 @@ uint64_t arguments_describe(struct text *out, const struct call *call)
         text_format(out, "%" PRId64, call->number);
     return hash_mix(details, hash_properties(call->creation));
 }
+
+bool arguments_use_stand_in(const struct call *call)
+{
+    if (!call->source.object)
+        return false;
+    struct handle *source = handle_of(call->source.object, call->source.type);
+    return source && !handle_has_path(source, call->source.path);
+}

@@ -16,7 +16,7 @@ static struct {
 } next_transfer;
 
 static struct {
-    struct text object, arguments;
+    struct text object, owner, attribute, arguments;
     const char *api, *file;
     struct site *site;
     uint64_t serial;
@@ -40,6 +40,8 @@ static struct step described(struct step step)
 {
     step.api = current.api;
     step.object = text_string(&current.object);
+    step.owner = text_string(&current.owner);
+    step.attribute = text_string(&current.attribute);
     step.arguments = text_string(&current.arguments);
     step.site = current.site;
     return step;
@@ -65,6 +67,8 @@ static void enter(struct call *call, struct stream *stream, struct step hashes)
 static void clear_texts(void)
 {
     text_clear(&current.object);
+    text_clear(&current.owner);
+    text_clear(&current.attribute);
     text_clear(&current.arguments);
 }
 
@@ -104,7 +108,7 @@ ASIDE static void begin_open(struct call *call)
         uint64_t details = arguments_describe(&current.arguments, call);
         shared_files++;
         uint64_t signature = hash_string(hash_mix(kind, details), text_string(&current.arguments));
-        enter(call, stream, (struct step){kind, signature, signature});
+        enter(call, stream, (struct step){kind, signature, signature, ROLE_OTHER});
     }
     text_free(&path);
     ranks_free(&members);
@@ -122,7 +126,7 @@ ASIDE static void begin_close(struct call *call, struct stream *stream)
         text_add(&current.arguments, "by HDF5 itself, in MPI_Finalize or at exit");
     else if (string_compare(call_api(call), "H5Fclose") != 0)
         text_add(&current.arguments, "which closes the file");
-    enter(call, stream, (struct step){kind, kind, kind});
+    enter(call, stream, (struct step){kind, kind, kind, ROLE_CLOSE});
 }
 
 /* HDF5 lets a rank set the extent that a dataset already has on its own. */
@@ -157,23 +161,29 @@ ASIDE static void begin_change(struct call *call, struct stream *stream)
     if (is_anonymous) {
         label_next_anonymous(&current.object, call->handle->file->file,
                              operations[call->operation].opens);
+        text_add(&current.owner, text_string(&current.object));
     } else if (!on_file) {
+        char buffer[LONGEST_ATTRIBUTE];
+        const char *attribute = call_attribute_name(call, buffer);
+        text_add(&current.attribute, attribute ? attribute : "");
         call_attribute(&current.object, call);
         target = hash_target(hash_string(target, text_string(&current.object)), &call->at);
-        call_object(&current.object, call);
+        call_object(&current.owner, call);
+        text_add(&current.object, text_string(&current.owner));
     }
     uint64_t details = arguments_describe(&current.arguments, call);
-    /* Labels are numbered by this process alone, and a value's digest says more than its words. */
+    /* A stand-in for a missing name is this process's own, so ranks cannot be compared by it. A
+     * value's digest says more than its words. */
     const char *words = text_string(&current.arguments);
-    bool words_count = call->operation != OPERATION_ATTRIBUTE_WRITE && !strstr(words, LABEL_START);
-    const char *object = text_string(&current.object);
-    uint64_t kind =
-        hash_path(call->operation,
-                  strstr(object, LABEL_START) || strstr(object, ADDRESS_LABEL_START) ? "" : object);
+    bool writes_attribute = call->operation == OPERATION_ATTRIBUTE_WRITE;
+    bool words_count = !writes_attribute && !arguments_use_stand_in(call);
+    bool is_named = !is_anonymous && !on_file && handle_has_path(call->handle, call->at.path);
+    uint64_t kind = hash_path(call->operation, is_named ? text_string(&current.object) : "");
     words = words_count ? words : "";
     enter(call, stream,
           (struct step){kind, hash_path(hash_mix(kind, details), words),
-                        hash_path(hash_mix(target, details), words)});
+                        hash_path(hash_mix(target, details), words),
+                        writes_attribute ? ROLE_ATTRIBUTE_WRITE : ROLE_OTHER});
 }
 
 static struct stream **stream_slot(const struct handle *handle)
@@ -188,10 +198,11 @@ ASIDE static void begin_transfer(struct call *call, struct stream *stream)
 
     clear_texts();
     text_add(&current.object, handle_name(call->handle));
+    text_add(&current.owner, text_string(&current.object));
     text_add(&current.arguments, "collective");
     if (others)
         text_format(&current.arguments, ", with %zu more dataset%s", others, plural(others));
-    enter(call, stream, (struct step){kind, kind, kind});
+    enter(call, stream, (struct step){kind, kind, kind, ROLE_TRANSFER});
 }
 
 static enum verdict add_dataset(struct transfer *transfer, struct findings *out)

@@ -22,19 +22,17 @@ enum {
 
 /* Indexed by the cause's bit. */
 static const struct {
-    const char *why, *fix;
+    const char *why;
+    enum fix fix;
 } explanations[] = {
-    {"it asked for independent I/O", "use the same transfer mode on every rank"},
-    {"the values have to be converted", "use the dataset's type in memory"},
-    {"the transfer list has a data transform", "apply the transform in the program"},
-    {"HDF5_MPI_OPT_TYPES is 0 in its environment", "unset HDF5_MPI_OPT_TYPES"},
-    {"one of its dataspaces is neither simple nor scalar",
-     "pass a simple dataspace with H5Sselect_none, not a null one"},
-    {"the dataset is compact, virtual or in external storage",
-     "give the dataset a contiguous or chunked layout inside the file"},
-    {"this HDF5 was built without parallel writes to filtered datasets",
-     "drop the filters, or use an HDF5 built against MPI-3"},
-    {"HDF5 met an error while checking whether collective I/O was possible", NULL},
+    {"it asked for independent I/O", FIX_SAME_TRANSFER_MODE},
+    {"the values have to be converted", FIX_AVOID_CONVERSION},
+    {"the transfer list has a data transform", FIX_AVOID_TRANSFORM},
+    {"HDF5_MPI_OPT_TYPES is 0 in its environment", FIX_UNSET_OPT_TYPES},
+    {"one of its dataspaces is neither simple nor scalar", FIX_AVOID_NULL_SPACE},
+    {"the dataset is compact, virtual or in external storage", FIX_CHANGE_LAYOUT},
+    {"this HDF5 was built without parallel writes to filtered datasets", FIX_DROP_FILTERS},
+    {"HDF5 met an error while checking whether collective I/O was possible", FIX_NONE},
 };
 
 /* By the collective call under way, in all of its datasets. */
@@ -52,8 +50,7 @@ static void note_conversion(struct finding *finding, const struct transfer *tran
     text_free(&types);
 }
 
-static void note_selection_io(struct finding *finding, const struct transfer *transfer,
-                              struct text *fixes)
+static void note_selection_io(struct finding *finding, const struct transfer *transfer)
 {
     struct text why = {0};
     uint32_t cause = (uint32_t)transfer->mode.selection_cause;
@@ -62,16 +59,15 @@ static void note_selection_io(struct finding *finding, const struct transfer *tr
     finding_note(finding, "that stays collective only with selection I/O, which was off: %s",
                  text_string(&why));
     if (cause & BUFFER_TOO_SMALL)
-        text_format(fixes, "; or raise H5Pset_buffer to %" PRIu64 " bytes", converted_bytes);
+        finding_fix_or(finding, FIX_ENLARGE_CONVERSION_BUFFER, words_number(converted_bytes).text);
     else if (cause & SWITCHED_OFF)
-        text_add(fixes, "; or leave selection I/O on");
+        finding_fix_or(finding, FIX_KEEP_SELECTION_IO);
     text_free(&why);
 }
 
 COLD static void check_collective_fallback(const struct transfer *transfer, struct findings *out)
 {
     uint32_t cause = transfer->mode.local_cause;
-    struct text fixes = {0};
 
     /* HDF5 gives one cause for all datasets of a _multi call. */
     if (dataset_has_type(transfer->handle->object, transfer->memory_type) && converted_bytes &&
@@ -81,7 +77,7 @@ COLD static void check_collective_fallback(const struct transfer *transfer, stru
     if (!space_elements(&transfer->stored))
         return;
     struct finding *finding =
-        transfer_finding(out, CHECK_COLLECTIVE_FELL_BACK, transfer,
+        transfer_finding(out, CHECK_COLLECTIVE_FELL_BACK, "independent", transfer,
                          "on @ asked for collective I/O but ran independently");
 
     for (unsigned bit = 0; bit < LENGTH(explanations); bit++) {
@@ -91,22 +87,17 @@ COLD static void check_collective_fallback(const struct transfer *transfer, stru
                      collective_causes[bit].name);
         if (1U << bit == CAUSE_CONVERSION)
             note_conversion(finding, transfer);
-        if (explanations[bit].fix) {
-            text_separate(&fixes, ", and ");
-            text_add(&fixes, explanations[bit].fix);
-        }
+        finding_fix_and(finding, explanations[bit].fix);
     }
     if (cause & CAUSE_NO_SELECTION_IO && transfer->mode.selection_cause > 0)
-        note_selection_io(finding, transfer, &fixes);
+        note_selection_io(finding, transfer);
     if (transfer->dataset->layout == H5D_COMPACT && transfer->direction == DIRECTION_WRITE)
         finding_note(finding,
                      "each rank has its own copy of a compact dataset, and the file gets one "
                      "of them: unless all ranks write the same values, data are lost");
-    if (fixes.length)
-        finding_help(finding, "%s", fixes.data);
+    finding_number(finding, "cause", cause);
     if (transfer->handle->file->rank_count == 1)
         finding_rate(finding, SEVERITY_ADVICE);
-    text_free(&fixes);
 }
 
 static enum verdict count_conversion(struct transfer *transfer, struct findings *out)

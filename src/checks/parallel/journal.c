@@ -6,7 +6,8 @@
 enum {
     LARGE_JOB = 256,
     FILES_IN_DETAIL = 64,
-    RECENT_TEXT = 160
+    RECENT_TEXT = 160,
+    RECENT_API = 32
 };
 
 struct group {
@@ -28,7 +29,7 @@ enum memory_kind {
 static struct entry *groups, *streams;
 
 static struct {
-    position counters[RECENT_CALLS], texts[RECENT_CALLS];
+    position counters[RECENT_CALLS], texts[RECENT_CALLS], roles[RECENT_CALLS], apis[RECENT_CALLS];
     unsigned next;
 } ring;
 
@@ -143,6 +144,10 @@ static void write_step(struct stream *stream, const struct step *step, uint64_t 
     line_number(line, "site", site);
     line_string(line, "call", text_string(&call));
     line_string(line, "object", step->object[0] ? step->object : NULL);
+    line_number(line, "role", step->role);
+    line_string(line, "api", step->api);
+    line_string(line, "owner", step->owner[0] ? step->owner : NULL);
+    line_string(line, "attribute", step->attribute[0] ? step->attribute : NULL);
     record_commit(0);
     text_free(&call);
     set_counter(stream, STREAM_STEPS, stream->counters[STREAM_STEPS] + 1);
@@ -214,14 +219,20 @@ static void add_to_ring(const struct stream *stream, const struct step *step)
         struct text *line = record_line("recent");
         size_t first = line_counters(line, "slot", NULL, RECENT_COUNTERS);
         size_t text = line_room(line, "call", RECENT_TEXT);
+        size_t role = line_counters(line, "role", NULL, 1);
+        size_t api = line_room(line, "api", RECENT_API);
         ring.counters[slot] = record_commit(first);
         ring.texts[slot] = position_past(ring.counters[slot], text - first);
+        ring.roles[slot] = position_past(ring.counters[slot], role - first);
+        ring.apis[slot] = position_past(ring.counters[slot], api - first);
     }
     /* A reader ignores the slot while it belongs to no stream. */
     record_count(ring.counters[slot], RECENT_STREAM, 0);
     text_clear(&call);
     step_format(&call, step);
     record_text(ring.texts[slot], RECENT_TEXT, text_string(&call));
+    record_text(ring.apis[slot], RECENT_API, step->api);
+    record_count(ring.roles[slot], 0, step->role);
     for (size_t i = RECENT_COUNTERS; i-- > 0;)
         record_count(ring.counters[slot], i, counters[i]);
 }

@@ -26,7 +26,10 @@ struct step {
     uint64_t kind;       /* the operation and its object */
     uint64_t signature;  /* those, and all that must agree between ranks */
     uint64_t by_address; /* the signature again, whichever link the object was opened through */
+    enum call_role role;
     const char *api, *object, *arguments;
+    const char *owner,
+        *attribute; /* the parts of `object`: a path in the file, and a name; or empty */
     struct site *site;
 };
 

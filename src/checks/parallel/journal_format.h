@@ -16,6 +16,15 @@ enum {
     STREAM_COUNTERS
 };
 
+/* What sort of call a `step` or `recent` line stands for. Records hold these numbers. */
+enum call_role {
+    ROLE_NOT_RECORDED,
+    ROLE_OTHER,
+    ROLE_CLOSE, /* the close that closes the file, whichever object's it is */
+    ROLE_ATTRIBUTE_WRITE,
+    ROLE_TRANSFER
+};
+
 /* The counters of a `recent` line, one of a ring that follows the calls past the horizon. */
 enum {
     RECENT_STREAM,

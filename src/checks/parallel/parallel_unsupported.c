@@ -25,31 +25,27 @@ static bool check_parallel_support(const struct call *call, struct findings *out
     if (!file || !file->uses_mpi || !file->writable || transfer->direction != DIRECTION_WRITE)
         return false;
     if (type_is_variable(transfer->memory_type)) {
-        finding = transfer_finding(out, CHECK_PARALLEL_UNSUPPORTED, transfer,
+        finding = transfer_finding(out, CHECK_PARALLEL_UNSUPPORTED, "variable-length", transfer,
                                    "cannot write variable-length data to @ through MPI-IO");
         finding_note(finding, "HDF5 supports neither variable-length strings and sequences nor "
                               "references to regions here, even from one rank");
-        finding_help(finding, "use fixed-length strings or arrays, or write this dataset from one "
-                              "rank after reopening the file without MPI-IO");
+        finding_fix(finding, FIX_USE_FIXED_LENGTH);
         return true;
     }
     if (!transfer->dataset->filtered ||
         !failure_mentions(transfer->call->failure, "independent write"))
         return false;
     filters_describe(&filters, dataset_creation_list(transfer->handle->object));
-    finding = transfer_finding(out, CHECK_PARALLEL_UNSUPPORTED, transfer,
+    finding = transfer_finding(out, CHECK_PARALLEL_UNSUPPORTED, "independent-filtered", transfer,
                                "cannot write the filtered dataset @ independently");
     finding_note(finding, "it uses %s, so parallel writes must be collective",
                  text_string(&filters));
     if (transfer->collective) {
         finding_note(finding, "the call asked for collective I/O, but some rank fell back, for a "
                               "type conversion or a data transform");
-        finding_help(finding, "use the dataset's type in memory and no transform, on every rank");
+        finding_fix(finding, FIX_AVOID_CONVERSION_AND_TRANSFORM);
     } else {
-        finding_help(
-            finding,
-            "have every rank make the call, with H5Pset_dxpl_mpio(dxpl, H5FD_MPIO_COLLECTIVE) or "
-            "h5py's `with dataset.collective:`; or drop the filters");
+        finding_fix(finding, FIX_WRITE_COLLECTIVELY);
     }
     text_free(&filters);
     return true;

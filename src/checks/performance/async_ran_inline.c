@@ -16,12 +16,12 @@ static void check_async_inline(const struct transfer *transfer, struct findings 
     if (transfer->path != PATH_ASYNC_INLINE || !transfer->call->request ||
         finding_repeats(out, transfer_cause(transfer, CHECK_ASYNC_RAN_INLINE)))
         return;
-    struct finding *finding = transfer_finding(out, CHECK_ASYNC_RAN_INLINE, transfer,
+    struct finding *finding = transfer_finding(out, CHECK_ASYNC_RAN_INLINE, "inline", transfer,
                                                "on @ ran to its end before returning");
     finding_note(finding,
                  "the native connector has no asynchronous I/O, so nothing overlapped with "
                  "the program's own work");
-    finding_help(finding, "stack an asynchronous connector above h5san, or use the plain call");
+    finding_fix(finding, FIX_STACK_ASYNC_CONNECTOR);
 }
 
 const struct checker async_ran_inline_checker = {.transfers = TRANSFER_ASYNCHRONOUS,

@@ -34,8 +34,7 @@ enum {
 };
 
 enum {
-    TINY_CHUNK = 256,     /* bytes; an index entry takes 30 to 100 */
-    TIMELINE_BUCKETS = 64 /* for each direction, after the buckets' width in nanoseconds */
+    TINY_CHUNK = 256 /* bytes; an index entry takes 30 to 100 */
 };
 
 #endif

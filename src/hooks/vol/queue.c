@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/table.h"
+#include "model/message.h"
 
 /* A block that probes a million names must not fill the memory; errors always have room. */
 enum {
@@ -22,16 +23,7 @@ static void describe(struct text *out, const struct finding *finding, const char
     const struct location *location = location_or_nowhere(finding->location);
     struct json json = {out, .depth = 3};
 
-    json_string(&json, "check", check_name(finding->check));
-    json_string(&json, "severity", severity_name(finding->severity));
-    json_string(&json, "message", finding->message);
-    json_open(&json, "notes", '[');
-    for (size_t i = 0; i < finding->note_count; i++)
-        json_string(&json, NULL, finding->notes[i]);
-    json_close(&json, ']');
-    json_string(&json, "help", finding->help);
-    json_string(&json, "file", finding->file);
-    json_string(&json, "object", finding->object);
+    finding_json(&json, finding);
     json_string(&json, "source_file", location->file);
     if (location->file)
         json_number(&json, "line", location->line);

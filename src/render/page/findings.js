@@ -1,4 +1,4 @@
-// The findings, and the two kinds of picture that they carry (see docs/formats.md).
+// The findings, and the two kinds of picture that they carry.
 
 // Where a dimension's extent and selection lie on `length` pixels. Each stretch between two of
 // their edges gets a least width, so that one element past a million can be seen.
@@ -14,10 +14,10 @@ function spans({ size, low, high }, origin, length) {
   return { extent, selected, inside };
 }
 
-function selectionPicture(picture) {
-  if (!/^\d+:-?\d+:-?\d+(,\d+:-?\d+:-?\d+)*$/.test(picture)) return null;
-  const all = picture.split(",").map((part, index) => {
-    const [size, low, high] = part.split(":").map(BigInt);
+function selectionPicture(selection) {
+  const all = selection.map((side, index) => {
+    const size = BigInt(side.size);
+    const [low, high] = [side.low, side.high].map((bound) => BigInt.asIntN(64, BigInt(bound)));
     return { index, size, low, high, fits: low >= 0n && low <= high && high < size };
   });
   const shown = [...all].sort((a, b) => a.fits - b.fits).slice(0, 2)
@@ -42,12 +42,7 @@ function selectionPicture(picture) {
       remark("Bounding box; thin parts are widened.")));
 }
 
-function sidesPicture(picture) {
-  const [shared, ...lines] = picture.split("\n");
-  const groups = lines.map((line) => line.split("\t"))
-    .map(([size, ranks, call, now]) => ({ size: Number(size), ranks, call, now }));
-  const sides = groups.filter((group) => group.ranks);
-  const rest = groups.find((group) => !group.ranks);
+function sidesPicture({ shared, groups: sides, hidden }) {
   if (!sides.length) return null;
   const largest = sides.reduce((a, b) => (b.size > a.size ? b : a));
   const row = (title, cells) => element("tr", {}, element("th", { scope: "row" }, title), cells);
@@ -58,18 +53,17 @@ function sidesPicture(picture) {
       row("then", sides.map((side) =>
         element("td", { class: side.call === largest.call ? "" : "odd" }, side.call))),
       row("now", sides.map((side) => element("td", {}, side.now)))),
-    rest && remark(`and ${counted(rest.size, "more rank")} in other groups`));
+    hidden > 0 && remark(`and ${counted(hidden, "more rank")} in other groups`));
 }
 
 function findingCard(finding) {
-  const { location, picture } = finding;
-  const diverged = finding.check === "collective-mismatch";
+  const { location, selection } = finding;
   const where = [
     place(location) + (location?.file && location.function ? ` in ${location.function}` : ""),
     finding.ranks,
     finding.count > 1 && counted(finding.count, "time"),
   ];
-  const sides = picture && diverged && sidesPicture(picture);
+  const sides = finding.sides && sidesPicture(finding.sides);
   const notes = element("ul", {}, finding.notes.map((note) => element("li", {}, note)));
   return element("article", { class: `card finding ${finding.severity}` },
     element("div", { class: "line" },
@@ -85,7 +79,7 @@ function findingCard(finding) {
         sides ? element("details", {}, element("summary", { class: "soft" }, "Notes"), notes)
               : notes,
         finding.help && element("p", { class: "help" }, element("b", {}, "Help: "), finding.help)),
-      picture && !diverged && selectionPicture(picture)));
+      selection && selectionPicture(selection)));
 }
 
 function findingsSection(report) {

@@ -1,9 +1,9 @@
 // Reads the report and puts the page together.
 
-// As in the text report, characters that would hide or reorder text show as their bytes. The two
-// members excepted have been through that already, and their tabs and newlines are structure.
+// As in the text report, characters that would hide or reorder text show as their bytes. The
+// remarks have been through that already, and their newlines are structure.
 function visible(key, value) {
-  if (typeof value !== "string" || key === "picture" || key === "remarks") return value;
+  if (typeof value !== "string" || key === "remarks") return value;
   return value.replace(/[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (character) =>
     Array.from(new TextEncoder().encode(character),
       (byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join(""));

@@ -33,12 +33,10 @@ static void submit(struct report *report, struct finding *finding, const struct 
     if (process) {
         finding_about(finding, process->file, process->object);
         finding_locate(finding, process->location);
+        if (process->signal)
+            finding_number(finding, "signal", (uint64_t)process->signal);
     }
-    finding_help(finding, "%sa debugger or valgrind shows the faulting access",
-                 process && process->object
-                     ? "check that the buffer is alive and holds the memory selection in the "
-                       "memory type, and that a read may write to it; "
-                     : "");
+    finding_fix(finding, process && process->object ? FIX_CHECK_BUFFER : FIX_USE_DEBUGGER);
     report_add(report, finding, ranks);
 }
 
@@ -59,10 +57,10 @@ static void blame(struct report *report, const struct process *process)
     text_add(&how, " ");
     add_call(&how, process);
     ranks_add(&ranks, process->rank);
-    submit(
-        report,
-        finding_add(&list, CHECK_CRASHED_IN_CALL, "the process crashed with %s", text_string(&how)),
-        process, &ranks);
+    submit(report,
+           finding_add(&list, CHECK_CRASHED_IN_CALL, "crashed", "the process crashed with %s",
+                       text_string(&how)),
+           process, &ranks);
     ranks_free(&ranks);
     text_free(&how);
 }
@@ -136,7 +134,8 @@ static void list_suspects(struct report *report, struct launch launch, int fault
                                         : "one of these ranks died first, perhaps ");
     add_call(&words, example && one_place ? example : &(struct process){0});
     struct finding *finding =
-        example ? must(finding_add(&list, CHECK_CRASHED_IN_CALL, "%s", text_string(&words))) : NULL;
+        example ? must(finding_add(&list, CHECK_CRASHED_IN_CALL, "died", "%s", text_string(&words)))
+                : NULL;
     rank_groups_note(&places, finding, count > 1 ? RANK_GROUPS_SHOWN : 0);
     note_evidence(finding, fault);
     if (in_call < count)

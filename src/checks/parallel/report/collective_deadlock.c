@@ -26,7 +26,7 @@ static void explain_deadlock(struct report *report, const struct process *a,
     struct entry *sides = NULL;
     struct text call = {0};
     struct finding *finding = must(
-        finding_add(&list, CHECK_COLLECTIVE_MISMATCH,
+        finding_add(&list, CHECK_COLLECTIVE_MISMATCH, "crossed-files",
                     "ranks wait for each other in collective calls on different files, %s and %s",
                     of_a->file, of_b->file));
 
@@ -40,18 +40,17 @@ static void explain_deadlock(struct report *report, const struct process *a,
         text_format(&call, "a collective call on %s", stream->file);
         rank_groups_add_side(&sides, process, text_string(&call));
     }
-    rank_groups_draw(&sides, finding, "");
+
     finding_note(finding,
                  "rank %d is in a call on %s that rank %d has not made, and rank %d in one on %s "
                  "that rank %d has not made",
                  a->rank, of_a->file, b->rank, b->rank, of_b->file, a->rank);
     rank_groups_note_whereabouts(report, &ranks, a->launch, finding);
-    finding_help(finding, "open, transfer, flush and close in the same order on every rank; an id "
-                          "left open on one rank keeps its H5Fclose from closing the file");
+    finding_fix(finding, FIX_SAME_ORDER_OF_FILES);
     finding_about(finding, of_a->file, a->object);
     finding_locate(finding, a->location);
     report->ranks_diverged = true;
-    report_add(report, finding, &ranks);
+    rank_groups_draw(&sides, report, report_add(report, finding, &ranks), "");
     text_free(&call);
     ranks_free(&ranks);
 }

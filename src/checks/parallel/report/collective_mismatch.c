@@ -142,11 +142,8 @@ static void describe_call(struct text *out, const struct past_call *call)
         text_add(out, "a call of which the record keeps no detail");
         return;
     }
-    const char *arguments =
-        call->arguments_lost && call->object ? strstr(call->text, call->object) : NULL;
-    if (arguments)
-        text_format(out, "%.*s%s (its arguments were not kept)", (int)(arguments - call->text),
-                    call->text, call->object);
+    if (call->arguments_lost && call->object)
+        text_format(out, "%s on %s (its arguments were not kept)", call->api, call->object);
     else
         text_add(out, call->text);
     if (call->location) {
@@ -170,33 +167,26 @@ static const struct past_call *call_of(const struct comparison *comparison,
 
 static bool is_close(const struct past_call *call)
 {
-    return call->text &&
-           (string_starts(call->text, "H5Fclose") || strstr(call->text, "(which closes the file)"));
+    return call->role == ROLE_CLOSE;
 }
 
 static void suggest(struct finding *finding, const struct parting *parting)
 {
     const struct past_call *a = &parting->calls[0], *b = &parting->calls[1];
-    bool same_call = a->text && b->text &&
-                     strncmp(a->text, b->text, strcspn(a->text, " ") + 1) == 0 &&
+    bool same_call = a->text && b->text && strcmp(a->api, b->api) == 0 &&
                      string_compare(a->object, b->object) == 0;
 
     if (same_call && strcmp(a->text, b->text) == 0 && !a->arguments_lost)
         finding_note(finding, "the calls differ in a detail not shown: a property, the type's "
                               "layout or a later value");
-    if (same_call && string_starts(a->text, "H5Awrite"))
-        finding_help(finding, "give every rank the same value, since only one is kept; values that "
-                              "differ by rank belong in a dataset");
+    if (same_call && a->role == ROLE_ATTRIBUTE_WRITE)
+        finding_fix(finding, FIX_SAME_ATTRIBUTE_VALUE);
     else if (same_call)
-        finding_help(finding, "pass the same arguments on every rank; a shape is that of the "
-                              "whole, not of the rank's part");
-    else if ((a->text && strstr(a->text, "(collective")) ||
-             (b->text && strstr(b->text, "(collective")))
-        finding_help(finding, "every rank must make a collective transfer, in collective mode; one "
-                              "without data selects nothing (H5Sselect_none)");
+        finding_fix(finding, FIX_SAME_ARGUMENTS);
+    else if (a->role == ROLE_TRANSFER || b->role == ROLE_TRANSFER)
+        finding_fix(finding, FIX_JOIN_COLLECTIVE_TRANSFER);
     else
-        finding_help(finding, "every rank that opened the file must make each call that creates or "
-                              "changes something in it, in the same order and with the same names");
+        finding_fix(finding, FIX_SAME_CALLS);
 }
 
 /* The finding points at the call that the others missed, or else at the one that fewest made. */
@@ -217,7 +207,7 @@ static bool explains_a_hang(const struct comparison *comparison)
     const struct member *waiting = NULL;
 
     for (int side = 0; side < 2; side++)
-        if (!calls[side].text || !string_starts(calls[side].text, "H5Awrite") ||
+        if (calls[side].role != ROLE_ATTRIBUTE_WRITE ||
             string_compare(calls[0].object, calls[1].object) != 0)
             return true;
     for (size_t i = 0; i < comparison->stream->member_count; i++) {
@@ -245,10 +235,12 @@ static struct finding *begin_finding(const struct comparison *comparison)
                 first->index + 1);
     if (first->index != first->last_index)
         text_format(&where, "..%" PRIu64, first->last_index + 1);
-    struct finding *finding =
-        must(finding_add(&list, CHECK_COLLECTIVE_MISMATCH, "the ranks of %s part ways %s",
-                         comparison->stream->file, text_string(&where)));
+    struct finding *finding = must(finding_add(&list, CHECK_COLLECTIVE_MISMATCH, "calls-differ",
+                                               "the ranks of %s part ways %s",
+                                               comparison->stream->file, text_string(&where)));
     text_free(&where);
+    finding_number(finding, "call", first->index + 1);
+    finding_number(finding, "last_call", first->last_index + 1);
     return finding;
 }
 
@@ -302,22 +294,18 @@ static struct report_finding *explain(const struct comparison *comparison)
     text_clear(&statement);
     if (comparison->first.shared.text)
         describe_call(&statement, &comparison->first.shared);
-    rank_groups_draw(&sides, finding, text_string(&statement));
+
     rank_groups_note(&groups, finding, RANK_GROUPS_SHOWN);
     note_context(finding, &comparison->first);
     suggest(finding, &comparison->first);
     rank_groups_note_whereabouts(report, &ranks, comparison->stream->launch, finding);
     const struct past_call *call = culprit(&comparison->first, counts[0], counts[1]);
-    const char *owner = call->object && string_starts(call->object, "attribute ")
-                            ? strstr(call->object, " of /")
-                            : NULL;
-    finding_about(finding, comparison->stream->file,
-                  owner                                            ? owner + strlen(" of ")
-                  : call->text && string_starts(call->text, "H5F") ? NULL
-                                                                   : call->object);
+    finding_about(finding, comparison->stream->file, call->owner);
+    finding_about_attribute(finding, call->attribute);
     finding_locate(finding, call->location);
     report->ranks_diverged |= explains_a_hang(comparison);
     struct report_finding *item = report_add(report, finding, &ranks);
+    rank_groups_draw(&sides, report, item, text_string(&statement));
     text_free(&statement);
     ranks_free(&ranks);
     return item;

@@ -21,6 +21,44 @@ static const char *named(struct reader *reader, const char *file, const char *st
     return kept;
 }
 
+/* Migration: old records have no `role`, and say these things only in words. Nothing else may take
+ * meaning from a call's text. */
+static void read_old_words(struct report *report, struct past_call *call)
+{
+    const char *text = call->text, *object = call->object;
+    const char *owner =
+        object && string_starts(object, "attribute ") ? strstr(object, " of /") : NULL;
+    char *api = must(strndup(text, strcspn(text, " ")));
+
+    call->api = report_string(report, api);
+    free(api);
+    call->owner = owner ? owner + strlen(" of ") : string_starts(text, "H5F") ? NULL : object;
+    if (string_starts(text, "H5Fclose") || strstr(text, "(which closes the file)"))
+        call->role = ROLE_CLOSE;
+    else if (string_starts(text, "H5Awrite"))
+        call->role = ROLE_ATTRIBUTE_WRITE;
+    else
+        call->role = strstr(text, "(collective") ? ROLE_TRANSFER : ROLE_OTHER;
+}
+
+/* What `step` and `recent` lines have in common. */
+static struct past_call call_from(struct reader *reader, const struct fields *fields,
+                                  const char *file)
+{
+    uint64_t role = field_number(fields, "role");
+    struct past_call call = {.text = named(reader, file, field_string(fields, "call")),
+                             .object = named(reader, file, field_string(fields, "object")),
+                             .role = role <= ROLE_TRANSFER ? (enum call_role)role : ROLE_OTHER,
+                             .api = named(reader, file, field_string(fields, "api")),
+                             .owner = named(reader, file, field_string(fields, "owner")),
+                             .attribute =
+                                 report_string(reader->report, field_string(fields, "attribute"))};
+
+    if (call.text && (call.role == ROLE_NOT_RECORDED || !call.api))
+        read_old_words(reader->report, &call);
+    return call;
+}
+
 static void load_step(struct history *history, struct reader *reader, const struct fields *fields,
                       const char *file)
 {
@@ -28,13 +66,11 @@ static void load_step(struct history *history, struct reader *reader, const stru
     uint64_t hashes[4];
 
     field_numbers(fields, "signature", hashes, LENGTH(hashes));
-    *step =
-        (struct past_step){field_number(fields, "index"),
-                           hashes[2],
-                           hashes[3],
-                           {hashes[0], hashes[1], named(reader, file, field_string(fields, "call")),
-                            named(reader, file, field_string(fields, "object")),
-                            reader_look_up(reader, fields, "site")->location}};
+    *step = (struct past_step){field_number(fields, "index"), hashes[2], hashes[3],
+                               call_from(reader, fields, file)};
+    step->call.signature = hashes[0];
+    step->call.kind = hashes[1];
+    step->call.location = reader_look_up(reader, fields, "site")->location;
 }
 
 static void load_recent(struct history *history, struct reader *reader, const struct fields *fields,
@@ -45,12 +81,12 @@ static void load_recent(struct history *history, struct reader *reader, const st
     field_numbers(fields, "slot", slot, RECENT_COUNTERS);
     if (slot[RECENT_STREAM] != stream_id || history->recent_count == RECENT_CALLS)
         return;
+    struct recent_call *recent = &history->recent[history->recent_count++];
+    *recent = (struct recent_call){slot[RECENT_INDEX], slot[RECENT_CHAIN],
+                                   call_from(reader, fields, file)};
+    recent->call.signature = slot[RECENT_SIGNATURE];
     /* The site may be defined further down, so its id waits in `kind`. */
-    history->recent[history->recent_count++] =
-        (struct recent_call){slot[RECENT_INDEX],
-                             slot[RECENT_CHAIN],
-                             {slot[RECENT_SIGNATURE], slot[RECENT_SITE],
-                              named(reader, file, field_string(fields, "call"))}};
+    recent->call.kind = slot[RECENT_SITE];
 }
 
 /* A record that is cut, full or still being written may lack its latest steps. */

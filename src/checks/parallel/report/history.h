@@ -11,6 +11,8 @@ struct past_call {
     const char *text, *object;
     struct location *location;
     bool arguments_lost;
+    enum call_role role;
+    const char *api, *owner, *attribute;
 };
 
 struct history {

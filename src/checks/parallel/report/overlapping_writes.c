@@ -191,7 +191,7 @@ static void add_finding(struct report *report, const struct search *search)
     const struct report_dataset *dataset = search->joint->dataset;
     struct findings list = {0};
     struct finding *finding =
-        must(finding_add(&list, CHECK_OVERLAPPING_WRITES,
+        must(finding_add(&list, CHECK_OVERLAPPING_WRITES, "overlap",
                          "ranks write the same elements of %s in %s in one collective call",
                          dataset->name, dataset->file));
 
@@ -208,8 +208,9 @@ static void add_finding(struct report *report, const struct search *search)
                  search->values_differ
                      ? "their values differ, and which ones the file keeps is undefined"
                      : "nothing orders them, so which rank's values the file keeps is undefined");
-    finding_help(finding, "give each rank its own elements: its offset is the sum of the lower "
-                          "ranks' counts (MPI_Exscan)");
+    finding_fix(finding, FIX_SEPARATE_SELECTIONS);
+    finding_numbers(finding, "index", search->earliest[0].element, search->joint->ndims);
+    finding_number(finding, "pairs", search->pairs);
     finding_rate(finding, search->values_differ ? SEVERITY_ERROR : SEVERITY_WARNING);
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, search->earliest[0].a->location);

@@ -116,6 +116,10 @@ void pattern_advise(struct report *report, const struct report_pattern *pattern,
 {
     finding_about(finding, pattern->file, pattern->dataset ? pattern->dataset->name : NULL);
     finding_locate(finding, pattern->location);
+    finding_numbers(finding, "shape", pattern->dimensions, pattern->ndims);
+    finding_numbers(finding, "chunk", pattern->chunk, pattern->chunk_bytes ? pattern->ndims : 0);
+    finding_number(finding, "calls", pattern->counters[PATTERN_CALLS]);
+    finding_number(finding, "nanoseconds", pattern->counters[PATTERN_NANOSECONDS]);
     report_add(report, finding, &pattern->ranks);
 }
 

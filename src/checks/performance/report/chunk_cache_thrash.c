@@ -53,7 +53,7 @@ void advise_on_chunk_cache(struct report *report, const struct report_pattern *p
     const char *verb = !pattern->dataset->filters             ? "read"
                        : pattern->direction == DIRECTION_READ ? "decompressed"
                                                               : "compressed";
-    struct finding *finding = finding_add(&list, CHECK_CHUNK_CACHE_THRASH,
+    struct finding *finding = finding_add(&list, CHECK_CHUNK_CACHE_THRASH, "reloaded",
                                           "the same chunks of %s in %s are %s again and again",
                                           pattern->dataset->name, pattern->file, verb);
     finding_note(finding,
@@ -68,11 +68,11 @@ void advise_on_chunk_cache(struct report *report, const struct report_pattern *p
                  words_shape(pattern->ndims, pattern->chunk).text,
                  words_bytes(pattern->chunk_bytes).text,
                  words_bytes(counters[PATTERN_CACHE_BYTES]).text);
-    finding_help(finding,
-                 "give it a cache of %s: H5Pset_chunk_cache(dapl, %" PRIu64 ", %" PRIu64
-                 ", 0.75), or rdcc_nbytes=%" PRIu64 ", rdcc_nslots=%" PRIu64
-                 " in h5py; or %s whole chunks, one after the other",
-                 words_bytes(needed).text, slots, needed, needed, slots,
-                 direction_names[pattern->direction]);
+    finding_fix(finding, FIX_ENLARGE_CHUNK_CACHE, words_bytes(needed).text,
+                words_number(slots).text, words_number(needed).text,
+                direction_names[pattern->direction]);
+    finding_number(finding, "reloads", reloads);
+    finding_number(finding, "cache_bytes", counters[PATTERN_CACHE_BYTES]);
+    finding_number(finding, "needed_bytes", needed);
     pattern_advise(report, pattern, finding);
 }

@@ -55,11 +55,10 @@ static void propose(struct finding *finding, const struct report_pattern *patter
         text_separate(&sides, "x");
         text_number(&sides, chunk[i]);
     }
-    finding_help(
-        finding,
-        "create it with chunks of %s (%s); h5repack -l %s:CHUNK=%s changes an existing file",
-        words_shape(pattern->ndims, chunk).text, words_bytes(bytes_in(pattern, chunk)).text,
-        pattern->dataset->name, text_string(&sides));
+    finding_fix(finding, FIX_RECHUNK, words_shape(pattern->ndims, chunk).text,
+                words_bytes(bytes_in(pattern, chunk)).text, pattern->dataset->name,
+                text_string(&sides));
+    finding_numbers(finding, "proposed_chunk", chunk, pattern->ndims);
     text_free(&sides);
 }
 
@@ -83,7 +82,7 @@ void advise_on_tiny_chunks(struct report *report, const struct report_pattern *p
         grow_past_access(pattern, chunk, GOOD_CHUNK);
     grow(pattern, chunk, pattern->dimensions, 2 * TINY_CHUNK - 1);
     struct finding *finding =
-        finding_add(&list, CHECK_CHUNK_SHAPE, "the chunks of %s in %s are too small",
+        finding_add(&list, CHECK_CHUNK_SHAPE, "tiny", "the chunks of %s in %s are too small",
                     pattern->dataset->name, pattern->file);
     finding_note(finding,
                  "its shape of %s makes %" PRIu64 " chunks of %s, %" PRIu64
@@ -110,7 +109,7 @@ void advise_on_sparse_chunks(struct report *report, const struct report_pattern 
     if (data > stored / 4 || stored - data < WASTE_THAT_MATTERS)
         return;
     struct finding *finding =
-        finding_add(&list, CHECK_CHUNK_SHAPE, "the chunks of %s in %s are mostly empty",
+        finding_add(&list, CHECK_CHUNK_SHAPE, "sparse", "the chunks of %s in %s are mostly empty",
                     pattern->dataset->name, pattern->file);
     finding_note(finding,
                  "at least %" PRIu64

@@ -85,7 +85,7 @@ static void advise(struct report *report, const struct report_dataset *dataset,
         else
             waited += shares[i].nanoseconds;
     }
-    struct finding *finding = finding_add(&list, CHECK_RANK_IMBALANCE,
+    struct finding *finding = finding_add(&list, CHECK_RANK_IMBALANCE, "few-ranks",
                                           "a few ranks move most of %s in %s while the rest wait",
                                           dataset->name, dataset->file);
     finding_note(finding, "%zu of %zu ranks moved %s of %s (%.0f%%) in collective calls", few,
@@ -93,8 +93,9 @@ static void advise(struct report *report, const struct report_dataset *dataset,
                  100.0 * (double)top / (double)total);
     finding_note(finding, "the other %zu spent %s in those calls between them, moving %s",
                  count - few, words_duration(waited).text, words_bytes(total - top).text);
-    finding_help(finding, "spread the data so that each rank moves about %s",
-                 words_bytes(total / count).text);
+    finding_fix(finding, FIX_SPREAD_DATA, words_bytes(total / count).text);
+    finding_number(finding, "bytes", total);
+    finding_number(finding, "busiest_bytes", top);
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, balance->location);
     report_add(report, finding, &busy);

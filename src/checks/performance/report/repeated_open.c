@@ -86,9 +86,9 @@ static bool advise(struct report *report, const struct report_pattern *pattern,
         !pattern_time_matters(report, pattern))
         return false;
     struct finding *finding =
-        finding_add(&list, CHECK_REPEATED_OPEN, "%s%s%s is opened anew for each %saccess",
-                    dataset ? dataset : "", dataset ? " in " : "", pattern->file,
-                    loses_its_cache(pattern) ? "" : "small ");
+        finding_add(&list, CHECK_REPEATED_OPEN, dataset ? "dataset" : "file",
+                    "%s%s%s is opened anew for each %saccess", dataset ? dataset : "",
+                    dataset ? " in " : "", pattern->file, loses_its_cache(pattern) ? "" : "small ");
     if (loses_its_cache(pattern)) {
         finding_note(finding,
                      "it was opened %" PRIu64 " times, and each close discards its chunk cache",
@@ -101,9 +101,7 @@ static bool advise(struct report *report, const struct report_pattern *pattern,
         finding_note(finding, "opening %stook %s, and each close discards what HDF5 had cached",
                      dataset ? "" : "and closing ", words_duration(time).text);
     }
-    finding_help(finding, "open it once, before the loop%s",
-                 dataset ? " (in h5py, keep the result of f[name])"
-                         : "; H5Fflush makes what is written so far safe");
+    finding_fix(finding, dataset ? FIX_KEEP_DATASET_OPEN : FIX_KEEP_FILE_OPEN);
     pattern_advise(report, pattern, finding);
     return true;
 }

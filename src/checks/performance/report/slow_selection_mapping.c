@@ -23,7 +23,7 @@ void advise_on_mapping(struct report *report, const struct report_pattern *patte
     if (counters[PATTERN_ITEMS] < MANY_ELEMENTS || !pattern_time_matters(report, pattern))
         return;
     struct finding *finding =
-        finding_add(&list, CHECK_SLOW_SELECTION_MAPPING,
+        finding_add(&list, CHECK_SLOW_SELECTION_MAPPING, "by-element",
                     "HDF5 maps the elements of %s in %s to its chunks one at a time",
                     pattern->dataset->name, pattern->file);
     finding_note(finding,
@@ -35,8 +35,6 @@ void advise_on_mapping(struct report *report, const struct report_pattern *patte
                  counters[PATTERN_CALLS], direction_names[pattern->direction],
                  plural(counters[PATTERN_CALLS]), counters[PATTERN_ITEMS],
                  words_duration(counters[PATTERN_NANOSECONDS]).text);
-    finding_help(finding,
-                 "give the memory selection the shape %s; a packed buffer can stay as it is",
-                 words_shape(pattern->ndims, pattern->box).text);
+    finding_fix(finding, FIX_MATCH_MEMORY_SHAPE, words_shape(pattern->ndims, pattern->box).text);
     pattern_advise(report, pattern, finding);
 }

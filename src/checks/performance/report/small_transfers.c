@@ -112,20 +112,20 @@ static void advise(struct report *report, const struct loop *loop)
         smaller(smaller(GOOD_TRANSFER, dataset_size(row->dataset)) / each, small->calls / runs);
     if (batch < 2)
         return;
-    struct finding *finding = finding_add(
-        &list, CHECK_SMALL_TRANSFERS, "%s in %s gets many tiny %s %ss", row->dataset->name,
-        row->dataset->file, are_uncoordinated ? "independent" : "adjacent", verb);
+    struct finding *finding =
+        finding_add(&list, CHECK_SMALL_TRANSFERS, are_uncoordinated ? "independent" : "adjacent",
+                    "%s in %s gets many tiny %s %ss", row->dataset->name, row->dataset->file,
+                    are_uncoordinated ? "independent" : "adjacent", verb);
     finding_note(finding,
                  "%" PRIu64 " %ss of %" PRIu64 " bytes on average moved %s in %s; %" PRIu64
                  " began where the one before ended",
                  small->calls, verb, each, words_bytes(small->bytes).text,
                  words_duration(small->nanoseconds).text, small->adjacent);
-    finding_help(
-        finding, "%s %" PRIu64 " of them (%s) in each call%s", verb, batch,
-        words_bytes(batch * each).text,
-        are_uncoordinated
-            ? ", in collective mode (H5Pset_dxpl_mpio), so that MPI-IO can join the ranks' pieces"
-            : ", through a buffer");
+    finding_fix(finding, are_uncoordinated ? FIX_BATCH_COLLECTIVELY : FIX_BATCH_IN_BUFFER, verb,
+                words_number(batch).text, words_bytes(batch * each).text);
+    finding_number(finding, "calls", small->calls);
+    finding_number(finding, "bytes", small->bytes);
+    finding_number(finding, "nanoseconds", small->nanoseconds);
     finding_about(finding, row->dataset->file, row->dataset->name);
     finding_locate(finding, row->location);
     report_add(report, finding, &loop->ranks);

@@ -3,11 +3,11 @@
 
 #define PATTERN_CHECK(kind, function)
 
-#define CHECKER(name) extern const struct report_checker name;
+#define CHECKER(name) extern const struct report_checker name##_checker;
 #include "checks/report_families.def"
 #undef CHECKER
 
-#define CHECKER(name) &(name),
+#define CHECKER(name) &name##_checker,
 const struct report_checker *const report_checkers[] = {
 #include "checks/report_families.def"
     NULL};

@@ -35,6 +35,8 @@ ARROWS = {
 INVERSIONS = {("runtime/check", "checks/dispatch"), ("report/check", "checks/report_dispatch")}
 PRIVATE_FILE = "hdf5/facts_private.c"
 PRIVATE_PROPERTIES = ["vol_connector_info", "mpi_params_comm", "io_xfer_mode", "data_transform"]
+# Named like private ones, but declared in H5VLnative.h and H5Spublic.h.
+PUBLIC_AFTER_ALL = {"H5VL_native_register", "H5S_sel_type"}
 LIBRARY = PLUGINS / "libh5san.so"
 C_LIBRARY = re.compile(r"(lib(c|m|dl|rt|pthread|gcc_s|asan|ubsan|tsan)|ld[\w-]*)\.so")
 
@@ -129,7 +131,7 @@ def test_every_checker_is_in_its_familys_table():
     defined = {
         (name.rpartition("/")[0], checker)
         for name, text in FILES.items()
-        for checker in re.findall(r"^const struct (?:report_)?checker (\w+) =", text, re.M)
+        for checker in re.findall(r"^const struct (?:report_)?checker (\w+)_checker =", text, re.M)
     }
     listed = {
         (name.rpartition("/")[0], checker)
@@ -154,7 +156,11 @@ def test_private_names_of_hdf5_are_in_one_file():
         rf"\b(?:H5)?{package}__?[a-z]\w*\b(?<!_t)|" + "|".join(f'"{p}"' for p in PRIVATE_PROPERTIES)
     )
     assert any(name.endswith("P_peek") for name in private.findall(FILES[PRIVATE_FILE]))
-    found = {name: private.findall(text) for name, text in FILES.items() if name != PRIVATE_FILE}
+    found = {
+        name: set(private.findall(text)) - PUBLIC_AFTER_ALL
+        for name, text in FILES.items()
+        if name != PRIVATE_FILE
+    }
     assert {name: names for name, names in found.items() if names} == {}
 
 

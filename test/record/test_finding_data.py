@@ -1,14 +1,12 @@
 """A record holds findings and collective calls as data, and older records still mean the same."""
 
 import re
-import sys
 
-import pytest
 from lab import SOURCE, TESTS
 
 
 def lines_of(lab, kind):
-    text = "".join(path.read_text() for path in (lab.folder / "records").glob("*.h5san"))
+    text = "".join(path.read_text() for path in lab.records.glob("*.h5san"))
     rows = [line.split("\t") for line in text.splitlines()]
     return [dict(field.split("=", 1) for field in row[1:]) for row in rows if row[:1] == [kind]]
 
@@ -26,13 +24,7 @@ def test_finding_has_its_variant_fix_and_numbers(lab):
 
 
 def test_finding_on_an_attribute_names_it(lab):
-    pytest.importorskip("h5py")
-    lab.run(
-        [
-            sys.executable,
-            lab.script('import h5py\nh5py.File("a.h5", "w").attrs["big"] = range(20000)'),
-        ]
-    )
+    lab.run(lab.script('import h5py\nh5py.File("a.h5", "w").attrs["big"] = range(20000)'))
     [found] = [line for line in lines_of(lab, "finding") if line["check"] == "attribute-too-large"]
     assert (found["object"], found["attribute"], found["numbers.shape"]) == ("/", "big", "20000")
 

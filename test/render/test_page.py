@@ -228,7 +228,7 @@ def test_ranks_that_wait_on_different_files_stand_side_by_side(lab):
 
 
 def test_format_1_keeps_both_its_pictures(lab):
-    shutil.copytree(TESTS / "records/format-1", lab.folder / "records")
+    lab.records = TESTS / "records/format-1"
     caption, sides = ask(lab, 'return [texts(".selection")[0], texts(".sides td").join()];')
     assert "dimension 0: 10..13 of 12 elements" in caption
     assert "H5Awrite on attribute step of /density (value 1)" in sides

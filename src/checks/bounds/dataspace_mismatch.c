@@ -16,7 +16,7 @@
  *     hid_t space = H5Dget_space(series);
  *     H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){4}, NULL, (hsize_t[]){4}, NULL);
  */
-#include "checks/bounds/selection_checks.h"
+#include "checks/bounds/dataspace_mismatch.h"
 
 struct displacement {
     const struct transfer *transfer;

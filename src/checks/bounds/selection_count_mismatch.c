@@ -12,7 +12,7 @@
  *     H5Sselect_hyperslab(memory, H5S_SELECT_SET, start, NULL, count, NULL);
  *     H5Dwrite(grid, H5T_NATIVE_INT, memory, H5S_ALL, H5P_DEFAULT, values);
  */
-#include "checks/bounds/selection_checks.h"
+#include "checks/bounds/selection_count_mismatch.h"
 
 static void note_side(struct finding *finding, const char *side, const struct space *space)
 {

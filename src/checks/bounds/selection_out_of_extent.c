@@ -16,7 +16,7 @@
  *     hid_t space = H5Dget_space(dataset);
  *     H5Dwrite(dataset, H5T_NATIVE_INT, H5S_BLOCK, space, H5P_DEFAULT, values);
  */
-#include "checks/bounds/selection_checks.h"
+#include "checks/bounds/selection_out_of_extent.h"
 
 static const char *harm(const struct transfer *transfer)
 {

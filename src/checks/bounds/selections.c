@@ -1,5 +1,7 @@
 /* Runs the checks on a transfer's selections, unless their outlines show that all is well. */
-#include "checks/bounds/selection_checks.h"
+#include "checks/bounds/dataspace_mismatch.h"
+#include "checks/bounds/selection_count_mismatch.h"
+#include "checks/bounds/selection_out_of_extent.h"
 
 /* Whether the two shapes can differ only in their slowest dimension. */
 static bool same_rows(const struct space *a, const struct space *b)

@@ -8,10 +8,9 @@
  * Right:
  *     H5Tinsert(type, "mass", HOFFSET(struct particle, mass), H5T_NATIVE_DOUBLE);
  */
-#include "checks/conversion/conversion.h"
+#include "checks/conversion/compound_member_unmatched.h"
 
 #include "hdf5/datatype.h"
-#include "runtime/call_findings.h"
 
 void check_compound_members(const struct converted *converted, const struct conversion *conversion,
                             struct findings *out)

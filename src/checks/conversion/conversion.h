@@ -1,4 +1,4 @@
-/* The checks that values.c runs on what a conversion has lost. */
+/* What values.c tells the checks about a conversion. */
 #ifndef H5SAN_CHECKS_CONVERSION_CONVERSION_H
 #define H5SAN_CHECKS_CONVERSION_CONVERSION_H
 
@@ -15,10 +15,5 @@ struct converted {
     uint64_t count;                 /* selected elements */
     const struct space *selection;  /* in the dataset or attribute; needed for a scanned buffer */
 };
-
-void check_lossy_conversion(const struct converted *converted, enum loss_kind kind,
-                            const struct loss *loss, struct findings *out);
-void check_compound_members(const struct converted *converted, const struct conversion *conversion,
-                            struct findings *out);
 
 #endif

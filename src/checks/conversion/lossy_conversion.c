@@ -17,10 +17,9 @@
  * Right:
  *     f.create_dataset("counts", (2,), "i4")[:] = np.array([7, 40000])
  */
-#include "checks/conversion/conversion.h"
+#include "checks/conversion/lossy_conversion.h"
 
 #include "hdf5/datatype.h"
-#include "runtime/call_findings.h"
 
 #include <math.h>
 

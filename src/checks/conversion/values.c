@@ -4,6 +4,8 @@
  * is watched through HDF5's conversion callback, so that nothing is read twice. */
 #include "checks/conversion/clamp_counter.h"
 
+#include "checks/conversion/compound_member_unmatched.h"
+#include "checks/conversion/lossy_conversion.h"
 #include "runtime/call_names.h"
 #include "runtime/session.h"
 

@@ -175,4 +175,4 @@ static void check_crashed_in_call(struct report *report)
     }
 }
 
-const struct report_checker crashed_in_call = {.check = check_crashed_in_call};
+const struct report_checker crashed_in_call_checker = {.check = check_crashed_in_call};

@@ -357,4 +357,4 @@ static void check_collective_order(struct report *report)
 }
 
 /* It runs early because other checks ask whether the ranks diverged. */
-const struct report_checker collective_mismatch = {.prepare = check_collective_order};
+const struct report_checker collective_mismatch_checker = {.prepare = check_collective_order};

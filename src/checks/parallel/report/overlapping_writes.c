@@ -57,11 +57,11 @@ struct search {
     bool values_differ, has_twins;
 };
 
-extern const struct report_checker overlapping_writes;
+extern const struct report_checker overlapping_writes_checker;
 
 static struct entry **joint_writes(struct report *report)
 {
-    return checker_state(report, &overlapping_writes);
+    return checker_state(report, &overlapping_writes_checker);
 }
 
 static bool merge_write(struct reader *reader, const struct fields *fields)
@@ -262,7 +262,7 @@ static void release(void *table)
     table_free(table, free_joint);
 }
 
-const struct report_checker overlapping_writes = {
+const struct report_checker overlapping_writes_checker = {
     .lines = (const struct line_kind[]){{"wrote", merge_write}, {0}},
     .check = check_overlapping_writes,
     .state_size = sizeof(struct entry *),

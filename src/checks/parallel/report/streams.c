@@ -15,11 +15,11 @@ struct state {
     struct entry *groups, *streams, *ids;
 };
 
-extern const struct report_checker shared_streams;
+extern const struct report_checker shared_streams_checker;
 
 static struct state *state_of(struct report *report)
 {
-    return checker_state(report, &shared_streams);
+    return checker_state(report, &shared_streams_checker);
 }
 
 static struct group *group_for(struct report *report, uint64_t key)
@@ -163,7 +163,7 @@ static void release(void *kept)
     table_free(&state->groups, free_group);
 }
 
-const struct report_checker shared_streams = {
+const struct report_checker shared_streams_checker = {
     .lines = (const struct line_kind[]){{"stream", merge_stream}, {"group", merge_group}, {0}},
     .prepare = see_through_links,
     .state_size = sizeof(struct state),

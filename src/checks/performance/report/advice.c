@@ -4,11 +4,11 @@ enum {
     NOTICEABLE_SHARE = 100 /* one part in so many */
 };
 
-extern const struct report_checker summed_patterns;
+extern const struct report_checker summed_patterns_checker;
 
 static struct entry **patterns_of(struct report *report)
 {
-    return checker_state(report, &summed_patterns);
+    return checker_state(report, &summed_patterns_checker);
 }
 
 const struct report_pattern *patterns_first(struct report *report)
@@ -123,7 +123,7 @@ void pattern_advise(struct report *report, const struct report_pattern *pattern,
     report_add(report, finding, &pattern->ranks);
 }
 
-const struct report_checker summed_patterns = {
+const struct report_checker summed_patterns_checker = {
     .lines = (const struct line_kind[]){{"pattern", merge_pattern}, {0}},
     .state_size = sizeof(struct entry *),
     .release = release};

@@ -25,4 +25,4 @@ static void check_patterns(struct report *report)
                 checks[i].check(report, pattern);
 }
 
-const struct report_checker pattern_checks = {.check = check_patterns};
+const struct report_checker pattern_checks_checker = {.check = check_patterns};

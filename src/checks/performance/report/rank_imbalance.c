@@ -30,11 +30,11 @@ struct balance {
     uint64_t peak;
 };
 
-extern const struct report_checker rank_imbalance;
+extern const struct report_checker rank_imbalance_checker;
 
 static struct entry **balances(struct report *report)
 {
-    return checker_state(report, &rank_imbalance);
+    return checker_state(report, &rank_imbalance_checker);
 }
 
 static void count_share(struct report *report, const struct report_row *row,
@@ -127,7 +127,7 @@ static void release(void *table)
     table_free(table, free_balance);
 }
 
-const struct report_checker rank_imbalance = {.row = count_share,
-                                              .check = check_balance,
-                                              .state_size = sizeof(struct entry *),
-                                              .release = release};
+const struct report_checker rank_imbalance_checker = {.row = count_share,
+                                                      .check = check_balance,
+                                                      .state_size = sizeof(struct entry *),
+                                                      .release = release};

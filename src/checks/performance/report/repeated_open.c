@@ -133,4 +133,4 @@ static void advise_on_opens(struct report *report)
     table_free(&table, NULL);
 }
 
-const struct report_checker repeated_open = {.check = advise_on_opens};
+const struct report_checker repeated_open_checker = {.check = advise_on_opens};

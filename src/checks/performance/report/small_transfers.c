@@ -39,11 +39,11 @@ struct loop {
     uint64_t rows;
 };
 
-extern const struct report_checker small_transfers;
+extern const struct report_checker small_transfers_checker;
 
 static struct entry **small_rows(struct report *report)
 {
-    return checker_state(report, &small_transfers);
+    return checker_state(report, &small_transfers_checker);
 }
 
 static void count_small(struct report *report, const struct report_row *row,
@@ -150,7 +150,7 @@ static void release(void *table)
     table_free(table, NULL);
 }
 
-const struct report_checker small_transfers = {.row = count_small,
-                                               .check = advise_on_small_transfers,
-                                               .state_size = sizeof(struct entry *),
-                                               .release = release};
+const struct report_checker small_transfers_checker = {.row = count_small,
+                                                       .check = advise_on_small_transfers,
+                                                       .state_size = sizeof(struct entry *),
+                                                       .release = release};

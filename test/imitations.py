@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from lab import HDF5, PREFIX, PYTHON, TESTS
+from lab import HDF5, PREFIX, PYTHON, SOURCE, TESTS
 
 HOSTS = TESTS / "programs/hosts"
 LIBRARY = (HDF5 / "lib/libhdf5.so").resolve()
@@ -57,6 +57,30 @@ def other_release(folder, major, minor):
     copy.write_bytes(rename(data, b"H5get_libversion"))
     claim_release(folder / "release.so", major, minor, copy, f"-Wl,-rpath-link,{HDF5}/lib")
     return search_path(folder) | {"LD_PRELOAD": folder / "release.so"}
+
+
+def hiding(folder, symbol):
+    """The variables under which programs get an HDF5 that does not export `symbol`."""
+    data = LIBRARY.read_bytes()
+    copy = folder / SONAMES.search(data)[0][:-1].decode()
+    shutil.copy(LIBRARY, copy)
+    table = subprocess.check_output(["readelf", "--wide", "--dyn-syms", "-S", copy], text=True)
+    start = int(re.search(r"\.dynsym +DYNSYM +\w+ (\w+)", table)[1], 16)
+    index = int(re.search(rf"^ *(\d+):.* {symbol}$", table, re.M)[1])
+    with open(copy, "r+b") as file:
+        # The symbol becomes local, so that HDF5's own calls still reach it.
+        file.seek(start + 24 * index + 4)
+        file.write(b"\x02\x02")
+    return search_path(folder)
+
+
+def other_variables(folder):
+    """A library with HDF5's global names and other values, like Debian's second HDF5."""
+    names = re.findall(r"^VARIABLE\((\w+)\)", (SOURCE / "src/hdf5/binding.def").read_text(), re.M)
+    text = "".join(f"long H5{name} = -1;\n" for name in [*names, "VL_NATIVE_g"])
+    (folder / "other.c").write_text(text + "int H5get_libversion(void) { return -1; }\n")
+    subprocess.run(["cc", "-shared", "-fPIC", "other.c", "-o", "other.so"], cwd=folder, check=True)
+    return folder / "other.so"
 
 
 def copy_install(destination):

@@ -139,6 +139,10 @@ void render_processes(struct text *out, const struct report *report)
     }
     if (report->refusal_count > LINES_SHOWN)
         text_format(&part, "and %zu more unreadable files\n", report->refusal_count - LINES_SHOWN);
+    if (report->limited) {
+        text_visible(&part, report->limited);
+        text_add(&part, "\n");
+    }
     if (report->has_other_jobs)
         add_other_jobs(&part, report);
     if (part.length)

@@ -226,6 +226,12 @@ static bool merge_suppression(struct reader *reader, const struct fields *fields
     return true;
 }
 
+static bool merge_limited(struct reader *reader, const struct fields *fields)
+{
+    reader->report->limited = report_string(reader->report, field_string(fields, "reason"));
+    return true;
+}
+
 static void conclude(const struct reader *reader)
 {
     struct process *process = reader->process;
@@ -258,6 +264,7 @@ static const struct line_kind *kind_named(const char *name)
                                               {"timeline", merge_timeline},
                                               {"traceback", merge_traceback},
                                               {"disabled", merge_disabled},
+{"limited", merge_limited},
                                               {"suppression", merge_suppression},
                                               {RECORD_MAGIC, merge_header},
                                               {0}};

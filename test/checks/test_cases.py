@@ -71,12 +71,12 @@ class Case:
             marks.append(pytest.mark.parallel)
         return marks
 
-    def run(self, lab):
+    def run(self, lab, options=None):
         command = [lab.compile(self.source)] if self.case.endswith(".c") else [PYTHON, self.source]
         if self.ranks > 1:
             command = lab.mpi(self.ranks, command)
         watchdog = ["--hang-timeout", "3"] if self.group == "parallel" else []
-        outcome = lab.run(command, *watchdog, timeout=90)
+        outcome = lab.run(command, *watchdog, options=options, timeout=90)
         if self.check not in CHECKS_THAT_MAY_HANG:
             assert outcome.status != STOPPED_HUNG_JOB, outcome.stderr
         assert self.stdout in outcome.stdout, outcome.stderr
@@ -113,9 +113,13 @@ def cause_names(bits):
     return sorted(f"H5D_MPIO_{name}" for bit, name in enumerate(CAUSE_BITS) if int(bits) >> bit & 1)
 
 
+both_back_ends = pytest.mark.parametrize("options", ["internals=1", "internals=0"])
+
+
+@both_back_ends
 @each(FAULTY)
-def test_faulty_program_gets_its_finding_with_the_facts_and_the_source(lab, case):
-    outcome = case.run(lab)
+def test_faulty_program_gets_its_finding_with_the_facts_and_the_source(lab, case, options):
+    outcome = case.run(lab, options)
     found = outcome.findings(case.check)
     assert found, outcome.stderr
     complete = [f for f in found if all(states(f, fact) for fact in case.facts.split())]
@@ -124,16 +128,18 @@ def test_faulty_program_gets_its_finding_with_the_facts_and_the_source(lab, case
         assert case.case in [Path((f["location"] or {}).get("file") or "").name for f in complete]
 
 
+@both_back_ends
 @each(CORRECT)
-def test_correct_program_raises_no_alarm(lab, case):
-    outcome = case.run(lab)
+def test_correct_program_raises_no_alarm(lab, case, options):
+    outcome = case.run(lab, options)
     assert outcome.alarms == []
     assert outcome.status == 0, outcome.stderr
 
 
+@both_back_ends
 @each([TABLE["ledger-collective-modes.c"]])
-def test_ledger_has_the_mode_and_causes_that_hdf5_gave_each_rank(lab, case):
-    outcome = case.run(lab)
+def test_ledger_has_the_mode_and_causes_that_hdf5_gave_each_rank(lab, case, options):
+    outcome = case.run(lab, options)
     printed = re.findall(r"LEDGER (\S+) (\d+) (\d+) (\d+)", outcome.stdout)
     assert len(printed) == 6 * case.ranks
     from_hdf5 = [

@@ -49,21 +49,51 @@ def test_unknown_mpi_is_named_and_transfers_are_still_checked(lab, count, said, 
     assert "collective-mismatch" not in outcome.stderr
 
 
-@pytest.mark.parametrize("release", [(1, 12), (2, 3), (3, 0)])
-def test_unknown_release_runs_normally_and_is_named_once(lab, release):
-    program = lab.compile(OVERRUN)
-    outcome = lab.selected([program, 8], env=imitations.other_release(lab.folder, *release))
+def test_old_release_runs_normally_and_is_named_once(lab):
+    outcome = lab.selected([lab.compile(OVERRUN), 8], env=imitations.other_release(lab.folder, 1, 12))
     assert (outcome.status, outcome.stdout) == (0, "wrote 7\n"), outcome.stderr
     (line,) = outcome.stderr.splitlines()
-    assert line.startswith("h5san: HDF5 {}.{}.0 ".format(*release))
+    assert line.startswith("h5san: HDF5 1.12.0 ")
     assert line.endswith(UNCHECKED)
 
 
-def test_run_does_not_pass_an_unknown_release_as_clean(lab):
-    variables = [f"{k}={v}" for k, v in imitations.other_release(lab.folder, 3, 0).items()]
+def test_run_does_not_pass_an_old_release_as_clean(lab):
+    variables = [f"{k}={v}" for k, v in imitations.other_release(lab.folder, 1, 12).items()]
     outcome = lab.h5san("run", "--", "env", *variables, lab.compile(OVERRUN), 8)
     assert (outcome.status, outcome.stdout) == (2, "wrote 7\n")
     assert "nothing was checked" in outcome.stderr
+
+
+@pytest.mark.parametrize("way", ["selected", "run"])
+@pytest.mark.parametrize("cause", ["is newer than", "does not export H5P_peek", "internals=0"])
+def test_public_interface_refuses_an_overrun_and_names_its_limits_once(lab, cause, way):
+    if "newer" in cause:
+        env = imitations.other_release(lab.folder, 3, 0)
+    elif "export" in cause:
+        env = imitations.hiding(lab.folder, "H5P_peek")
+    else:
+        env = {}
+    command = ["env", *(f"{k}={v}" for k, v in env.items()), lab.compile(OVERRUN), 16]
+    outcome = getattr(lab, way)(command, options=None if env else cause)
+    assert outcome.stdout == "refused 0\n", outcome.stderr
+    assert f"overrun.c:{WRITE_LINE}" in outcome.stderr
+    (line,) = (line for line in outcome.stderr.splitlines() if "public interface" in line)
+    assert cause in line
+    assert "H5S_PLIST" in line
+
+
+def test_variables_come_from_the_checked_copy_and_not_from_a_global_one(lab):
+    script = lab.script(f"""\
+import ctypes, os
+from bare import Hdf5
+ctypes.CDLL({str(imitations.other_variables(lab.folder))!r}, os.RTLD_GLOBAL)
+ctypes.CDLL({str(LIBRARY)!r}, os.RTLD_DEEPBIND)
+copy = Hdf5({str(LIBRARY)!r}, "a.h5")
+print(copy.write(), copy.overrun())
+""")
+    outcome = lab.selected(script, env=BARE)
+    assert outcome.stdout == "0 -1\n", outcome.stderr
+    assert "script.py:6" in outcome.stderr
 
 
 def test_unknown_release_hears_nothing_unless_h5san_is_selected(lab):

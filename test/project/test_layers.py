@@ -78,13 +78,21 @@ def functions(name):
 
 
 def dependencies():
-    """A module needs what it includes, and whichever other module defines what it declares."""
+    """A module needs what it includes, and whichever other module defines what it declares. A
+    header without a source file is one module with the headerless files that implement it."""
     edges = {(module(name), module(header)) for name, header in own_includes()}
     declared = {f: module(name) for name in FILES if name.endswith(".h") for f in functions(name)}
-    for name in FILES:
-        if name.endswith(".c"):
-            edges |= {(declared[f], module(name)) for f in functions(name) if f in declared}
-    return {(user, used) for user, used in edges if user != used} - INVERSIONS
+    part_of = {}
+    for name in filter(lambda name: name.endswith(".c"), FILES):
+        for owner in {declared[f] for f in functions(name) if f in declared}:
+            if (owner, module(name)) in INVERSIONS:
+                continue
+            if f"{owner}.c" in FILES or f"{module(name)}.h" in FILES:
+                edges.add((owner, module(name)))
+            else:
+                part_of[module(name)] = owner
+    edges = {(part_of.get(user, user), part_of.get(used, used)) for user, used in edges}
+    return {(user, used) for user, used in edges if user != used}
 
 
 def readelf(flag, binary):

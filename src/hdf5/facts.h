@@ -20,9 +20,6 @@ extern bool uses_internals;
 /* Why it does not, once that is so. */
 extern struct text why_public;
 
-/* Chooses the back end. There is no way back to the private one. */
-void facts_choose(bool internals_wanted);
-
 struct identity {
     unsigned long file; /* the same for all handles to one open file, and never used again */
     haddr_t address;    /* for an attribute, its owner's; undefined for a file */

@@ -2,7 +2,7 @@
  * from private properties, and from the first members of a few structures. HDF5 promises none of
  * these, so they are used only on a release that was tested, if every symbol resolves, and if the
  * first dataset's members agree with what the accessors say. */
-#include "hdf5/facts.h"
+#include "hdf5/facts_private.h"
 
 #include "base/system.h"
 #include "model/releases.h"

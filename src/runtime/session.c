@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "h5san.h"
+#include "hdf5/facts_private.h"
 #include "hdf5/guard.h"
 #include "hdf5/plugin_folders.h"
 #include "model/launcher.h"

@@ -108,7 +108,7 @@ ASIDE static void begin_open(struct call *call)
         uint64_t details = arguments_describe(&current.arguments, call);
         shared_files++;
         uint64_t signature = hash_string(hash_mix(kind, details), text_string(&current.arguments));
-        enter(call, stream, (struct step){kind, signature, signature, ROLE_OTHER});
+        enter(call, stream, (struct step){kind, signature, signature, ROLE_OPEN});
     }
     text_free(&path);
     ranks_free(&members);
@@ -161,7 +161,7 @@ ASIDE static void begin_change(struct call *call, struct stream *stream)
     if (is_anonymous) {
         label_next_anonymous(&current.object, call->handle->file->file,
                              operations[call->operation].opens);
-        text_add(&current.owner, text_string(&current.object));
+
     } else if (!on_file) {
         char buffer[LONGEST_ATTRIBUTE];
         const char *attribute = call_attribute_name(call, buffer);
@@ -198,7 +198,7 @@ ASIDE static void begin_transfer(struct call *call, struct stream *stream)
 
     clear_texts();
     text_add(&current.object, handle_name(call->handle));
-    text_add(&current.owner, text_string(&current.object));
+
     text_add(&current.arguments, "collective");
     if (others)
         text_format(&current.arguments, ", with %zu more dataset%s", others, plural(others));

@@ -145,9 +145,12 @@ static void write_step(struct stream *stream, const struct step *step, uint64_t 
     line_string(line, "call", text_string(&call));
     line_string(line, "object", step->object[0] ? step->object : NULL);
     line_number(line, "role", step->role);
-    line_string(line, "api", step->api);
-    line_string(line, "owner", step->owner[0] ? step->owner : NULL);
-    line_string(line, "attribute", step->attribute[0] ? step->attribute : NULL);
+    if (!site || string_compare(step->site->api, step->api) != 0)
+        line_string(line, "api", step->api);
+    if (step->attribute[0]) {
+        line_string(line, "owner", step->owner);
+        line_string(line, "attribute", step->attribute);
+    }
     record_commit(0);
     text_free(&call);
     set_counter(stream, STREAM_STEPS, stream->counters[STREAM_STEPS] + 1);

@@ -28,8 +28,7 @@ struct step {
     uint64_t by_address; /* the signature again, whichever link the object was opened through */
     enum call_role role;
     const char *api, *object, *arguments;
-    const char *owner,
-        *attribute; /* the parts of `object`: a path in the file, and a name; or empty */
+    const char *owner, *attribute; /* the parts of `object`, if that is an attribute */
     struct site *site;
 };
 

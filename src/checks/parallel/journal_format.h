@@ -22,7 +22,9 @@ enum call_role {
     ROLE_OTHER,
     ROLE_CLOSE, /* the close that closes the file, whichever object's it is */
     ROLE_ATTRIBUTE_WRITE,
-    ROLE_TRANSFER
+    ROLE_TRANSFER,
+    ROLE_OPEN, /* of a file, which is then the call's object */
+    ROLE_COUNT
 };
 
 /* The counters of a `recent` line, one of a ring that follows the calls past the horizon. */

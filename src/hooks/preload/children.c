@@ -2,7 +2,7 @@
  * parent may have replaced LD_PRELOAD, and HDF5 cannot start without a connector that it is told
  * to use. These are the calls by which shells and Python start programs. They may follow vfork,
  * so nothing here allocates. */
-#include "hooks/preload/preload.h"
+#include "hooks/preload/plugin_variable.h"
 
 #include <spawn.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  * others overwrite it. So Python, and code that uses HDF5, see the user's value; and libhdf5 gets
  * our folder in front of whatever that is by then. Shells and launchers keep our folder in the
  * variable, because what they start may not have this library. */
-#include "hooks/preload/preload.h"
+#include "hooks/preload/plugin_variable.h"
 
 #include <dlfcn.h>
 #include <errno.h>

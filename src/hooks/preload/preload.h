@@ -9,13 +9,4 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* This install's plugin folder. */
-const char *own_folder(void);
-
-/* Where `environment` has the variable's NAME=VALUE, or else its final NULL. */
-size_t environment_find(char *const *environment, const char *name);
-
-/* Stores the function that this library's stands in front of. */
-void find_next(const char *name, void *slot);
-
 #endif

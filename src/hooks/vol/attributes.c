@@ -1,5 +1,4 @@
-/* Hooks for attributes. */
-#include "hooks/vol/hooks.h"
+#include "hooks/vol/attributes.h"
 
 static void *attribute_create(void *object, const H5VL_loc_params_t *location, const char *name,
                               hid_t type, hid_t space, hid_t acpl, hid_t aapl, hid_t dxpl,

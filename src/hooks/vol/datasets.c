@@ -1,5 +1,4 @@
-/* Hooks for datasets, other than transfers. */
-#include "hooks/vol/hooks.h"
+#include "hooks/vol/datasets.h"
 
 static void *dataset_create(void *object, const H5VL_loc_params_t *location, const char *name,
                             hid_t lcpl, hid_t type, hid_t space, hid_t dcpl, hid_t dapl, hid_t dxpl,

@@ -1,5 +1,4 @@
-/* Hooks for files. */
-#include "hooks/vol/hooks.h"
+#include "hooks/vol/files.h"
 
 #include "runtime/session.h"
 

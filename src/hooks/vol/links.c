@@ -1,5 +1,4 @@
-/* Hooks for links. */
-#include "hooks/vol/hooks.h"
+#include "hooks/vol/links.h"
 
 /* H5L_SAME_LOC reaches the connector as a null object. */
 static void share_location(struct call *call)

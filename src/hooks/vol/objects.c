@@ -1,5 +1,4 @@
-/* Hooks for groups, committed datatypes, and objects of any kind. */
-#include "hooks/vol/hooks.h"
+#include "hooks/vol/objects.h"
 
 static void *group_create(void *object, const H5VL_loc_params_t *location, const char *name,
                           hid_t lcpl, hid_t gcpl, hid_t gapl, hid_t dxpl, void **request)

@@ -1,6 +1,4 @@
-/* Hooks for the calls that only ask. They are frequent and change nothing, so they enter the
- * envelope afterwards, and only if they failed or handed out an id. */
-#include "hooks/vol/hooks.h"
+#include "hooks/vol/queries.h"
 
 static herr_t explain(herr_t status, void *object, const H5VL_loc_params_t *location,
                       const char *attribute)

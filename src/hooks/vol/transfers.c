@@ -1,5 +1,4 @@
-/* Hooks for reads and writes, and for direct chunk I/O, which arrives as an optional operation. */
-#include "hooks/vol/hooks.h"
+#include "hooks/vol/transfers.h"
 
 #include "runtime/transfer.h"
 

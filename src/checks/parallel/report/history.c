@@ -48,12 +48,16 @@ static struct past_call call_from(struct reader *reader, const struct fields *fi
     uint64_t role = field_number(fields, "role");
     struct past_call call = {.text = named(reader, file, field_string(fields, "call")),
                              .object = named(reader, file, field_string(fields, "object")),
-                             .role = role <= ROLE_TRANSFER ? (enum call_role)role : ROLE_OTHER,
+                             .role = role < ROLE_COUNT ? (enum call_role)role : ROLE_OTHER,
                              .api = named(reader, file, field_string(fields, "api")),
                              .owner = named(reader, file, field_string(fields, "owner")),
                              .attribute =
                                  report_string(reader->report, field_string(fields, "attribute"))};
 
+    if (!call.api)
+        call.api = reader_look_up(reader, fields, "site")->api;
+    if (!call.owner && call.role != ROLE_OPEN)
+        call.owner = call.object;
     if (call.text && (call.role == ROLE_NOT_RECORDED || !call.api))
         read_old_words(reader->report, &call);
     return call;

@@ -23,7 +23,7 @@ struct frame {
     uintptr_t slot; /* where the return address is kept */
 };
 
-struct stack {
+struct frames {
     uintptr_t anchor;
     size_t depth;
     struct frame frames[MOST_FRAMES];
@@ -52,7 +52,7 @@ static struct site unknown_site;
 
 static _Unwind_Reason_Code collect(struct _Unwind_Context *context, void *data)
 {
-    struct stack *stack = data;
+    struct frames *stack = data;
     uintptr_t slot = _Unwind_GetCFA(context) - sizeof(void *), address = _Unwind_GetIP(context);
 
     if (slot > stack->anchor && address) // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -91,7 +91,7 @@ static const char *function_at(const char *return_address)
 
 /* From `index` outwards, passes one run of library frames and names the HDF5 function at its top.
  */
-static size_t pass_library(const struct stack *stack, size_t index, struct route *route)
+static size_t pass_library(const struct frames *stack, size_t index, struct route *route)
 {
     const char *outermost = NULL;
 
@@ -105,7 +105,7 @@ static size_t pass_library(const struct stack *stack, size_t index, struct route
 }
 
 /* Returns the index of the user's frame. */
-static size_t find_caller(const struct stack *stack, struct route *route)
+static size_t find_caller(const struct frames *stack, struct route *route)
 {
     size_t index = pass_library(stack, 0, route);
 
@@ -179,7 +179,7 @@ slot_value(uintptr_t slot)
 }
 
 /* Only x86-64 keeps every return address at a fixed place in the frame. */
-static bool can_remember(const struct stack *stack, size_t length)
+static bool can_remember(const struct frames *stack, size_t length)
 {
 #ifdef __x86_64__
     for (size_t i = 0; i < length; i++)
@@ -192,7 +192,7 @@ static bool can_remember(const struct stack *stack, size_t length)
 #endif
 }
 
-static void remember(struct route **list, const struct route *found, const struct stack *stack)
+static void remember(struct route **list, const struct route *found, const struct frames *stack)
 {
     size_t known = 0;
 
@@ -223,7 +223,7 @@ static bool is_taken(const struct route *route, uintptr_t anchor)
 
 COLD static struct site *unwind(uintptr_t anchor, struct route **list)
 {
-    struct stack stack;
+    struct frames stack;
     struct route route = {0};
 
     stack.anchor = anchor;

@@ -96,7 +96,7 @@ static struct location *location_from(struct report *report, const struct fields
                                       offset,
                                       string_copy(file),
                                       file ? string_copy(function) : NULL,
-                                      (unsigned)line,
+                                      .line = (unsigned)line,
                                       .resolved = file != NULL};
         symbol_resolve(location);
     }

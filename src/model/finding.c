@@ -122,6 +122,24 @@ void finding_rate(struct finding *finding, enum severity severity)
         finding->severity = severity;
 }
 
+uint64_t finding_problem_key(const struct finding *finding)
+{
+    return hash_string(hash_string(stack_hash(finding->location), finding_check_name(finding)),
+                       finding->variant);
+}
+
+void finding_leaves(struct finding *finding, uint64_t state)
+{
+    if (finding)
+        finding->leaves = state;
+}
+
+void finding_follows(struct finding *finding, uint64_t state)
+{
+    if (finding)
+        finding->follows = state;
+}
+
 void finding_about(struct finding *finding, const char *file, const char *object)
 {
     if (finding && !finding->file)

@@ -39,6 +39,10 @@ struct finding {
     struct location *location;
     uint64_t count;
     uint64_t cause; /* see finding_repeats in runtime/sink.h */
+
+    /* Hashes of some state of affairs, such as "this name is missing from that file", or 0. A
+     * finding that `follows` what an earlier one `leaves` is listed under it, as its consequence. */
+    uint64_t leaves, follows;
 };
 
 /* A zeroed struct is an empty list. */
@@ -77,6 +81,12 @@ static inline const char *finding_check_name(const struct finding *finding)
 {
     return finding->unknown_check ? finding->unknown_check : check_name(finding->check);
 }
+
+/* Equal for the findings of one problem: those of one check, variant and stack. */
+uint64_t finding_problem_key(const struct finding *finding);
+
+void finding_leaves(struct finding *finding, uint64_t state);
+void finding_follows(struct finding *finding, uint64_t state);
 
 /* Sets the file and the object, where they are not yet set. */
 void finding_about(struct finding *finding, const char *file, const char *object);

@@ -14,6 +14,10 @@ void finding_data_write(struct text *line, const struct finding *finding)
 
     line_string(line, "variant", finding->variant);
     line_string(line, "attribute", finding->attribute);
+    if (finding->leaves)
+        line_number(line, "leaves", finding->leaves);
+    if (finding->follows)
+        line_number(line, "follows", finding->follows);
     for (size_t i = 0; i < finding->fix_count; i++) {
         const struct proposed_fix *fix = &finding->fixes[i];
         line_string(line, fix_keys[fix->joint], fix_id(fix->fix));
@@ -80,6 +84,8 @@ void finding_data_read(struct finding *finding, const struct fields *fields)
 
     finding->variant = string_copy(field_string(fields, "variant"));
     finding_about_attribute(finding, field_string(fields, "attribute"));
+    finding->leaves = field_number(fields, "leaves");
+    finding->follows = field_number(fields, "follows");
     read_fixes(finding, fields);
     for (size_t i = 0; i < fields->count; i++) {
         const char *key = fields->items[i].key;

@@ -5,6 +5,7 @@
 #include "record/line.h"
 #include "render/verdict.h"
 #include "report/outcome.h"
+#include "report/problems.h"
 
 enum {
     SCHEMA = 1
@@ -95,6 +96,45 @@ void json_finding(struct json *json, const struct finding *finding)
     finding_json(json, finding);
     json_number(json, "count", finding->count);
     json_location(json, finding->location);
+}
+
+static void add_names(struct json *json, const char *key, const struct names *names)
+{
+    json_open(json, key, '{');
+    json_string(json, "pattern", names->pattern);
+    json_number(json, "count", names->count);
+    json_close(json, '}');
+}
+
+static void add_problem(struct json *json, const struct problem *problem)
+{
+    struct finding finding = *problem_finding(problem);
+    struct text subjects = {0};
+
+    finding.severity = problem->severity;
+    finding.count = problem->count;
+    json_open(json, NULL, '{');
+    add_number_if(json, "id", problem->id, problem->id);
+    json_finding(json, &finding);
+    json_string(json, "variant", finding.variant);
+    json_bool(json, "handled", !problem->is_loud);
+    add_names(json, "objects", &problem->objects);
+    add_names(json, "files", &problem->files);
+    json_bool(json, "more_subjects", problem->has_unnamed);
+    problem_subjects(&subjects, problem);
+    json_take(json, "subjects", &subjects);
+    add_ranks(json, "ranks", &problem->ranks);
+    json_string(json, "command", problem->commands.first[0]);
+    json_number(json, "commands", problem->commands.count);
+    json_open(json, "findings", '[');
+    for (size_t i = 0; i < problem->item_count; i++)
+        json_number(json, NULL, problem->items[i]->index);
+    json_close(json, ']');
+    json_open(json, "consequences", '[');
+    for (size_t i = 0; i < problem->consequence_count; i++)
+        add_problem(json, problem->consequences[i]);
+    json_close(json, ']');
+    json_close(json, '}');
 }
 
 static void add_causes(struct json *json, const char *key, const struct cause *causes,
@@ -224,6 +264,10 @@ void render_json(const struct report *report, const struct view *view)
     add_outcome(&json, report);
     add_records(&json, report);
     add_suppressions(&json, &report->suppressions);
+    json_open(&json, "problems", '[');
+    for (size_t i = 0; i < report->problem_count; i++)
+        add_problem(&json, report->problems[i]);
+    json_close(&json, ']');
     json_open(&json, "findings", '[');
     for (size_t i = 0; i < report->finding_count; i++) {
         json_open(&json, NULL, '{');

@@ -19,6 +19,12 @@ static inline bool view_shows(const struct view *view, const struct report *repo
     return view->all || item->is_loud || report->filter.checks;
 }
 
+static inline bool view_shows_problem(const struct view *view, const struct report *report,
+                                      const struct problem *problem)
+{
+    return view->all || problem->is_loud || report->filter.checks;
+}
+
 /* Writes what `out` holds and empties it, so that a long report needs little memory. */
 void render_flush(struct text *out, const struct view *view);
 

@@ -63,6 +63,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
     if (item) {
         item->is_loud |= seen[SEEN_SHOWN] != 0;
+        report_raised_by(item, reader->process);
         keep_if_latest(reader->process, item, seen);
     }
     return true;

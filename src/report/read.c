@@ -3,6 +3,7 @@
 #include "report/check.h"
 #include "report/last_notes.h"
 #include "report/merge.h"
+#include "report/problems.h"
 #include "symbol/symbol.h"
 
 /* A record may claim a job of any size, and the JSON report spells out every missing rank. */
@@ -33,6 +34,8 @@ static void sort_findings(struct report *report)
                     item->finding,
                     "these details are rank %d's; other ranks' differ (report --rank N shows them)",
                     item->first_rank);
+            item->is_listed = true;
+            item->index = report->finding_count;
             *(struct report_finding **)must(
                 array_add(&report->sorted_findings, &report->finding_count, sizeof(void *))) = item;
         }
@@ -93,5 +96,6 @@ void report_read(struct report *report)
         if ((*checker)->check)
             (*checker)->check(report);
     sort_findings(report);
+    problems_gather(report);
     symbol_release();
 }

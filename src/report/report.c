@@ -89,6 +89,32 @@ static bool same_notes(const struct finding *a, const struct finding *b)
     return a->note_count == b->note_count;
 }
 
+struct left_state {
+    struct entry entry;
+    struct report_finding *item;
+};
+
+static void link_cause(struct report *report, struct report_finding *item,
+                       const struct finding *finding)
+{
+    const struct left_state *followed = table_find(report->left_states, finding->follows);
+
+    if (followed && !item->cause && followed->item->order < item->order)
+        item->cause = followed->item;
+    if (finding->leaves && !table_find(report->left_states, finding->leaves))
+        ((struct left_state *)must(
+             table_add(&report->left_states, finding->leaves, sizeof *followed)))
+            ->item = item;
+}
+
+void report_raised_by(struct report_finding *item, const struct process *process)
+{
+    if (item && process->command &&
+        (!item->command_count || item->commands[item->command_count - 1] != process->command))
+        *(const char **)must(array_add(&item->commands, &item->command_count, sizeof(char *))) =
+            process->command;
+}
+
 struct report_finding *report_add(struct report *report, struct finding *finding,
                                   const struct ranks *ranks)
 {
@@ -103,6 +129,9 @@ struct report_finding *report_add(struct report *report, struct finding *finding
                       finding->object);
     struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));
     ranks_add_all(&merged->ranks, ranks);
+    if (!merged->finding)
+        merged->order = table_count(report->findings);
+    link_cause(report, merged, finding);
     if (merged->finding) {
         merged->notes_differ |= !same_notes(merged->finding, finding);
         merged->finding->count += finding->count;
@@ -150,7 +179,21 @@ static void free_finding(void *entry)
 
     finding_free(item->finding);
     free(item->sides);
+    free(item->commands);
+    free(item->further);
     ranks_free(&item->ranks);
+}
+
+static void free_problem(void *entry)
+{
+    struct problem *problem = entry;
+
+    free(problem->items);
+    free(problem->consequences);
+    names_free(&problem->objects);
+    names_free(&problem->files);
+    names_free(&problem->commands);
+    ranks_free(&problem->ranks);
 }
 
 static void free_dataset(void *entry)
@@ -185,6 +228,8 @@ void report_free(struct report *report)
     table_free(&report->states, free_state);
     table_free(&report->rows, free_row);
     table_free(&report->datasets, free_dataset);
+    table_free(&report->all_problems, free_problem);
+    table_free(&report->left_states, NULL);
     table_free(&report->findings, free_finding);
     table_free(&report->locations, free_location);
     table_free(&report->rules, NULL);
@@ -193,6 +238,7 @@ void report_free(struct report *report)
     suppressions_free(&report->suppressions);
     ranks_free(&report->missing_ranks);
     ranks_free(&report->filter.ranks);
+    free(report->problems);
     free(report->sorted_findings);
     free(report->refusals);
     free(report->unchecked);

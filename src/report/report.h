@@ -13,6 +13,7 @@
 #include "model/suppression.h"
 #include "record/line.h"
 #include "record/standing.h"
+#include "report/names.h"
 
 enum {
     TIMELINE_BINS = 60
@@ -101,6 +102,36 @@ struct report_finding {
     bool is_loud;        /* the text report shows it without --all */
     bool notes_differ;   /* between its ranks */
     int first_rank;
+    size_t order;   /* in which it was first seen */
+    bool is_listed; /* it is not suppressed, and is at `index` among the sorted findings */
+    size_t index;
+    struct report_finding *cause, *root; /* what it follows from, directly and in the end */
+    struct problem *problem;
+    const char **commands; /* of the processes that raised it */
+    size_t command_count;
+
+    /* Of one that stands for all that a process only counted: what those were about. */
+    struct subject {
+        const char *file, *object;
+    } * further;
+    size_t further_count;
+    bool has_unnamed;
+};
+
+/* The findings of one check, variant and stack. See report/problems.h. */
+struct problem {
+    struct entry entry;
+    size_t id;                     /* from 1, in the order to fix them; 0 for a consequence */
+    struct report_finding **items; /* worst first */
+    size_t item_count, order;
+    enum severity severity; /* the worst, with its consequences */
+    bool is_loud;           /* it or a consequence is shown without --all */
+    uint64_t count;
+    struct ranks ranks;
+    struct names objects, files, commands;
+    bool has_unnamed;                      /* there were more objects or files than these */
+    struct problem *cause, **consequences; /* a consequence has none of its own */
+    size_t consequence_count;
 };
 
 struct known_location {
@@ -151,6 +182,9 @@ struct report {
     struct entry *findings, *datasets, *rows;
     struct report_finding **sorted_findings; /* worst first */
     size_t finding_count;
+    struct problem **problems; /* in the order to fix them, without the consequences */
+    size_t problem_count;
+    struct entry *all_problems, *left_states;
     uint64_t sizes[DIRECTION_COUNT][SIZE_CLASS_COUNT]; /* calls */
     uint64_t started, ended;                           /* of the first and the last process */
     double timeline[DIRECTION_COUNT][TIMELINE_BINS];   /* bytes, from `started` to `ended` */
@@ -164,6 +198,9 @@ void report_free(struct report *report);
 /* Takes the finding. Returns the entry that it was merged into, or NULL if it is filtered out. */
 struct report_finding *report_add(struct report *report, struct finding *finding,
                                   const struct ranks *ranks);
+
+/* `item` may be NULL. */
+void report_raised_by(struct report_finding *item, const struct process *process);
 
 /* Notes, in a sentence, a record that is left out or doubted. */
 void report_refuse(struct report *report, const struct text *reason);

@@ -26,6 +26,53 @@ bool stack_next(struct stack_walk *walk)
     return walk->frame;
 }
 
+bool stack_next_caller(struct stack_walk *walk)
+{
+    if (!walk->frame)
+        while (stack_next(walk) && location_hash(walk->frame) != location_hash(walk->place))
+            continue;
+    while (walk->frame && stack_next(walk) && walk->frame->is_library)
+        continue;
+    return walk->frame;
+}
+
+bool place_make(struct location *place, struct location *const *frames, size_t depth,
+                struct location *call_site, const char *libraries)
+{
+    struct stack *stack = allocation_noted(malloc(sizeof *stack + depth * sizeof(void *)));
+
+    if (!stack)
+        return false;
+    *stack = (struct stack){call_site, libraries, .depth = depth};
+    memcpy(stack->frames, frames, depth * sizeof(void *));
+    place->stack = stack;
+    place_settle(place);
+    return true;
+}
+
+void place_settle(struct location *place)
+{
+    struct stack *stack = place->stack;
+    const struct location *users = NULL;
+
+    for (struct stack_walk walk = {place}; !(users && users->file) && stack_next(&walk);)
+        if (!walk.frame->is_library && (!users || walk.frame->file))
+            users = walk.frame;
+    stack->has_users = users;
+    *place = *(users ? users : stack->call_site);
+    place->stack = stack;
+}
+
+void place_identify(struct location *place)
+{
+    uint64_t hash = place->stack->has_users ? 0 : location_hash(place);
+
+    for (struct stack_walk walk = {place}; stack_next(&walk);)
+        if (!walk.frame->is_library)
+            hash = hash ? hash_mix(hash, location_hash(walk.frame)) : location_hash(walk.frame);
+    place->stack->hash = hash;
+}
+
 uint64_t stack_hash(const struct location *location)
 {
     return location && location->stack ? location->stack->hash : location_hash(location);
@@ -69,6 +116,20 @@ void location_brief(struct text *out, const struct location *location)
         text_format(out, "%s:%u", path_base(location->file), location->line);
     else
         location_format(out, location);
+}
+
+void location_with_callers(struct text *out, const struct location *place)
+{
+    const unsigned most = 3;
+    unsigned count = 0;
+
+    location_brief(out, place);
+    for (struct stack_walk walk = {place}; count < most && stack_next_caller(&walk); count++) {
+        text_add(out, count ? ", " : " (from ");
+        location_brief(out, walk.frame);
+    }
+    if (count)
+        text_add(out, ")");
 }
 
 bool location_lacks_lines(const struct location *location)

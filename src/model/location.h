@@ -24,11 +24,23 @@ struct stack {
     /* The first frame outside HDF5, netCDF and the best-known Python packages. Suppressions and
      * fingerprints go by this as well as by the user's frame. */
     struct location *call_site;
+    const char *libraries; /* that option's value */
     uint64_t hash;  /* see stack_hash */
     bool has_users; /* whether any frame is the user's; if not, the place is the call site */
     size_t depth;
     struct location *frames[]; /* innermost first, from HDF5's caller on, without inlined ones */
 };
+
+/* Gives `place` a stack of these frames, and settles it. False if memory ran out. */
+bool place_make(struct location *place, struct location *const *frames, size_t depth,
+                struct location *call_site, const char *libraries);
+
+/* Makes the place the user's innermost frame, by what is known of the frames now. One that has a
+ * source line comes before one that has none. */
+void place_settle(struct location *place);
+
+/* Fixes the place's stack_hash. */
+void place_identify(struct location *place);
 
 /* Goes through all frames of a place, inlined ones too, innermost first:
  *     for (struct stack_walk walk = {location}; stack_next(&walk);) use(walk.frame); */
@@ -53,6 +65,12 @@ void location_format(struct text *out, const struct location *location);
 
 /* The same without the folder and the function, for use inside a sentence. */
 void location_brief(struct text *out, const struct location *location);
+
+/* The same with the user's next few frames: "io.c:12 (from main.c:30)". */
+void location_with_callers(struct text *out, const struct location *place);
+
+/* Like stack_next, but only through the user's frames outside the place's own. */
+bool stack_next_caller(struct stack_walk *walk);
 
 /* Whether compiling with -g would have given a line. */
 bool location_lacks_lines(const struct location *location);

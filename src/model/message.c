@@ -1,11 +1,14 @@
 #include "model/message.h"
 
+#include "model/libraries.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 enum {
     HEADLINE_INDENT = sizeof "h5san: " - 1,
-    PLACE_INDENT = sizeof "  at " - 1
+    PLACE_INDENT = sizeof "  at " - 1,
+    MOST_CALLERS = 8
 };
 
 static const char *const severity_colors[] = {"\033[1;36m", "\033[1;32m", "\033[1;33m",
@@ -111,6 +114,57 @@ static void add_place(struct text *out, const struct finding *finding,
     text_free(&place);
 }
 
+static void add_line(struct text *out, const char *start, const char *string,
+                     const struct wrapping *wrapping)
+{
+    text_add(out, start);
+    add_wrapped(out, string, strlen(start), strlen(start), wrapping);
+    text_add(out, "\n");
+}
+
+static void add_callers(struct text *out, const struct location *place,
+                        const struct wrapping *wrapping)
+{
+    struct text line = {0};
+    size_t count = 0;
+
+    for (struct stack_walk walk = {place}; stack_next_caller(&walk); text_clear(&line)) {
+        location_format(&line, walk.frame);
+        if (++count <= MOST_CALLERS)
+            add_line(out, "  from ", text_string(&line), wrapping);
+    }
+    if (count > MOST_CALLERS)
+        text_format(out, "  from %zu more frame%s\n", count - MOST_CALLERS, plural(count - MOST_CALLERS));
+    text_free(&line);
+}
+
+/* The libraries between the user's line and HDF5, from the one that the user called. */
+static void add_libraries(struct text *out, const struct location *place,
+                          const struct wrapping *wrapping)
+{
+    struct text names = {0}, longer = {0};
+    bool has_users = place->stack->has_users;
+
+    for (struct stack_walk walk = {place}; stack_next(&walk) && walk.frame->is_library;) {
+        text_add(&longer, " ");
+        library_name(&longer, walk.frame);
+        text_add(&longer, ",");
+        if (!strstr(text_string(&names), text_string(&longer))) {
+            text_add(&longer, text_string(&names));
+            text_clear(&names);
+            text_add(&names, text_string(&longer));
+        }
+        text_clear(&longer);
+    }
+    if (names.length) {
+        text_format(&longer, "%.*s%s", (int)names.length - 2, names.data + 1,
+                    has_users ? "" : "; no frame on this stack is in your own code");
+        add_line(out, "  through ", text_string(&longer), wrapping);
+    }
+    text_free(&longer);
+    text_free(&names);
+}
+
 void finding_format(struct text *out, const struct finding *finding,
                     const struct message_style *style)
 {
@@ -128,6 +182,10 @@ void finding_format(struct text *out, const struct finding *finding,
                 HEADLINE_INDENT, &wrapping);
     text_format(out, "%s\n", paint(style, "\033[0m"));
     add_place(out, finding, &wrapping);
+    if (finding->location && finding->location->stack) {
+        add_callers(out, finding->location, &wrapping);
+        add_libraries(out, finding->location, &wrapping);
+    }
     for (size_t i = 0; i < finding->note_count; i++)
         add_labelled(out, "note", finding->notes[i], &wrapping);
     if (finding->help)

@@ -41,6 +41,7 @@ static const struct option {
     OPTION(enable, CHECKS, "", "checks to keep on although disable matches them"),
     OPTION(detect_leaks, FLAG, "1", "0 switches off the leak checks"),
     OPTION(suppressions, PATH, "", "file of check:glob lines that silence findings"),
+    OPTION(libraries, TEXT, "", "folders, files or globs that are not your code; -name for one that is"),
     OPTION(max_repeats, NUMBER, "1", "how often the same finding is printed; 0 for every time"),
     OPTION(max_datasets, NUMBER, "4000000", "how many are recorded; further ones are only checked"),
     OPTION(halt_on_error, FLAG, "0", "end the process at its first error"),

@@ -20,6 +20,7 @@ enum choice {
 struct options {
     char record_dir[OPTION_TEXT_SIZE], log_path[OPTION_TEXT_SIZE], suppressions[OPTION_TEXT_SIZE];
     char enable[OPTION_TEXT_SIZE], disable[OPTION_TEXT_SIZE], job[OPTION_TEXT_SIZE];
+    char libraries[OPTION_TEXT_SIZE];
     bool enforce, query_io_mode, halt_on_error, abort_on_error, detect_leaks, print, help;
     bool preload, internals;
     unsigned max_datasets, exitcode, max_repeats, stuck_after;

@@ -30,7 +30,7 @@ static const char *without_dot(const char *glob)
 }
 
 /* A path also matches by any of its tails, so solver.c and src/solver.c both do. */
-static bool matches_path(const char *glob, const char *path)
+bool glob_matches_path(const char *glob, const char *path)
 {
     for (; path; path = strchr(path, '/') ? strchr(path, '/') + 1 : NULL)
         if (matches_from(without_dot(glob), path))
@@ -60,7 +60,8 @@ static bool matches_line(const char *glob, const struct location *location)
     const char *function = strstr(glob, " in ");
     char number[sizeof "4294967295"], *end;
 
-    if (function && !matches_function(function + strlen(" in "), location->function))
+    if (function && !matches_function(function + strlen(" in "), location->function) &&
+        !matches_function(function + strlen(" in "), location->qualified))
         return false;
     if (!isdigit((unsigned char)*glob) && !strchr("*?[", *glob))
         return false;
@@ -75,17 +76,16 @@ static bool matches_line(const char *glob, const struct location *location)
 }
 
 /* out.h5:/frames/raw and solver.c:88. Names may hold colons too, so each one is tried. */
-static bool matches_pair(const char *glob, const struct finding *finding)
+static bool matches_pair(const char *glob, const struct finding *finding, const struct location *location)
 {
-    const struct location *location = location_or_nowhere(finding->location);
     char *left = strchr(glob, ':') ? string_copy(glob) : NULL;
     bool found = false;
 
     for (char *colon = left; !found && colon && (colon = strchr(colon, ':')); *colon++ = ':') {
         char *right = colon + 1 + strspn(colon + 1, " ");
         *colon = '\0';
-        found = (matches_path(left, finding->file) && matches_object(right, finding->object)) ||
-                (matches_path(left, location->file) && matches_line(right, location));
+        found = (glob_matches_path(left, finding->file) && matches_object(right, finding->object)) ||
+                (glob_matches_path(left, location->file) && matches_line(right, location));
     }
     free(left);
     return found;
@@ -102,16 +102,27 @@ static bool matches_address(const char *glob, const struct location *location)
     bare.function = strchr(glob, '(') ? location->function : NULL;
     location_format(&place, &bare);
     bool found = matches(glob, place.data);
+    text_clear(&place);
+    bare.qualified = bare.function ? location->qualified : NULL;
+    location_format(&place, &bare);
+    found |= matches(glob, place.data);
     text_free(&place);
     return found;
 }
 
+static bool matches_frame(const char *glob, const struct finding *finding, const struct location *frame)
+{
+    return matches_function(glob, frame->function) || matches_function(glob, frame->qualified) ||
+           glob_matches_path(glob, frame->file) || glob_matches_path(glob, frame->module) ||
+           matches_pair(glob, finding, frame) || matches_address(glob, frame);
+}
+
 bool glob_matches(const char *glob, const struct finding *finding)
 {
-    const struct location *location = location_or_nowhere(finding->location);
+    const struct location *own = location_or_nowhere(finding->location);
+    const struct location *call_site = call_site_of(finding->location);
 
     return strcmp(glob, "*") == 0 || matches_object(glob, finding->object) ||
-           matches_path(glob, finding->file) || matches_function(glob, location->function) ||
-           matches_path(glob, location->file) || matches_path(glob, location->module) ||
-           matches_pair(glob, finding) || matches_address(glob, location);
+           glob_matches_path(glob, finding->file) || matches_frame(glob, finding, own) ||
+           ((call_site->file != own->file || call_site->offset != own->offset) && matches_frame(glob, finding, call_site));
 }

@@ -7,4 +7,7 @@
 
 bool glob_matches(const char *glob, const struct finding *finding);
 
+/* Whether the glob matches the path or one of its tails. With a slash at its end, it names a folder. */
+bool glob_matches_path(const char *glob, const char *path);
+
 #endif

@@ -52,6 +52,23 @@ bool module_at(const void *address, struct module *module)
     return dl_iterate_phdr(look_at, &(struct search){(uintptr_t)address, module});
 }
 
+bool module_is_own(const struct module *module)
+{
+    static const char here;
+
+    return (uintptr_t)&here >= module->start && (uintptr_t)&here < module->end;
+}
+
+bool module_is_preloaded(const struct module *module)
+{
+    const char *name = path_base(module->path), *list = getenv("LD_PRELOAD");
+
+    for (const char *at = list; at && *name && (at = strstr(at, name)); at++)
+        if ((at == list || strchr("/: ", at[-1])) && strchr(": ", at[strlen(name)]))
+            return !module->is_program;
+    return false;
+}
+
 static int read_unloads(struct dl_phdr_info *info, size_t size, void *count)
 {
     (void)size;

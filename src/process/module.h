@@ -16,6 +16,11 @@ struct module {
 
 bool module_at(const void *address, struct module *module);
 
+bool module_is_own(const struct module *module);
+
+/* Whether LD_PRELOAD names it. */
+bool module_is_preloaded(const struct module *module);
+
 /* How many modules have been unloaded so far. Others may have taken their addresses. */
 uint64_t modules_unloaded(void);
 

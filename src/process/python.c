@@ -9,7 +9,6 @@
 
 enum {
     NONE = -1,
-    DEEPEST = 200,
     LONGEST_SAMPLE = 128,
     /* In every object, type and string since long before 3.9. */
     OBJECT_TYPE = 8,
@@ -42,13 +41,14 @@ static const struct layout {
     {14, 72, NONE, 0, 8, 56, 40, 56},
 };
 
-/* Packages whose frames are passed over. */
+/* Packages that hold no call site. Stored suppressions and fingerprints depend on this list. */
 static const char *const libraries[] = {"h5py",     "netCDF4", "xarray", "pandas", "tables",
                                         "h5netcdf", "numpy",   "dask",   "mpi4py", "h5san"};
 
 struct known_file {
-    uint64_t key;
-    bool is_library;
+    struct entry entry;
+    bool is_passed_over;
+    bool is_installed; /* its functions are not compiled again and again */
 };
 
 static struct {
@@ -59,7 +59,8 @@ static struct {
     const char *(*this_thread)(void);
     int (*is_initialized)(void);
     int (*line_of)(const void *code, int offset);
-    struct known_file files[256];
+    struct entry *files;
+    const struct known_file *recent_files[256];
 } python;
 
 static const char *pointer_at(const char *base, ptrdiff_t offset)
@@ -137,6 +138,12 @@ bool python_is_present(void)
     if (!python.tried)
         look_for_python();
     return python.present;
+}
+
+bool python_is_in(const struct module *module)
+{
+    return python_is_present() && (uintptr_t)python.is_initialized >= module->start &&
+           (uintptr_t)python.is_initialized < module->end;
 }
 
 static void add_code_point(struct text *out, uint32_t code)
@@ -226,7 +233,7 @@ static bool is_in_package(const char *path, const char *name)
     return found;
 }
 
-static bool is_library_path(const char *path)
+static bool is_passed_over(const char *path)
 {
     bool found = string_starts(path, "<frozen ") || string_starts(path, "<__array_function__") ||
                  ((strstr(path, "/lib/python3.") || strstr(path, "/lib64/python3.")) &&
@@ -237,24 +244,29 @@ static bool is_library_path(const char *path)
     return found;
 }
 
-COLD static bool is_library_file(const char *file)
+ASIDE static const struct known_file *file_look_up(uint64_t key, const char *file)
 {
-    char *path = string_from(file);
-    bool is_library = path && is_library_path(path);
+    static const struct known_file unknown;
+    struct known_file *known = table_find(python.files, key);
+    char *path = known ? NULL : string_from(file);
 
+    if (path && (known = table_add(&python.files, key, sizeof *known))) {
+        known->is_passed_over = is_passed_over(path);
+        known->is_installed = known->is_passed_over || strstr(path, "-packages/");
+    }
     free(path);
-    return is_library;
+    return known ? known : &unknown;
 }
 
 static const struct known_file *file_of(const char *code)
 {
     const char *file = pointer_at(code, python.file_at);
     uint64_t key = string_key(0, file);
-    struct known_file *known = &python.files[key % LENGTH(python.files)];
+    const struct known_file **known = &python.recent_files[key % LENGTH(python.recent_files)];
 
-    if (known->key != key)
-        *known = (struct known_file){key, is_library_file(file)};
-    return known;
+    if (RARELY(!*known || (*known)->entry.key != key))
+        *known = file_look_up(key, file);
+    return *known;
 }
 
 static int instruction_offset(const char *frame, const char *code)
@@ -288,31 +300,41 @@ static const char *innermost_frame(void)
     return frame && python.layout->via != NONE ? pointer_at(frame, python.layout->via) : frame;
 }
 
-bool python_find(struct python_place *place)
+static struct python_place place_of(const char *frame, const char *code)
 {
-    const char *frame = innermost_frame(), *chosen = NULL;
-    uint64_t key = 0;
+    const struct known_file *file = file_of(code);
+    int offset = instruction_offset(frame, code);
+    uint64_t key = hash_fold(file->entry.key ^ (uintptr_t)code,
+                             (uint64_t)offset << 32 | (unsigned)int_at(code, python.first_line_at));
 
-    for (int depth = 0; frame && depth < DEEPEST;
-         depth++, frame = pointer_at(frame, python.layout->previous)) {
+    if (!file->is_installed)
+        key = string_key(lines_key(key, code), pointer_at(code, python.name_at));
+    return (struct python_place){code, offset, file->is_passed_over, key};
+}
+
+ASIDE STRAIGHT static const struct python_stack *stack_from(const char *frame)
+{
+    static struct python_stack stack;
+    uint64_t key = 0;
+    size_t depth = 0;
+
+    for (; frame && depth < MOST_PYTHON_FRAMES; frame = pointer_at(frame, python.layout->previous)) {
         const char *code = code_of(frame);
-        const struct known_file *file = code ? file_of(code) : NULL;
-        if (!file || (chosen && file->is_library))
-            continue;
-        chosen = frame;
-        place->code = code;
-        key = file->key;
-        if (!file->is_library)
-            break;
+        if (code) {
+            stack.places[depth] = place_of(frame, code);
+            key = hash_fold(key, stack.places[depth++].key);
+        }
     }
-    if (!chosen)
-        return false;
-    place->offset = instruction_offset(chosen, place->code);
-    key = hash_fold(key ^ (uintptr_t)place->code,
-                    (uint64_t)place->offset << 32 |
-                        (unsigned)int_at(place->code, python.first_line_at));
-    place->key = string_key(lines_key(key, place->code), pointer_at(place->code, python.name_at));
-    return true;
+    stack.key = key;
+    stack.depth = depth;
+    return depth ? &stack : NULL;
+}
+
+const struct python_stack *python_stack(void)
+{
+    const char *frame = innermost_frame();
+
+    return frame ? stack_from(frame) : NULL;
 }
 
 uint64_t python_failure_place(bool *in_library)
@@ -328,7 +350,7 @@ uint64_t python_failure_place(bool *in_library)
         uint32_t line =
             traceback_place(file, python.line_of(code, instruction_offset(frame, code)));
         innermost = innermost ? innermost : line;
-        if (file_of(code)->is_library)
+        if (file_of(code)->is_passed_over)
             *in_library |= strstr(file, "-packages/") && !strstr(file, "/h5py/");
         else
             users = line;

@@ -1,4 +1,4 @@
-/* The line of the user's Python script that this thread is running.
+/* The Python frames that this thread is running.
  *
  * h5py releases the GIL around transfers, and taking it while HDF5's lock is held could deadlock.
  * But a thread's own frames stand still while it is in C, so they are read directly. That needs a
@@ -7,19 +7,33 @@
 #ifndef H5SAN_PROCESS_PYTHON_H
 #define H5SAN_PROCESS_PYTHON_H
 
-#include "model/location.h"
+#include "process/module.h"
+
+enum {
+    MOST_PYTHON_FRAMES = 200
+};
 
 bool python_is_present(void);
+
+/* Whether the module is the interpreter. */
+bool python_is_in(const struct module *module);
 
 /* One instruction of one function. */
 struct python_place {
     const char *code;
     int offset;
+    bool is_passed_over; /* it lies in h5py or the like, and so is no call site */
     uint64_t key; /* equal for the same place; functions come and go, so it is no address */
 };
 
-/* The innermost frame outside h5py and the like. False if this thread is not running Python. */
-bool python_find(struct python_place *place);
+struct python_stack {
+    uint64_t key;
+    size_t depth;
+    struct python_place places[MOST_PYTHON_FRAMES]; /* innermost first */
+};
+
+/* Valid until the next call. NULL if this thread is not running Python. */
+const struct python_stack *python_stack(void);
 
 /* The innermost line and the user's, as SEEN_PLACE has them; 0 if this thread is not running
  * Python. Sets `in_library` if a package other than h5py lies between it and the user's code. */

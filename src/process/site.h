@@ -6,6 +6,15 @@
 #include "base/table.h"
 #include "model/location.h"
 
+/* One of the frames that sites' stacks share. */
+struct frame {
+    struct entry entry;
+    struct location location;
+    bool lies_in_library;    /* by its module or script alone, whatever is inlined there */
+    uint32_t id, generation; /* the record's */
+};
+
+/* One stack, down to the HDF5 function that it called. */
 struct site {
     struct entry entry;
     struct location location;
@@ -15,23 +24,22 @@ struct site {
     bool moves_data;   /* the function is H5Dread, H5Dwrite or a variant */
     bool in_python, through_netcdf;
     uint64_t line; /* the same for all sites of one line of Python, or of one call in other code */
-    bool can_unload;         /* it lies in a library */
     unsigned failures;       /* how many of its failed calls were looked into */
     uint32_t id, generation; /* the record's */
 };
 
-enum {
-    SITE_CACHES = 64
-};
+/* The value of the option `libraries`, or NULL. */
+extern const char *site_libraries;
 
-/* Never NULL. Each hook passes its own number below SITE_CACHES. */
+/* Never NULL. Each hook passes its own number, below 64. */
 struct site *site_find(unsigned hook);
 
 /* NULL if the site is NULL or says nothing about the program. */
 struct location *site_location(struct site *site);
 
-/* The site that holds `location`. */
+/* The site or frame that holds `location`. */
 struct site *site_of(struct location *location);
+struct frame *frame_of(struct location *location);
 
 /* The site as text, with its source line resolved. */
 void site_format(struct text *out, struct site *site);

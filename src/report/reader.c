@@ -1,6 +1,11 @@
 #include "report/reader.h"
 
+#include "model/libraries.h"
 #include "symbol/symbol.h"
+
+enum {
+    MOST_FRAMES = 512
+};
 
 struct name {
     struct entry entry;
@@ -78,29 +83,73 @@ const struct definition *reader_look_up(const struct reader *reader, const struc
     return reader_defined(reader, field_number(fields, key));
 }
 
-static struct location *location_from(struct report *report, const struct fields *fields)
+/* The module's own word comes first, as it knows the inlined frames. If it has been rebuilt, what the
+ * process found out still holds. */
+static void fill_frame(struct location *frame, const struct fields *fields)
 {
-    const char *module = field_string(fields, "module"), *file = field_string(fields, "file");
-    const char *build = field_string(fields, "build"), *function = field_string(fields, "function");
-    uint64_t offset = field_number(fields, "offset"), line = field_number(fields, "line");
-    uint64_t key = hash_string(hash_string(hash_mix(hash_mix(0, offset), line), module), build);
+    const char *file = field_string(fields, "file"), *libraries = field_string(fields, "libraries");
 
-    if (!module && !file)
+    *frame = (struct location){string_copy(field_string(fields, "module")),
+                               string_copy(field_string(fields, "build")),
+                               field_number(fields, "offset"),
+                               .is_library = field_number(fields, "library")};
+    symbol_resolve(frame, libraries);
+    if (frame->file || !file)
+        return;
+    free(frame->function);
+    frame->file = string_copy(file);
+    frame->line = (unsigned)field_number(fields, "line");
+    frame->function = string_copy(field_string(fields, "function"));
+    frame->resolved = true;
+    frame->rebuilt = false;
+    if (frame->module)
+        libraries_judge(frame, libraries);
+}
+
+static struct location *frame_from(struct report *report, const struct fields *fields)
+{
+    static const char *const keys[] = {"module", "build",    "offset",  "file",
+                                       "line",   "function", "library", "libraries"};
+    uint64_t key = 0;
+
+    if (!field_string(fields, "module") && !field_string(fields, "file"))
         return NULL;
-    struct known_location *known = must(table_get(
-        &report->locations, hash_string(hash_string(key, file), function), sizeof *known));
-    struct location *location = &known->location;
-    if (!location->module && !location->file) {
-        *location = (struct location){string_copy(module),
-                                      string_copy(build),
-                                      offset,
-                                      string_copy(file),
-                                      file ? string_copy(function) : NULL,
-                                      .line = (unsigned)line,
-                                      .resolved = file != NULL};
-        symbol_resolve(location);
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        key = hash_string(key, field_string(fields, keys[i]));
+    struct known_location *known = must(table_get(&report->locations, key, sizeof *known));
+    if (!known->location.module && !known->location.file)
+        fill_frame(&known->location, fields);
+    return &known->location;
+}
+
+static struct location *frame_defined(const struct reader *reader, uint64_t id)
+{
+    struct location *frame = reader_defined(reader, id)->location;
+
+    return frame && !frame->stack ? frame : NULL;
+}
+
+/* A site without frames is just its call site. */
+static struct location *place_from(const struct reader *reader, const struct fields *fields)
+{
+    struct location *frames[MOST_FRAMES];
+    struct location *call_site = frame_defined(reader, field_number(fields, "call_site"));
+    size_t depth = 0;
+
+    for (const char *id = field_string(fields, "frames"); id && depth < MOST_FRAMES;
+         id = strchr(id, ',') ? strchr(id, ',') + 1 : NULL)
+        if ((frames[depth] = frame_defined(reader, strtoull(id, NULL, 10))))
+            depth++;
+    if (!depth || !call_site)
+        return frame_from(reader->report, fields);
+    uint64_t key = hash_bytes((uintptr_t)call_site, frames, depth * sizeof(void *));
+    struct known_location *known = must(table_get(&reader->report->locations, key, sizeof *known));
+    if (!known->location.stack) {
+        place_make(&known->location, frames, depth, call_site, NULL);
+        must(known->location.stack);
+        place_identify(&known->location);
     }
-    return location;
+    return &known->location;
 }
 
 const char *reader_file_name(const struct reader *reader, const char *name)
@@ -134,7 +183,9 @@ bool reader_next(struct reader *reader, const char *skipped, struct fields *fiel
         if (strcmp(fields->kind, "site") == 0) {
             struct definition *site = reader_define(reader, fields);
             site->api = report_string(reader->report, field_string(fields, "api"));
-            site->location = location_from(reader->report, fields);
+            site->location = place_from(reader, fields);
+        } else if (strcmp(fields->kind, "frame") == 0) {
+            reader_define(reader, fields)->location = frame_from(reader->report, fields);
         } else if (strcmp(fields->kind, "file") == 0) {
             define_file(reader, fields);
         } else {

@@ -11,20 +11,46 @@ uint32_t next_record_id(void)
     return ++last;
 }
 
+static void add_frame(struct text *line, const struct location *frame)
+{
+    line_string(line, "module", frame->module);
+    line_string(line, "build", frame->build);
+    line_number(line, "offset", frame->offset);
+    line_string(line, "file", frame->file);
+    line_number(line, "line", frame->line);
+    line_string(line, "function", frame->function);
+}
+
+static uint32_t frame_recorded(struct frame *frame)
+{
+    if (!needs_recording(&frame->generation))
+        return frame->id;
+    struct text *line = record_line("frame");
+    line_number(line, "id", frame->id = next_record_id());
+    add_frame(line, &frame->location);
+    line_number(line, "library", frame->lies_in_library);
+    line_string(line, "libraries", site_libraries);
+    record_commit_urgent(0);
+    return frame->id;
+}
+
 COLD static void record_site(struct site *site)
 {
-    const struct location *location = &site->location;
-    struct text *line = record_line("site");
+    const struct stack *stack = site->location.stack;
+    struct text frames = {0};
 
+    for (size_t i = 0; stack && i < stack->depth; i++) {
+        text_separate(&frames, ",");
+        text_number(&frames, frame_recorded(frame_of(stack->frames[i])));
+    }
+    struct text *line = record_line("site");
     line_number(line, "id", site->id = next_record_id());
     line_string(line, "api", site->api);
-    line_string(line, "module", location->module);
-    line_string(line, "build", location->build);
-    line_number(line, "offset", location->offset);
-    line_string(line, "file", location->file);
-    line_number(line, "line", location->line);
-    line_string(line, "function", location->function);
+    add_frame(line, call_site_of(&site->location));
+    line_string(line, "frames", frames.data);
+    line_number(line, "call_site", stack ? frame_of(stack->call_site)->id : 0);
     record_commit_urgent(0);
+    text_free(&frames);
 }
 
 uint32_t site_recorded(struct site *site)

@@ -4,10 +4,10 @@
 #include "base/own_stack.h"
 #include "base/system.h"
 #include "base/table.h"
+#include "model/libraries.h"
+#include "symbol/demangle.h"
+#include "symbol/source_lines.h"
 
-#include <dlfcn.h>
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -18,31 +18,6 @@
 #include <unistd.h>
 
 #define CRC32_POLYNOMIAL 0xedb88320U
-
-#define LIBDW_FUNCTIONS(F)                                                                         \
-    F(dwfl_begin)                                                                                  \
-    F(dwfl_end)                                                                                    \
-    F(dwfl_report_elf)                                                                             \
-    F(dwfl_report_end)                                                                             \
-    F(dwfl_module_build_id)                                                                        \
-    F(dwfl_module_addrname)                                                                        \
-    F(dwfl_module_addrdie)                                                                         \
-    F(dwfl_module_nextcu)                                                                          \
-    F(dwarf_haspc)                                                                                 \
-    F(dwarf_getsrc_die)                                                                            \
-    F(dwarf_linesrc)                                                                               \
-    F(dwarf_lineno)                                                                                \
-    F(dwarf_getscopes)                                                                             \
-    F(dwarf_getfuncs)                                                                              \
-    F(dwarf_tag)                                                                                   \
-    F(dwarf_diename)                                                                               \
-    F(dwarf_attr)                                                                                  \
-    F(dwarf_formstring)
-
-static struct {
-#define MEMBER(name) __typeof__(name) *name;
-    LIBDW_FUNCTIONS(MEMBER)
-} dw;
 
 struct module {
     struct entry entry;
@@ -55,27 +30,6 @@ static struct entry *modules;
 
 static void open_module(struct module *module, const char *path);
 static void close_module(void *entry);
-
-static bool load_libdw(void)
-{
-    static const struct {
-        const char *name;
-        void *slot;
-    } functions[] = {
-#define ROW(name) {#name, &dw.name},
-        LIBDW_FUNCTIONS(ROW)};
-    static bool loaded;
-
-    if (loaded)
-        return true;
-    void *library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        library = dlopen(H5SAN_LIBDW_AT_BUILD, RTLD_LAZY | RTLD_LOCAL);
-    for (size_t i = 0; i < LENGTH(functions); i++)
-        if (!library || !address_load(library, functions[i].name, functions[i].slot))
-            return false;
-    return loaded = true;
-}
 
 /* A record may name anything, and opening a pipe or device could block or have effects. */
 static int open_regular(const char *path)
@@ -214,59 +168,9 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
     return unit;
 }
 
-static void find_line(struct location *location, Dwarf_Die *unit, Dwarf_Addr address)
+void symbol_resolve(struct location *location, const char *libraries)
 {
-    Dwarf_Line *line = dw.dwarf_getsrc_die(unit, address);
-    const char *file = line ? dw.dwarf_linesrc(line, NULL, NULL) : NULL;
-    Dwarf_Attribute attribute;
-    struct text path = {0};
-    int number;
-
-    if (!file || dw.dwarf_lineno(line, &number) != 0)
-        return;
-    const char *folder = dw.dwarf_formstring(dw.dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    if (file[0] != '/' && folder && folder[0] == '/')
-        text_format(&path, "%s/", folder);
-    text_add(&path, string_starts(file, "./") ? file + 2 : file);
-    location->file = text_take(&path);
-    location->line = (unsigned)number;
-}
-
-struct function_search {
-    struct location *location;
-    Dwarf_Addr address;
-};
-
-static int take_if_it_holds_address(Dwarf_Die *function, void *context)
-{
-    struct function_search *search = context;
-
-    if (dw.dwarf_haspc(function, search->address) <= 0)
-        return DWARF_CB_OK;
-    search->location->function = string_copy(dw.dwarf_diename(function));
-    return DWARF_CB_ABORT;
-}
-
-static void find_function(struct location *location, Dwarf_Die *unit, Dwarf_Addr address)
-{
-    Dwarf_Die *scopes = NULL;
-    int count = dw.dwarf_getscopes(unit, address, &scopes);
-
-    for (int i = 0; i < count && !location->function; i++) {
-        int tag = dw.dwarf_tag(&scopes[i]);
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
-            location->function = string_copy(dw.dwarf_diename(&scopes[i]));
-    }
-    free(scopes);
-    /* Scopes miss a function whose parent does not cover its code, as after Fortran's CONTAINS. */
-    if (!location->function)
-        dw.dwarf_getfuncs(unit, take_if_it_holds_address,
-                          &(struct function_search){location, address}, 0);
-}
-
-void symbol_resolve(struct location *location)
-{
-    if (!location || location->resolved || !location->module || !load_libdw())
+    if (location->resolved || !location->module || !libdw_load())
         return;
     uint64_t key = hash_string(0, location->module);
     struct module *module = table_find(modules, key);
@@ -281,12 +185,13 @@ void symbol_resolve(struct location *location)
     /* The offset is a return address; the call is just before it. */
     Dwarf_Addr address = location->offset - 1, bias;
     Dwarf_Die *unit = unit_at(module->module, address, &bias);
-    if (unit) {
-        find_line(location, unit, address - bias);
-        find_function(location, unit, address - bias);
-    }
-    if (!location->function)
+    if (unit)
+        source_lines_find(location, unit, address - bias);
+    if (!location->function) {
         location->function = string_copy(dw.dwfl_module_addrname(module->module, address));
+        location->qualified = demangle(location->function);
+    }
+    libraries_judge(location, libraries);
 }
 
 static void close_module(void *entry)
@@ -303,9 +208,19 @@ void symbol_release(void)
     table_free(&modules, close_module);
 }
 
-static void resolve_and_release(void *location)
+/* A library's frames are folded when they are printed, so they can stay as they are. */
+static bool is_wanted(const struct stack *stack, const struct location *frame)
 {
-    symbol_resolve(location);
+    return !frame->resolved && frame->module && (!frame->is_library || frame == stack->call_site);
+}
+
+static void resolve_and_release(void *place)
+{
+    const struct stack *stack = ((struct location *)place)->stack;
+
+    for (size_t i = 0; i < stack->depth; i++)
+        if (is_wanted(stack, stack->frames[i]))
+            symbol_resolve(stack->frames[i], stack->libraries);
     symbol_release();
 }
 
@@ -333,15 +248,19 @@ static bool descriptors_to_spare(void)
     return opened == LENGTH(spare);
 }
 
-void symbol_resolve_once(struct location *location)
+void symbol_resolve_once(struct location *place)
 {
     pthread_t thread;
+    bool has_work = false;
 
-    if (!location || location->resolved || !location->module)
+    if (!place || !place->stack)
         return;
+    for (size_t i = 0; i < place->stack->depth; i++)
+        has_work |= is_wanted(place->stack, place->stack->frames[i]);
     /* libdw needs more than 160 KiB of stack, and HDF5 runs in 32. */
-    if (descriptors_to_spare())
-        run_on_own_stack(resolve_and_release, location);
-    else if (thread_start(&thread, resolve_with_own_descriptors, location))
+    if (has_work && descriptors_to_spare())
+        run_on_own_stack(resolve_and_release, place);
+    else if (has_work && thread_start(&thread, resolve_with_own_descriptors, place))
         pthread_join(thread, NULL);
+    place_settle(place);
 }

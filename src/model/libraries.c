@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 /* The headers that people copy into their trees, and where builds put what they download. */
-static const char *const vendored[] = {"/highfive/", "/h5cpp/", "/h5pp/",  "/h5xx/",
-                                       "/include/c++/", "/_deps/", "/vcpkg_installed/", "/.conan2/"};
-static const char *const namespaces[] = {"HighFive::", "H5Easy::", "hdf5::", "h5::",
-                                         "h5pp::",     "H5::",     "std::"};
+static const char *const vendored[] = {
+    "/highfive/", "/h5cpp/",           "/h5pp/",   "/h5xx/", "/include/c++/",
+    "/_deps/",    "/vcpkg_installed/", "/.conan2/"};
+static const char *const namespaces[] = {
+    "HighFive::", "H5Easy::", "hdf5::", "h5::", "h5pp::", "H5::", "std::"};
 
 static bool has_marker(const char *path, const char *end, const char *const *markers)
 {
@@ -31,9 +32,9 @@ static bool has_marker(const char *path, const char *end, const char *const *mar
 static bool is_in_prefix(const char *path)
 {
     static const char *const of_programs[] = {"conda-meta", "pyvenv.cfg", NULL};
-    static const char *const of_libraries[] = {
-        "conda-meta",  ".spack",        "easybuild",       "lib/cmake", "lib64/cmake",
-        "share/cmake", "lib/pkgconfig", "lib64/pkgconfig", NULL};
+    static const char *const of_libraries[] = {"conda-meta",    ".spack",          "easybuild",
+                                               "lib/cmake",     "lib64/cmake",     "share/cmake",
+                                               "lib/pkgconfig", "lib64/pkgconfig", NULL};
 
     for (const char *at = path; (at = strchr(at, '/')); at++) {
         bool holds_libraries = string_starts(at, "/lib/") || string_starts(at, "/lib64/") ||
@@ -53,8 +54,8 @@ static const char *vendored_part(const char *path)
 
     for (size_t i = 0; i < LENGTH(vendored); i++) {
         const char *part = strstr(path, vendored[i]);
-        if (part && (vendored[i][1] != 'h' || !suffix || suffix[1] == 'h' ||
-                     strstr(path, "/src/h5cpp/")))
+        if (part &&
+            (vendored[i][1] != 'h' || !suffix || suffix[1] == 'h' || strstr(path, "/src/h5cpp/")))
             return part;
     }
     return NULL;
@@ -122,10 +123,9 @@ void libraries_judge(struct location *frame, const char *option)
     const char *module = frame->module;
 
     for (; frame; frame = frame->inlined_into)
-        frame->is_library =
-            is_library_path(frame->file ? frame->file : module, option,
-                            frame->is_library ||
-                                (!frame->file && is_in_library_namespace(frame->qualified)));
+        frame->is_library = is_library_path(
+            frame->file ? frame->file : module, option,
+            frame->is_library || (!frame->file && is_in_library_namespace(frame->qualified)));
 }
 
 void library_name(struct text *out, const struct location *frame)

@@ -135,8 +135,8 @@ void location_with_callers(struct text *out, const struct location *place)
 bool location_lacks_lines(const struct location *location)
 {
     /* A Python extension, such as h5py's, is not the user's to compile. */
-    return location && location->module && !location->file && !location->rebuilt && !location->is_library &&
-           !strstr(path_base(location->module), ".cpython-");
+    return location && location->module && !location->file && !location->rebuilt &&
+           !location->is_library && !strstr(path_base(location->module), ".cpython-");
 }
 
 uint64_t location_hash(const struct location *location)

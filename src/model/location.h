@@ -13,9 +13,9 @@ struct location {
     char *file, *function;
     char *qualified; /* the function with its class or module, if that says more */
     unsigned line;
-    bool resolved;   /* the module has been asked, whether or not it knew */
-    bool rebuilt;    /* the module is gone or is another build, so it was not asked */
-    bool is_library; /* it is not the user's own code */
+    bool resolved;                 /* the module has been asked, whether or not it knew */
+    bool rebuilt;                  /* the module is gone or is another build, so it was not asked */
+    bool is_library;               /* it is not the user's own code */
     struct location *inlined_into; /* the next frame outwards, if that has the same address */
     struct stack *stack;           /* of a call's place; NULL in a frame */
 };
@@ -25,8 +25,8 @@ struct stack {
      * fingerprints go by this as well as by the user's frame. */
     struct location *call_site;
     const char *libraries; /* that option's value */
-    uint64_t hash;  /* see stack_hash */
-    bool has_users; /* whether any frame is the user's; if not, the place is the call site */
+    uint64_t hash;         /* see stack_hash */
+    bool has_users;        /* whether any frame is the user's; if not, the place is the call site */
     size_t depth;
     struct location *frames[]; /* innermost first, from HDF5's caller on, without inlined ones */
 };

@@ -134,7 +134,8 @@ static void add_callers(struct text *out, const struct location *place,
             add_line(out, "  from ", text_string(&line), wrapping);
     }
     if (count > MOST_CALLERS)
-        text_format(out, "  from %zu more frame%s\n", count - MOST_CALLERS, plural(count - MOST_CALLERS));
+        text_format(out, "  from %zu more frame%s\n", count - MOST_CALLERS,
+                    plural(count - MOST_CALLERS));
     text_free(&line);
 }
 

@@ -76,7 +76,8 @@ static bool matches_line(const char *glob, const struct location *location)
 }
 
 /* out.h5:/frames/raw and solver.c:88. Names may hold colons too, so each one is tried. */
-static bool matches_pair(const char *glob, const struct finding *finding, const struct location *location)
+static bool matches_pair(const char *glob, const struct finding *finding,
+                         const struct location *location)
 {
     char *left = strchr(glob, ':') ? string_copy(glob) : NULL;
     bool found = false;
@@ -84,8 +85,9 @@ static bool matches_pair(const char *glob, const struct finding *finding, const 
     for (char *colon = left; !found && colon && (colon = strchr(colon, ':')); *colon++ = ':') {
         char *right = colon + 1 + strspn(colon + 1, " ");
         *colon = '\0';
-        found = (glob_matches_path(left, finding->file) && matches_object(right, finding->object)) ||
-                (glob_matches_path(left, location->file) && matches_line(right, location));
+        found =
+            (glob_matches_path(left, finding->file) && matches_object(right, finding->object)) ||
+            (glob_matches_path(left, location->file) && matches_line(right, location));
     }
     free(left);
     return found;
@@ -110,7 +112,8 @@ static bool matches_address(const char *glob, const struct location *location)
     return found;
 }
 
-static bool matches_frame(const char *glob, const struct finding *finding, const struct location *frame)
+static bool matches_frame(const char *glob, const struct finding *finding,
+                          const struct location *frame)
 {
     return matches_function(glob, frame->function) || matches_function(glob, frame->qualified) ||
            glob_matches_path(glob, frame->file) || glob_matches_path(glob, frame->module) ||
@@ -124,5 +127,6 @@ bool glob_matches(const char *glob, const struct finding *finding)
 
     return strcmp(glob, "*") == 0 || matches_object(glob, finding->object) ||
            glob_matches_path(glob, finding->file) || matches_frame(glob, finding, own) ||
-           ((call_site->file != own->file || call_site->offset != own->offset) && matches_frame(glob, finding, call_site));
+           ((call_site->file != own->file || call_site->offset != own->offset) &&
+            matches_frame(glob, finding, call_site));
 }

@@ -7,7 +7,8 @@
 
 bool glob_matches(const char *glob, const struct finding *finding);
 
-/* Whether the glob matches the path or one of its tails. With a slash at its end, it names a folder. */
+/* Whether the glob matches the path or one of its tails. With a slash at its end, it names a
+ * folder. */
 bool glob_matches_path(const char *glob, const char *path);
 
 #endif

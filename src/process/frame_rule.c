@@ -19,8 +19,9 @@ struct bases {
 };
 
 /* libgcc exports this, but declares it in no header. */
-const unsigned char *_Unwind_Find_FDE(const void *address, // NOLINT(*-reserved-identifier,cert-dcl*)
-                                      struct bases *bases);
+const unsigned char *
+_Unwind_Find_FDE(const void *address, // NOLINT(*-reserved-identifier,cert-dcl*)
+                 struct bases *bases);
 
 struct row {
     int64_t top_register, top, saved_base;

@@ -318,7 +318,8 @@ ASIDE STRAIGHT static const struct python_stack *stack_from(const char *frame)
     uint64_t key = 0;
     size_t depth = 0;
 
-    for (; frame && depth < MOST_PYTHON_FRAMES; frame = pointer_at(frame, python.layout->previous)) {
+    for (; frame && depth < MOST_PYTHON_FRAMES;
+         frame = pointer_at(frame, python.layout->previous)) {
         const char *code = code_of(frame);
         if (code) {
             stack.places[depth] = place_of(frame, code);

@@ -23,7 +23,7 @@ struct python_place {
     const char *code;
     int offset;
     bool is_passed_over; /* it lies in h5py or the like, and so is no call site */
-    uint64_t key; /* equal for the same place; functions come and go, so it is no address */
+    uint64_t key;        /* equal for the same place; functions come and go, so it is no address */
 };
 
 struct python_stack {

@@ -116,7 +116,8 @@ static struct location *frame_for_code(const char *address)
     if (!module_at(address, &module) || string_starts(path_base(module.path), "libc.so"))
         return NULL;
     module_locate(address, &location);
-    bool is_known = is_passed_over(address) || python_is_in(&module) || module_is_preloaded(&module);
+    bool is_known =
+        is_passed_over(address) || python_is_in(&module) || module_is_preloaded(&module);
     /* Wherever the program is installed, it is the user's if it has source lines. */
     location.is_library = (is_known || !module.is_program) &&
                           is_library_path(location.module, site_libraries, is_known);

@@ -1,6 +1,8 @@
 /* The JSON report. Members are only ever added; docs/formats.md describes them. */
 #include "render/json.h"
 
+#include "model/libraries.h"
+
 #include "model/message.h"
 #include "record/line.h"
 #include "render/verdict.h"
@@ -45,22 +47,45 @@ static void add_number_if(struct json *json, const char *key, bool known, uint64
         json_null(json, key);
 }
 
-static void json_location(struct json *json, const struct location *location)
+static void add_frame(struct json *json, const struct location *frame, const char *function)
 {
-    if (!location) {
+    json_string(json, "file", frame->file);
+    add_number_if(json, "line", frame->file, frame->line);
+    json_string(json, "function", function);
+    if (frame->module && !frame->file) {
+        json_string(json, "module", frame->module);
+        json_number(json, "offset", frame->offset);
+        json_bool(json, "rebuilt", frame->rebuilt);
+    }
+}
+
+void json_stack(struct json *json, const struct location *place)
+{
+    struct text name = {0};
+
+    json_open(json, "stack", '[');
+    for (struct stack_walk walk = {place}; stack_next(&walk);) {
+        json_open(json, NULL, '{');
+        add_frame(json, walk.frame,
+                  walk.frame->qualified ? walk.frame->qualified : walk.frame->function);
+        if (walk.frame->is_library)
+            library_name(&name, walk.frame);
+        json_take(json, "library", &name);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void json_location(struct json *json, const struct location *place)
+{
+    if (place) {
+        json_open(json, "location", '{');
+        add_frame(json, place, place->function);
+        json_close(json, '}');
+    } else {
         json_null(json, "location");
-        return;
     }
-    json_open(json, "location", '{');
-    json_string(json, "file", location->file);
-    add_number_if(json, "line", location->file, location->line);
-    json_string(json, "function", location->function);
-    if (location->module && !location->file) {
-        json_string(json, "module", location->module);
-        json_number(json, "offset", location->offset);
-        json_bool(json, "rebuilt", location->rebuilt);
-    }
-    json_close(json, '}');
+    json_stack(json, place);
 }
 
 static void add_process(struct json *json, const struct process *process)

@@ -164,7 +164,7 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     const char *path_name = path < PATH_COUNT
                                 ? path_names[path]
                                 : unknown_name(reader->report, field_string(fields, "path"));
-    uint64_t key = hash_mix(hash_mix(dataset->entry.key, location_hash(location)),
+    uint64_t key = hash_mix(hash_mix(dataset->entry.key, stack_hash(location)),
                             hash_string(direction, path_name));
     struct report_row *row =
         must(table_get(&reader->report->rows, hash_bytes(key, &mode, sizeof mode), sizeof *row));
@@ -265,7 +265,7 @@ static const struct line_kind *kind_named(const char *name)
                                               {"timeline", merge_timeline},
                                               {"traceback", merge_traceback},
                                               {"disabled", merge_disabled},
-{"limited", merge_limited},
+                                              {"limited", merge_limited},
                                               {"suppression", merge_suppression},
                                               {RECORD_MAGIC, merge_header},
                                               {0}};

@@ -83,16 +83,15 @@ const struct definition *reader_look_up(const struct reader *reader, const struc
     return reader_defined(reader, field_number(fields, key));
 }
 
-/* The module's own word comes first, as it knows the inlined frames. If it has been rebuilt, what the
- * process found out still holds. */
+/* The module's own word comes first, as it knows the inlined frames. If it has been rebuilt, what
+ * the process found out still holds. */
 static void fill_frame(struct location *frame, const struct fields *fields)
 {
     const char *file = field_string(fields, "file"), *libraries = field_string(fields, "libraries");
 
-    *frame = (struct location){string_copy(field_string(fields, "module")),
-                               string_copy(field_string(fields, "build")),
-                               field_number(fields, "offset"),
-                               .is_library = field_number(fields, "library")};
+    *frame = (struct location){
+        string_copy(field_string(fields, "module")), string_copy(field_string(fields, "build")),
+        field_number(fields, "offset"), .is_library = field_number(fields, "library")};
     symbol_resolve(frame, libraries);
     if (frame->file || !file)
         return;

@@ -124,7 +124,7 @@ struct report_finding *report_add(struct report *report, struct finding *finding
         return NULL;
     }
     uint64_t key = hash_mix(hash_string(finding->severity, finding_check_name(finding)),
-                            location_hash(finding->location));
+                            stack_hash(finding->location));
     key = hash_string(hash_string(hash_string(key, finding->message), finding->file),
                       finding->object);
     struct report_finding *merged = must(table_get(&report->findings, key, sizeof *merged));

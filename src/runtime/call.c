@@ -1,6 +1,8 @@
 #include "runtime/call.h"
 
-_Static_assert((int)OPERATION_COUNT <= (int)SITE_CACHES, "each operation has a cache of sites");
+#include "process/call_path.h"
+
+_Static_assert((int)OPERATION_COUNT <= (int)HOOKS, "each operation has its first guess at a stack");
 
 const struct operation_facts operations[] = {
 #define OPERATION(id, api, opens, traits) {api, H5I_##opens, (traits) | ANY_CALL},

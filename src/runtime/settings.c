@@ -4,6 +4,7 @@
 #include "h5san.h"
 #include "model/launcher.h"
 #include "process/console.h"
+#include "process/site.h"
 #include "runtime/sink.h"
 
 static const struct file_options combinations[2][2] = {{{false, false}, {false, true}},
@@ -87,6 +88,7 @@ void settings_apply(const char *string)
 
     parse(&settings, string, &problems);
     reset_file_options();
+    site_libraries = settings.libraries[0] ? settings.libraries : NULL;
     anchor_path(settings.record_dir);
     if (console_is_file())
         anchor_path(settings.log_path);

@@ -13,7 +13,8 @@ static char *shorten(const char *name)
 
     for (const char *at = name; *at; at++) {
         if (!depth && string_starts(at, "operator") && (at == name || strchr(": ", at[-1]))) {
-            text_append(&out, at, strlen("operator") + 1 + strcspn(at + strlen("operator") + 1, "( "));
+            text_append(&out, at,
+                        strlen("operator") + 1 + strcspn(at + strlen("operator") + 1, "( "));
             break;
         }
         if (!depth && string_starts(at, "(anonymous namespace)::"))

@@ -6,28 +6,28 @@
 #include <elfutils/libdwfl.h>
 #include <stdbool.h>
 
-#define LIBDW_FUNCTIONS(F) \
-    F(dwfl_begin) \
-    F(dwfl_end) \
-    F(dwfl_report_elf) \
-    F(dwfl_report_end) \
-    F(dwfl_module_build_id) \
-    F(dwfl_module_addrname) \
-    F(dwfl_module_addrdie) \
-    F(dwfl_module_nextcu) \
-    F(dwarf_haspc) \
-    F(dwarf_getsrc_die) \
-    F(dwarf_getsrcfiles) \
-    F(dwarf_filesrc) \
-    F(dwarf_linesrc) \
-    F(dwarf_lineno) \
-    F(dwarf_child) \
-    F(dwarf_siblingof) \
-    F(dwarf_tag) \
-    F(dwarf_diename) \
-    F(dwarf_attr) \
-    F(dwarf_attr_integrate) \
-    F(dwarf_formstring) \
+#define LIBDW_FUNCTIONS(F)                                                                         \
+    F(dwfl_begin)                                                                                  \
+    F(dwfl_end)                                                                                    \
+    F(dwfl_report_elf)                                                                             \
+    F(dwfl_report_end)                                                                             \
+    F(dwfl_module_build_id)                                                                        \
+    F(dwfl_module_addrname)                                                                        \
+    F(dwfl_module_addrdie)                                                                         \
+    F(dwfl_module_nextcu)                                                                          \
+    F(dwarf_haspc)                                                                                 \
+    F(dwarf_getsrc_die)                                                                            \
+    F(dwarf_getsrcfiles)                                                                           \
+    F(dwarf_filesrc)                                                                               \
+    F(dwarf_linesrc)                                                                               \
+    F(dwarf_lineno)                                                                                \
+    F(dwarf_child)                                                                                 \
+    F(dwarf_siblingof)                                                                             \
+    F(dwarf_tag)                                                                                   \
+    F(dwarf_diename)                                                                               \
+    F(dwarf_attr)                                                                                  \
+    F(dwarf_attr_integrate)                                                                        \
+    F(dwarf_formstring)                                                                            \
     F(dwarf_formudata)
 
 extern struct libdw {

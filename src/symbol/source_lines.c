@@ -78,9 +78,10 @@ static void set_function(struct location *frame, Dwarf_Die *unit, Dwarf_Die *fun
     frame->function = string_copy(dw.dwarf_diename(function));
     frame->qualified = demangle(string_of(function, DW_AT_linkage_name));
     /* gfortran writes a `main` of its own, which calls the program. */
-    frame->is_library |= compiler && string_starts(compiler, "GNU Fortran") &&
-                         string_compare(frame->function, "main") == 0 &&
-                         !dw.dwarf_attr_integrate(function, DW_AT_main_subprogram, &(Dwarf_Attribute){0});
+    frame->is_library |=
+        compiler && string_starts(compiler, "GNU Fortran") &&
+        string_compare(frame->function, "main") == 0 &&
+        !dw.dwarf_attr_integrate(function, DW_AT_main_subprogram, &(Dwarf_Attribute){0});
 }
 
 void source_lines_find(struct location *frame, Dwarf_Die *unit, Dwarf_Addr address)

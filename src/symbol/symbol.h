@@ -7,15 +7,15 @@
 
 #include "model/location.h"
 
-/* Fills in what the module knows of a frame, unless it is no longer the build that `location` names.
- * `libraries` is that option's value. The module stays open for the next call. */
+/* Fills in what the module knows of a frame, unless it is no longer the build that `location`
+ * names. `libraries` is that option's value. The module stays open for the next call. */
 void symbol_resolve(struct location *location, const char *libraries);
 
 /* Closes the modules. */
 void symbol_release(void);
 
-/* Resolves the user's frames of a place (may be NULL), inside their process: it leaves no descriptor open, and works when the
- * process has none to spare. */
+/* Resolves the user's frames of a place (may be NULL), inside their process: it leaves no
+ * descriptor open, and works when the process has none to spare. */
 void symbol_resolve_once(struct location *place);
 
 /* Appends what names a build: the build id if there is one, else the file's size and time. */

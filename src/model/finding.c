@@ -62,7 +62,6 @@ static void drop_fixes(struct finding *finding)
 
 void finding_join_fix(struct finding *finding, enum fix_joint joint, enum fix fix, ...)
 {
-    struct text help = {0};
     va_list arguments;
 
     if (!finding || fix == FIX_NONE)
@@ -78,7 +77,15 @@ void finding_join_fix(struct finding *finding, enum fix_joint joint, enum fix fi
     for (size_t i = 0; i < MAX_FIX_ARGUMENTS && (argument = va_arg(arguments, const char *)); i++)
         added->arguments[i] = string_copy(argument);
     va_end(arguments);
-    fixes_format(&help, finding->fixes, finding->fix_count);
+}
+
+void finding_word_help(struct finding *finding)
+{
+    struct text help = {0};
+
+    if (!finding || !finding->fix_count)
+        return;
+    fixes_format(&help, language_of(finding->location), finding->fixes, finding->fix_count);
     free(finding->help);
     finding->help = text_take(&help);
 }

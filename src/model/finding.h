@@ -41,7 +41,8 @@ struct finding {
     uint64_t cause; /* see finding_repeats in runtime/sink.h */
 
     /* Hashes of some state of affairs, such as "this name is missing from that file", or 0. A
-     * finding that `follows` what an earlier one `leaves` is listed under it, as its consequence. */
+     * finding that `follows` what an earlier one `leaves` is listed under it, as its consequence.
+     */
     uint64_t leaves, follows;
 };
 
@@ -68,6 +69,10 @@ void finding_rate(struct finding *finding, enum severity severity);
 #define finding_fix_or(finding, ...) finding_join_fix(finding, JOINT_OR, __VA_ARGS__, NULL)
 void finding_join_fix(struct finding *finding, enum fix_joint joint, enum fix fix, ...)
     __attribute__((sentinel));
+
+/* Words `help` for the library on the finding's stack, which may tell more once it is resolved.
+ * A finding without `fixes`, as from an old record, keeps the words that it has. */
+void finding_word_help(struct finding *finding);
 
 /* The first list of a name stays. An empty one is left out. */
 void finding_numbers(struct finding *finding, const char *name, const uint64_t *values,

@@ -3,9 +3,9 @@
 #include <string.h>
 
 static const struct {
-    const char *id, *wording;
+    const char *id, *wordings[DIALECT_COUNT];
 } table[FIX_COUNT] = {
-#define FIX(constant, id, wording) [FIX_##constant] = {id, wording},
+#define FIX(constant, id, ...) [FIX_##constant] = {id, {__VA_ARGS__}},
 #include "model/fixes.def"
 };
 
@@ -22,23 +22,36 @@ enum fix fix_find(const char *id)
     return FIX_NONE;
 }
 
-static void format_one(struct text *out, const struct proposed_fix *fix)
+static const char *wording_of(enum fix fix, struct language language)
 {
-    const char *rest = table[fix->fix].wording;
+    enum dialect dialect = DIALECT_COUNT - 1;
 
-    for (const char *mark; (mark = strchr(rest, '{')); rest = mark + strlen("{0}")) {
-        const char *argument = fix->arguments[mark[1] - '0'];
-        text_append(out, rest, (size_t)(mark - rest));
-        text_add(out, argument ? argument : "?");
-    }
-    text_add(out, rest);
+    while (!speaks(language, dialect) || !table[fix].wordings[dialect])
+        dialect--;
+    return table[fix].wordings[dialect];
 }
 
-void fixes_format(struct text *out, const struct proposed_fix *fixes, size_t count)
+static void format_one(struct text *out, struct language language, const struct proposed_fix *fix)
+{
+    const char *rest = wording_of(fix->fix, language);
+
+    for (const char *mark; (mark = strchr(rest, '{')); rest = strchr(mark, '}') + 1) {
+        const char *argument = fix->arguments[mark[1] - '0'];
+        language_spell(out, language, rest, (size_t)(mark - rest));
+        if (argument && mark[2] == '(')
+            language_spell(out, language, argument, strlen(argument));
+        else
+            text_add(out, argument ? argument : "?");
+    }
+    language_spell(out, language, rest, strlen(rest));
+}
+
+void fixes_format(struct text *out, struct language language, const struct proposed_fix *fixes,
+                  size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (i)
             text_add(out, fixes[i].joint == JOINT_OR ? "; or " : ", and ");
-        format_one(out, &fixes[i]);
+        format_one(out, language, &fixes[i]);
     }
 }

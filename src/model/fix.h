@@ -2,11 +2,11 @@
 #ifndef H5SAN_MODEL_FIX_H
 #define H5SAN_MODEL_FIX_H
 
-#include "base/text.h"
+#include "model/language.h"
 
 enum fix {
     FIX_NONE,
-#define FIX(constant, id, wording) FIX_##constant,
+#define FIX(constant, ...) FIX_##constant,
 #include "model/fixes.def"
 #undef FIX
     FIX_COUNT
@@ -36,6 +36,7 @@ const char *fix_id(enum fix fix);
 enum fix fix_find(const char *id);
 
 /* Appends the fixes as one sentence. */
-void fixes_format(struct text *out, const struct proposed_fix *fixes, size_t count);
+void fixes_format(struct text *out, struct language language, const struct proposed_fix *fixes,
+                  size_t count);
 
 #endif

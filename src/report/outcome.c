@@ -175,7 +175,8 @@ bool report_broke_off(const struct report *report)
 
 static void add_call(struct text *out, const struct process *process)
 {
-    text_add(out, process->api ? process->api : "an HDF5 call");
+    text_add(out,
+             process->api ? call_name_at(process->location, process->api).text : "an HDF5 call");
     if (process->object)
         text_format(out, " on %s", process->object);
     if (process->location) {

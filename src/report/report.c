@@ -123,6 +123,7 @@ struct report_finding *report_add(struct report *report, struct finding *finding
         finding_free(finding);
         return NULL;
     }
+    finding_word_help(finding);
     uint64_t key = hash_mix(hash_string(finding->severity, finding_check_name(finding)),
                             stack_hash(finding->location));
     key = hash_string(hash_string(hash_string(key, finding->message), finding->file),

@@ -1,14 +1,25 @@
 #include "runtime/call_findings.h"
 
+struct call_name call_name(const struct call *call)
+{
+    return call_name_at(call_place(call), call_api(call));
+}
+
+struct long_words space_shape_at(const struct location *place, const struct space *space)
+{
+    return space->ndims ? shape_at(place, space->ndims, space->dimensions) : space_shape(space);
+}
+
 struct finding *transfer_finding(struct findings *out, enum check check, const char *variant,
                                  const struct transfer *transfer, const char *what)
 {
     int before = (int)strcspn(what, "@");
-    struct finding *finding =
-        finding_add(out, check, variant, "%s %.*s%s in %s%s", call_api(transfer->call), before,
-                    what, transfer_object(transfer), transfer_file(transfer), what + before + 1);
+    struct finding *finding = finding_add(
+        out, check, variant, "%s %.*s%s in %s%s", call_name(transfer->call).text, before, what,
+        transfer_object(transfer), transfer_file(transfer), what + before + 1);
 
     finding_about(finding, transfer_file(transfer), transfer_object(transfer));
+    finding_locate(finding, call_place(transfer->call));
     return finding;
 }
 
@@ -32,7 +43,7 @@ struct finding *failure_finding(struct findings *out, enum check check, const ch
         call_object(&object, call);
     }
     struct finding *finding = finding_add(
-        out, check, variant, "%s failed on %s%s%s: %s", call_api(call), text_string(&subject),
+        out, check, variant, "%s failed on %s%s%s: %s", call_name(call).text, text_string(&subject),
         subject.length ? " in " : "", file ? file : "a file", text_string(&cause));
     finding_about(finding, file, object.length ? object.data : NULL);
     finding_about_call(finding, call);

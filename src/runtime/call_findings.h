@@ -2,10 +2,21 @@
 #ifndef H5SAN_RUNTIME_CALL_FINDINGS_H
 #define H5SAN_RUNTIME_CALL_FINDINGS_H
 
+#include "model/dimensions.h"
 #include "runtime/call_names.h"
 #include "runtime/sink.h"
 
 #include <inttypes.h>
+
+/* Where the call was made, which decides the words for it; NULL if that is not known. */
+static inline struct location *call_place(const struct call *call)
+{
+    return site_location(call->site);
+}
+
+/* The call and a dataspace's shape, as the user would write them. */
+struct call_name call_name(const struct call *call);
+struct long_words space_shape_at(const struct location *place, const struct space *space);
 
 /* Adds "<API> failed on <subject> in <file>: <cause>". A program that has silenced HDF5's errors
  * may only be trying the call, and is told of the failure anyway, so it gets a note. */

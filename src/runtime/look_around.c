@@ -2,6 +2,7 @@
 
 #include "base/spelling.h"
 #include "hdf5/datatype.h"
+#include "model/dimensions.h"
 
 #include <strings.h>
 
@@ -144,7 +145,8 @@ void listing_note(struct finding *finding, const struct listing *listing, const 
         finding_fix(finding, FIX_DID_YOU_MEAN, text_string(&listing->near));
 }
 
-static void describe_dataset(struct text *out, const struct target *target, const H5O_info2_t *info)
+static void describe_dataset(struct text *out, const struct target *target, const H5O_info2_t *info,
+                             const struct location *place)
 {
     struct identity found = identity_in(info), start;
     struct space extent;
@@ -156,11 +158,13 @@ static void describe_dataset(struct text *out, const struct target *target, cons
         space_read(&extent, space_of_id(space))) {
         text_add(out, " of ");
         datatype_describe(out, type);
-        text_format(out, ", shape %s", space_shape(&extent).text);
+        text_format(out, ", shape %s",
+                    extent.ndims ? shape_at(place, extent.ndims, extent.dimensions).text
+                                 : space_shape(&extent).text);
     }
 }
 
-void name_describe(struct text *out, const struct target *target)
+void name_describe(struct text *out, const struct target *target, const struct location *place)
 {
     struct link_facts link;
 
@@ -171,7 +175,7 @@ void name_describe(struct text *out, const struct target *target)
     else if (link.file)
         text_format(out, "an external link to %s in %s", link.target, link.file);
     else if (link.object.type == H5O_TYPE_DATASET)
-        describe_dataset(out, target, &link.object);
+        describe_dataset(out, target, &link.object, place);
     else if (link.state == LINK_LEADS_SOMEWHERE)
         text_add(out, link.object.type == H5O_TYPE_GROUP ? "a group" : "a committed datatype");
 }

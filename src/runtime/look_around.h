@@ -51,6 +51,6 @@ void listing_note(struct finding *finding, const struct listing *listing, const 
                   const char *items);
 
 /* Appends "a dataset of int64, shape 3", "a group" or "a soft link to /x". */
-void name_describe(struct text *out, const struct target *target);
+void name_describe(struct text *out, const struct target *target, const struct location *place);
 
 #endif

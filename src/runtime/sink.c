@@ -67,6 +67,8 @@ static void print(const struct finding *finding)
     snprintf(rank_text, sizeof rank_text, "rank %d", rank);
     symbol_resolve_once(finding->location);
     once.count = 1;
+    once.help = NULL;
+    finding_word_help(&once);
     finding_format(&message, &once,
                    &(struct message_style){.color = console_has_color(),
                                            .ranks = rank == NO_RANK ? NULL : rank_text});
@@ -75,6 +77,7 @@ static void print(const struct finding *finding)
         text_add(&message, "h5san: " DEBUG_INFORMATION_HINT "\n");
     }
     console_write(&message);
+    free(once.help);
     text_free(&message);
 }
 
@@ -174,6 +177,7 @@ static struct known *keep(struct finding *finding, struct quota *quota)
     struct known *known = table_get(&seen.known, identity(finding), sizeof *known);
 
     if (known && !known->finding) {
+        finding_word_help(finding);
         known->finding = finding;
         known->quota = quota;
         known->suppressed = quota->suppressed || rule_for(finding);
@@ -226,7 +230,7 @@ static void remember_cause(uint64_t cause, struct known *known)
         entry->known = known;
 }
 
-static void announce(struct known *known, const struct finding *finding)
+static void announce(struct known *known, struct finding *finding)
 {
     if (known->suppressed)
         return;
@@ -239,6 +243,7 @@ static void announce(struct known *known, const struct finding *finding)
     }
     if (observer) {
         symbol_resolve_once(finding->location);
+        finding_word_help(finding);
         observer(finding);
     }
 }

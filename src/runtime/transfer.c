@@ -48,7 +48,8 @@ static bool start(struct transfer *transfer, struct call *call, void *dataset,
 }
 
 /* Appends the explanation that a refused call leaves on the error stack. */
-COLD static void word_refusal(struct text *reason, const struct findings *findings)
+COLD static void word_refusal(struct text *reason, const struct findings *findings,
+                              bool says_synchronously)
 {
     const struct finding *finding = findings->first;
 
@@ -62,7 +63,8 @@ COLD static void word_refusal(struct text *reason, const struct findings *findin
         text_add(reason, i ? "; " : ": ");
         text_visible(reason, finding->notes[i]);
     }
-    text_add(reason, "; the word \"synchronously\" is not the cause");
+    if (says_synchronously)
+        text_add(reason, "; the word \"synchronously\" is not the cause");
 }
 
 static herr_t refuse(struct text *reason)
@@ -158,7 +160,7 @@ static void plan_batch(struct plan *plan, struct transfer *transfer, struct call
         plan->bytes += transfer->bytes;
     }
     if (plan->verdict == VERDICT_REFUSE && plan->options.enforce)
-        word_refusal(&plan->reason, &call->findings);
+        word_refusal(&plan->reason, &call->findings, !(call->site && call->site->asynchronous));
 }
 
 COLD static herr_t carry_out_faulty(const struct batch *batch, struct plan *plan)
@@ -307,7 +309,7 @@ herr_t transfer_chunk(const struct direct_chunk *chunk)
         is_refused = verdict == VERDICT_REFUSE && transfer.handle->file->options.enforce;
     }
     if (is_refused)
-        word_refusal(&reason, &call.findings);
+        word_refusal(&reason, &call.findings, false);
     checks_before(&call);
     call_leave(&call);
 

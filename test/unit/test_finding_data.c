@@ -26,12 +26,13 @@ static void joined_fixes_survive_a_record(void **state)
     finding_fix(written, FIX_AVOID_CONVERSION);
     finding_fix_and(written, FIX_UNSET_OPT_TYPES);
     finding_fix_or(written, FIX_ENLARGE_CONVERSION_BUFFER, "4096");
+    finding_word_help(written);
     assert_string_equal(written->help, "use the dataset's type in memory, and unset "
                                        "HDF5_MPI_OPT_TYPES; or raise H5Pset_buffer to 4096 bytes");
     line_begin(&line, "finding");
     finding_data_write(&line, written);
     struct finding *again = read_from(line.data);
-    fixes_format(&help, again->fixes, again->fix_count);
+    fixes_format(&help, (struct language){0}, again->fixes, again->fix_count);
     assert_string_equal(text_string(&help), written->help);
     assert_string_equal(again->variant, "independent");
     finding_free(again);

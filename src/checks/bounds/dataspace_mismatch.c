@@ -59,7 +59,9 @@ static struct finding *mismatch(const struct transfer *transfer, const char *var
         transfer_finding(out, CHECK_DATASPACE_MISMATCH, variant, transfer, what);
 
     finding_note(finding, "the file dataspace has shape %s, but the dataset has shape %s",
-                 space_shape(&transfer->file).text, space_shape(&transfer->stored).text);
+                 space_shape_at(call_place(transfer->call), &transfer->file).text,
+                 space_shape_at(call_place(transfer->call), &transfer->stored).text);
+    note_dimension_order(finding, call_place(transfer->call));
     finding_fix(finding, FIX_RENEW_FILE_SPACE);
     finding_numbers(finding, "shape", transfer->file.dimensions, transfer->file.ndims);
     finding_numbers(finding, "dataset_shape", transfer->stored.dimensions, transfer->stored.ndims);
@@ -101,8 +103,8 @@ enum verdict check_dataspace_shape(const struct transfer *transfer, const struct
                selection_find(file, is_displaced, &search, &piece)) {
         finding_note(mismatch(transfer, "displaced", "uses other cells than it selects in @", out),
                      "HDF5 finds elements by the shape passed, so %s is really %s",
-                     words_point(passed->ndims, search.selected).text,
-                     words_point(stored->ndims, search.landed).text);
+                     point_at(call_place(transfer->call), passed->ndims, search.selected).text,
+                     point_at(call_place(transfer->call), stored->ndims, search.landed).text);
     }
     return VERDICT_FORWARD;
 }

@@ -14,7 +14,8 @@
  */
 #include "checks/bounds/selection_count_mismatch.h"
 
-static void note_side(struct finding *finding, const char *side, const struct space *space)
+static void note_side(struct finding *finding, const struct location *place, const char *side,
+                      const struct space *space)
 {
     struct text what = {0};
     struct space bounded = *space;
@@ -28,11 +29,12 @@ static void note_side(struct finding *finding, const char *side, const struct sp
     else if (space->kind == SELECTION_POINTS)
         text_add(&what, "points in");
     else if (bounded.bounded && space_box(&bounded, box))
-        text_format(&what, "a %s block of", words_shape(space->ndims, box).text);
+        text_format(&what, "a %s block of", shape_at(place, space->ndims, box).text);
     else
         text_add(&what, "a hyperslab of");
     finding_note(finding, "%s selects %" PRIu64 " element%s: %s its %s dataspace", side,
-                 space->count, plural(space->count), text_string(&what), space_shape(space).text);
+                 space->count, plural(space->count), text_string(&what),
+                 space_shape_at(place, space).text);
     text_free(&what);
 }
 
@@ -45,8 +47,9 @@ enum verdict check_selection_count(const struct transfer *transfer, struct findi
     struct finding *finding =
         transfer_finding(out, CHECK_SELECTION_COUNT_MISMATCH, "counts-differ", transfer,
                          "on @ selects different numbers of elements in memory and in the file");
-    note_side(finding, "memory", memory);
-    note_side(finding, "the file", file);
+    note_side(finding, call_place(transfer->call), "memory", memory);
+    note_side(finding, call_place(transfer->call), "the file", file);
+    note_dimension_order(finding, call_place(transfer->call));
     note_hdf5_fails(finding, transfer);
     finding_number(finding, "memory_elements", memory->count);
     finding_number(finding, "file_elements", file->count);

@@ -55,7 +55,8 @@ static enum verdict conclude(struct finding *finding, const struct transfer *tra
     if (file->kind == SELECTION_POINTS && !space_inside(file, file->dimensions))
         text_add(&reason, "HDF5's own check misses a point that is just one past the end");
     else
-        text_format(&reason, "the file dataspace has shape %s", space_shape(file).text);
+        text_format(&reason, "the file dataspace has shape %s",
+                    space_shape_at(call_place(transfer->call), file).text);
     note_refusal(finding, transfer, text_string(&reason), harm(transfer));
     text_free(&reason);
     return VERDICT_REFUSE;
@@ -78,7 +79,8 @@ static void suggest(struct finding *finding, const struct transfer *transfer, co
     if (transfer->direction == DIRECTION_WRITE && can_grow_to(&transfer->stored, high))
         finding_fix(finding, FIX_EXTEND_THEN_SELECT);
     else
-        finding_fix(finding, FIX_SELECT_WITHIN_SHAPE, space_shape(&transfer->stored).text);
+        finding_fix(finding, FIX_SELECT_WITHIN_SHAPE,
+                    space_shape_at(call_place(transfer->call), &transfer->stored).text);
 }
 
 static bool lands_outside(const struct piece *piece, void *context)
@@ -101,13 +103,15 @@ static enum verdict check_offsets(const struct transfer *transfer, const struct 
         transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, "offset-past-end", transfer,
                          "would land past the end of @");
     uint64_t elements = space_elements(&transfer->stored);
-    finding_note(finding,
-                 "element %s of the %s dataspace is at offset %" PRIu64
-                 ", but the dataset has only "
-                 "%" PRIu64 " element%s (shape %s)",
-                 words_point(passed->ndims, piece.last).text, space_shape(passed).text,
-                 linear_offset(passed->ndims, passed->dimensions, piece.last), elements,
-                 plural(elements), space_shape(&transfer->stored).text);
+    finding_note(
+        finding,
+        "element %s of the %s dataspace is at offset %" PRIu64 ", but the dataset has only "
+        "%" PRIu64 " element%s (shape %s)",
+        point_at(call_place(transfer->call), passed->ndims, piece.last).text,
+        space_shape_at(call_place(transfer->call), passed).text,
+        linear_offset(passed->ndims, passed->dimensions, piece.last), elements, plural(elements),
+        space_shape_at(call_place(transfer->call), &transfer->stored).text);
+    note_dimension_order(finding, call_place(transfer->call));
     finding_fix(finding, FIX_USE_DATASET_SPACE);
     finding_numbers(finding, "shape", transfer->stored.dimensions, transfer->stored.ndims);
     finding_numbers(finding, "index", piece.last, passed->ndims);
@@ -170,6 +174,7 @@ enum verdict check_chunk_extent(const struct transfer *transfer, struct findings
     const extent_t *chunk = transfer->dataset->chunk, *offset = transfer->chunk;
     bool hdf5_fails = transfer->direction == DIRECTION_READ && !transfer->bytes;
     struct finding *finding = NULL;
+    const struct location *place = call_place(transfer->call);
     bool outside = false;
 
     for (unsigned i = 0; chunk && i < stored->ndims; i++) {
@@ -183,11 +188,14 @@ enum verdict check_chunk_extent(const struct transfer *transfer, struct findings
         finding_note(finding,
                      "in dimension %u the chunk covers %" PRId64 "..%" PRId64
                      ", but the dataset ends at %" PRId64 " (shape %s)",
-                     i, (int64_t)offset[i], (int64_t)(offset[i] + chunk[i] - 1),
-                     (int64_t)(stored->dimensions[i] - 1), space_shape(stored).text);
+                     dimension_at(place, stored->ndims, i), index_at(place, offset[i]),
+                     index_at(place, offset[i] + chunk[i] - 1),
+                     index_at(place, stored->dimensions[i] - 1),
+                     space_shape_at(place, stored).text);
     }
     if (!outside)
         return VERDICT_FORWARD;
+    note_dimension_order(finding, place);
     finding_numbers(finding, "shape", stored->dimensions, stored->ndims);
     finding_numbers(finding, "index", offset, stored->ndims);
     finding_numbers(finding, "chunk", chunk, stored->ndims);

@@ -37,7 +37,7 @@ COLD static void check_fork(const struct call *call, struct findings *out)
         struct finding *finding =
             finding_add(out, CHECK_USED_AFTER_FORK, "changed-in-child",
                         "%s changes %s in a forked child, through a handle of its parent's",
-                        call_api(call), file->file->name);
+                        call_name(call).text, file->file->name);
         finding_note(finding, "each process has its own copy of the file's structure, so their "
                               "changes overwrite each other");
         note_site(finding, "the parent opened the file at", file->opened_at);

@@ -204,8 +204,9 @@ static void note_fault(struct look *look, hid_t region, const char *fault)
                 "returns fill values for part of @, whose source is missing");
         if (look->sources++ < SOURCES_SHOWN)
             finding_note(look->finding, "elements %s..%s are fill values: %s",
-                         words_point(lost.ndims, lost.low).text,
-                         words_point(lost.ndims, lost.high).text, fault);
+                         point_at(call_place(look->transfer->call), lost.ndims, lost.low).text,
+                         point_at(call_place(look->transfer->call), lost.ndims, lost.high).text,
+                         fault);
         look->elements += lost.count;
     }
     h5()->Sclose(shared);
@@ -239,6 +240,7 @@ ASIDE static void check_virtual_sources(const struct transfer *transfer, struct 
     finding_note(look.finding,
                  "in all, %" PRIu64 " of the %" PRIu64 " elements read, from %" PRIu64 " source%s",
                  look.elements, read->count, look.sources, plural(look.sources));
+    note_dimension_order(look.finding, call_place(transfer->call));
     finding_fix(look.finding, FIX_PROVIDE_SOURCES);
     finding_number(look.finding, "elements", look.elements);
     finding_number(look.finding, "sources", look.sources);

@@ -22,9 +22,9 @@ void check_compound_members(const struct converted *converted, const struct conv
         return;
     struct finding *finding =
         finding_add(out, CHECK_COMPOUND_MEMBER_UNMATCHED, "no-such-member",
-                    "%s finds no match in %s in %s for member%s %s", call_api(converted->call),
-                    converted->subject, file, plural(conversion->unmatched_count),
-                    text_string(&conversion->unmatched));
+                    "%s finds no match in %s in %s for member%s %s",
+                    call_name(converted->call).text, converted->subject, file,
+                    plural(conversion->unmatched_count), text_string(&conversion->unmatched));
     finding_note(finding, converted->direction == DIRECTION_READ
                               ? "the read leaves that part of the buffer as it was"
                               : "the write drops those values");

@@ -58,7 +58,8 @@ static void note_first(struct finding *finding, const struct converted *converte
     if (loss->hazard) {
         coordinates_at(selection->ndims, selection->dimensions,
                        selected_offset(selection, loss->position), index);
-        text_format(&first, " is at index %s", words_point(selection->ndims, index).text);
+        text_format(&first, " is at index %s",
+                    point_at(call_place(converted->call), selection->ndims, index).text);
         finding_numbers(finding, "index", index, selection->ndims);
     }
     if (loss->hazard && loss->hazard->member[0])
@@ -66,6 +67,8 @@ static void note_first(struct finding *finding, const struct converted *converte
     text_add(&first, ": ");
     describe_change(&first, loss);
     finding_note(finding, "%s", text_string(&first));
+    if (loss->hazard)
+        note_dimension_order(finding, call_place(converted->call));
     text_free(&first);
 }
 
@@ -98,7 +101,7 @@ void check_lossy_conversion(const struct converted *converted, enum loss_kind ki
         return;
     struct finding *finding =
         finding_add(out, CHECK_LOSSY_CONVERSION, words[kind].variant, "%s %s %s %s in %s",
-                    call_api(converted->call), words[kind].headline,
+                    call_name(converted->call).text, words[kind].headline,
                     writing ? "written to" : "read from", converted->subject, file);
     finding_note(finding, "%" PRIu64 " value%s in %" PRIu64 " selected element%s %s", loss->count,
                  plural(loss->count), converted->count, plural(converted->count), words[kind].fate);

@@ -26,7 +26,8 @@ static bool check_attribute_size(const struct call *call, struct findings *out)
                         saturating_product(space_elements(&space), size));
     finding_note(finding,
                  "it is %s, of %zu bytes each; its name and type count towards the limit too",
-                 space_shape(&space).text, size);
+                 space_shape_at(call_place(call), &space).text, size);
+    note_dimension_order(finding, call_place(call));
     finding_fix(finding, FIX_STORE_AS_DATASET);
     finding_numbers(finding, "shape", space.dimensions, space.ndims);
     finding_number(finding, "element_size", size);

@@ -29,7 +29,8 @@ static void explain_chunks(const struct call *call, struct shape *shape, struct 
     if (ndims != (int)space->ndims) {
         finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "chunk-ndims", call,
                                     "the chunks have rank %d, but the dataset (%s) has rank %u",
-                                    ndims, space_shape(space).text, space->ndims),
+                                    ndims, space_shape_at(call_place(call), space).text,
+                                    space->ndims),
                     space->ndims ? FIX_MATCH_CHUNK_NDIMS : FIX_SCALAR_WITHOUT_CHUNKS);
         return;
     }
@@ -38,11 +39,11 @@ static void explain_chunks(const struct call *call, struct shape *shape, struct 
             continue;
         struct finding *finding = failure_finding(
             out, CHECK_INVALID_SHAPE, "chunk-exceeds-shape", call,
-            "in dimension %u the chunk (%" PRIu64 ") exceeds the fixed size (%" PRIu64 ")", i,
-            shape->chunk[i], shape->limits[i]);
+            "in dimension %u the chunk (%" PRIu64 ") exceeds the fixed size (%" PRIu64 ")",
+            dimension_at(call_place(call), space->ndims, i), shape->chunk[i], shape->limits[i]);
         finding_note(finding, "the chunks are %s, and the dataset is at most %s",
-                     words_shape(space->ndims, shape->chunk).text,
-                     words_shape(space->ndims, shape->limits).text);
+                     shape_at(call_place(call), space->ndims, shape->chunk).text,
+                     shape_at(call_place(call), space->ndims, shape->limits).text);
         finding_fix(finding, FIX_LIMIT_CHUNK, words_number(shape->limits[i]).text);
         finding_numbers(finding, "chunk", shape->chunk, space->ndims);
         return;
@@ -53,8 +54,8 @@ static void explain_chunks(const struct call *call, struct shape *shape, struct 
         finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "chunk-too-large", call,
                                     "a chunk of %s takes %" PRIu64
                                     " bytes, and the limit%s is 4294967295 (4 GiB)",
-                                    words_shape(space->ndims, shape->chunk).text, bytes,
-                                    binding.major < 2 ? "" : " of this file's format"),
+                                    shape_at(call_place(call), space->ndims, shape->chunk).text,
+                                    bytes, binding.major < 2 ? "" : " of this file's format"),
                     binding.major < 2 ? FIX_SMALLER_CHUNKS : FIX_SMALLER_CHUNKS_OR_FORMAT);
 }
 
@@ -70,8 +71,9 @@ static void explain_unchunked(const struct call *call, const struct shape *shape
             finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "growth-without-chunks", call,
                                         "dimension %u may grow from %" PRIu64
                                         " to %s, which only a chunked dataset can",
-                                        i, space->dimensions[i],
-                                        words_shape(1, &shape->limits[i]).text),
+                                        dimension_at(call_place(call), space->ndims, i),
+                                        space->dimensions[i],
+                                        shape_at(call_place(call), 1, &shape->limits[i]).text),
                         FIX_SET_CHUNKS);
     if (out->first)
         return;
@@ -84,12 +86,12 @@ static void explain_unchunked(const struct call *call, const struct shape *shape
             failure_finding(out, CHECK_INVALID_SHAPE, "compact-too-large", call,
                             "its %" PRIu64
                             " bytes (shape %s) exceed the compact layout's limit of about %d",
-                            bytes, space_shape(space).text, LARGEST_COMPACT),
+                            bytes, space_shape_at(call_place(call), space).text, LARGEST_COMPACT),
             FIX_USE_CONTIGUOUS);
     else if (bytes > INT64_MAX)
         finding_fix(failure_finding(out, CHECK_INVALID_SHAPE, "size-overflows", call,
                                     "the size of shape %s overflows 64 bits",
-                                    space_shape(space).text),
+                                    space_shape_at(call_place(call), space).text),
                     FIX_CHECK_DIMENSIONS);
 }
 
@@ -122,17 +124,18 @@ static void explain_resize(const struct call *call, struct findings *out)
         i++;
     struct finding *finding = NULL;
     if (i < ndims)
-        finding = failure_finding(out, CHECK_INVALID_SHAPE, "past-maximum", call,
-                                  "dimension %u cannot grow to %" PRIu64
-                                  ", since its maximum is %" PRIu64,
-                                  i, wanted[i], shape.limits[i]);
+        finding = failure_finding(
+            out, CHECK_INVALID_SHAPE, "past-maximum", call,
+            "dimension %u cannot grow to %" PRIu64 ", since its maximum is %" PRIu64,
+            dimension_at(call_place(call), ndims, i), wanted[i], shape.limits[i]);
     else if (failure_mentions(call->failure, " storage") &&
              failure_mentions(call->failure, "dataset has"))
         finding = failure_finding(out, CHECK_INVALID_SHAPE, "resize-without-chunks", call,
                                   "only a chunked dataset can change its shape");
     finding_note(finding, "it is %s and at most %s; the call asked for %s",
-                 space_shape(&shape.space).text, words_shape(ndims, shape.limits).text,
-                 words_shape(ndims, wanted).text);
+                 space_shape_at(call_place(call), &shape.space).text,
+                 shape_at(call_place(call), ndims, shape.limits).text,
+                 shape_at(call_place(call), ndims, wanted).text);
     finding_fix(finding, FIX_MAKE_EXTENDIBLE);
     finding_numbers(finding, "shape", wanted, ndims);
     finding_numbers(finding, "limits", shape.limits, ndims);
@@ -144,6 +147,7 @@ static bool check_shape(const struct call *call, struct findings *out)
         explain_creation(call, out);
     else if (call->operation == OPERATION_DATASET_RESIZE)
         explain_resize(call, out);
+    note_dimension_order(out->first, call_place(call));
     return out->first != NULL;
 }
 

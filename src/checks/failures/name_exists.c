@@ -71,7 +71,7 @@ static bool check_name_exists(const struct call *call, struct findings *out)
         !failure_mentions(call->failure, "already in use") && !lands_on_dangling_link(call))
         return false;
     if (!on_attribute && call->at.path && names_may_look(call))
-        name_describe(&what, &call->at);
+        name_describe(&what, &call->at, call_place(call));
     struct finding *finding =
         call->operation == OPERATION_ATTRIBUTE_RENAME
             ? failure_finding(out, CHECK_NAME_EXISTS, "attribute-exists", call,
@@ -79,6 +79,8 @@ static bool check_name_exists(const struct call *call, struct findings *out)
             : failure_finding(out, CHECK_NAME_EXISTS, "object-exists", call,
                               "it already exists%s%s", what.length ? ", as " : "",
                               text_string(&what));
+    if (strstr(text_string(&what), ", shape "))
+        note_dimension_order(finding, call_place(call));
     if (call_is(call, DOES_CREATE))
         note_site(finding, "this run created it at", origin_of_creation(call));
     finding_fix(finding, on_attribute ? FIX_DELETE_ATTRIBUTE : FIX_DELETE_LINK);

@@ -57,7 +57,7 @@ static void explain_dangling(const struct call *call, const char *path,
         finding_note(finding, "%s exists, but HDF5 says: %s", text_string(&places),
                      call->failure->frames[0]);
     } else {
-        finding_note(finding, "it was sought as %s, and under any H5Pset_elink_prefix",
+        finding_note(finding, "it was sought as %s, and under any prefix set for external links",
                      text_string(&places));
         finding_fix(finding, FIX_PROVIDE_EXTERNAL_FILE);
     }

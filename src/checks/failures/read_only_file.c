@@ -19,7 +19,7 @@ static bool check_read_only(const struct call *call, struct findings *out)
         return false;
     struct finding *finding =
         failure_finding(out, CHECK_READ_ONLY_FILE, "read-only", call, "the file is open read-only");
-    note_site(finding, "it was opened with H5F_ACC_RDONLY (mode \"r\") at", file->opened_at);
+    note_site(finding, "it was opened for reading only at", file->opened_at);
     finding_fix(finding, FIX_OPEN_FOR_WRITING);
     return true;
 }

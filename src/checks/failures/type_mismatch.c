@@ -28,7 +28,7 @@ static void explain(const struct call *call, hid_t stored, struct findings *out)
     finding_note(finding, "the stored type is %s", text_string(&file));
     finding_note(finding, "the memory type is %s", text_string(&memory));
     if (strings && h5()->Tget_cset(stored) != h5()->Tget_cset(call->type_id))
-        finding_note(finding, "one is ASCII and the other UTF-8; H5Tset_cset must agree");
+        finding_note(finding, "one is ASCII and the other UTF-8; the character sets must agree");
     if (strings && h5()->Tis_variable_str(stored) != h5()->Tis_variable_str(call->type_id))
         finding_note(finding, "HDF5 does not convert between fixed and variable-length strings");
     finding_fix(finding, call->at.type == H5I_ATTR ? FIX_USE_ATTRIBUTE_TYPE : FIX_USE_DATASET_TYPE);

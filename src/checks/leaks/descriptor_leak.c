@@ -101,10 +101,11 @@ static void blame_ids(struct finding *finding)
 {
     struct entry *groups = handles_group(any_handle, NULL);
 
-    finding_note(finding,
-                 "%zu files are held open by the program's own unclosed ids, with one descriptor "
-                 "each; a file stays open after H5Fclose while any of its objects is",
-                 open_file_count());
+    finding_note(
+        finding,
+        "%zu files are held open by the program's own unclosed objects, with one descriptor "
+        "each; even a closed file stays open while any of its objects is",
+        open_file_count());
     handle_groups_note(&groups, finding);
     note_descriptors(finding);
     note_remaining(finding, 1);

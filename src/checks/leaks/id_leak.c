@@ -105,7 +105,9 @@ static size_t note_sources(struct finding *finding, H5I_type_t type, size_t tota
          source = table_next(source)) {
         struct text before = {0};
         text_format(&before, "%zu came from %s at", source->count,
-                    source->site->api ? source->site->api : "a query");
+                    source->site->api
+                        ? call_name_at(site_location(source->site), source->site->api).text
+                        : "a query");
         note_site(finding, text_string(&before), source->site);
         if (!shown++ && 4 * source->count >= total)
             finding_locate(finding, site_location(source->site));

@@ -42,7 +42,8 @@ static void submit(struct report *report, struct finding *finding, const struct 
 
 static void add_call(struct text *out, const struct process *process)
 {
-    text_format(out, "inside %s", process->api ? process->api : "an HDF5 call");
+    text_format(out, "inside %s",
+                process->api ? call_name_at(process->location, process->api).text : "an HDF5 call");
     if (process->object)
         text_format(out, " on %s", process->object);
 }

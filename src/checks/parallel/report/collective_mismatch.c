@@ -18,6 +18,7 @@
 #include "checks/parallel/report/collective_deadlock.h"
 #include "checks/parallel/report/history.h"
 #include "checks/parallel/report/streams.h"
+#include "model/dimensions.h"
 #include "report/rank_groups.h"
 
 #include <inttypes.h>
@@ -142,10 +143,11 @@ static void describe_call(struct text *out, const struct past_call *call)
         text_add(out, "a call of which the record keeps no detail");
         return;
     }
+    text_add(out, call_name_at(call->location, call->api).text);
     if (call->arguments_lost && call->object)
-        text_format(out, "%s on %s (its arguments were not kept)", call->api, call->object);
+        text_format(out, " on %s (its arguments were not kept)", call->object);
     else
-        text_add(out, call->text);
+        add_with_shapes_at(out, call->location, call->text + strcspn(call->text, " "));
     if (call->location) {
         text_add(out, " at ");
         location_brief(out, call->location);
@@ -300,6 +302,8 @@ static struct report_finding *explain(const struct comparison *comparison)
     suggest(finding, &comparison->first);
     rank_groups_note_whereabouts(report, &ranks, comparison->stream->launch, finding);
     const struct past_call *call = culprit(&comparison->first, counts[0], counts[1]);
+    if (call->text && strstr(call->text, "shape "))
+        note_dimension_order(finding, call->location);
     finding_about(finding, comparison->stream->file, call->owner);
     finding_about_attribute(finding, call->attribute);
     finding_locate(finding, call->location);

@@ -14,6 +14,7 @@
  */
 #include "checks/parallel/report/boxes.h"
 #include "checks/parallel/report/streams.h"
+#include "model/dimensions.h"
 
 #include <inttypes.h>
 
@@ -197,10 +198,11 @@ static void add_finding(struct report *report, const struct search *search)
 
     for (const struct overlap *pair = search->earliest;
          pair < search->earliest + smaller(search->pairs, PAIRS_SHOWN); pair++)
-        finding_note(finding, "ranks %d and %d both write element %s%s", pair->a->rank,
-                     pair->b->rank, words_point(search->joint->ndims, pair->element).text,
-                     select_the_same(pair->a, pair->b) ? ", and select the same throughout"
-                                                       : ", the first that they share");
+        finding_note(
+            finding, "ranks %d and %d both write element %s%s", pair->a->rank, pair->b->rank,
+            point_at(search->earliest[0].a->location, search->joint->ndims, pair->element).text,
+            select_the_same(pair->a, pair->b) ? ", and select the same throughout"
+                                              : ", the first that they share");
     if (search->pairs > PAIRS_SHOWN)
         finding_note(finding, "and %s%zu more such pairs",
                      search->pairs == MOST_PAIRS ? "at least " : "", search->pairs - PAIRS_SHOWN);
@@ -208,6 +210,7 @@ static void add_finding(struct report *report, const struct search *search)
                  search->values_differ
                      ? "their values differ, and which ones the file keeps is undefined"
                      : "nothing orders them, so which rank's values the file keeps is undefined");
+    note_dimension_order(finding, search->earliest[0].a->location);
     finding_fix(finding, FIX_SEPARATE_SELECTIONS);
     finding_numbers(finding, "index", search->earliest[0].element, search->joint->ndims);
     finding_number(finding, "pairs", search->pairs);

@@ -3,6 +3,7 @@
 #define H5SAN_CHECKS_PERFORMANCE_REPORT_ADVICE_H
 
 #include "checks/performance/pattern_format.h"
+#include "model/dimensions.h"
 #include "report/check.h"
 
 #include <inttypes.h>

@@ -64,10 +64,11 @@ void advise_on_chunk_cache(struct report *report, const struct report_pattern *p
     finding_note(finding,
                  "accesses of %s keep coming back to %" PRIu64
                  " chunk%s of %s (%s each), but the cache holds %s",
-                 words_shape(pattern->ndims, pattern->box).text, chunks, plural(chunks),
-                 words_shape(pattern->ndims, pattern->chunk).text,
+                 shape_at(pattern->location, pattern->ndims, pattern->box).text, chunks,
+                 plural(chunks), shape_at(pattern->location, pattern->ndims, pattern->chunk).text,
                  words_bytes(pattern->chunk_bytes).text,
                  words_bytes(counters[PATTERN_CACHE_BYTES]).text);
+    note_dimension_order(finding, pattern->location);
     finding_fix(finding, FIX_ENLARGE_CHUNK_CACHE, words_bytes(needed).text,
                 words_number(slots).text, words_number(needed).text,
                 direction_names[pattern->direction]);

@@ -55,9 +55,10 @@ static void propose(struct finding *finding, const struct report_pattern *patter
         text_separate(&sides, "x");
         text_number(&sides, chunk[i]);
     }
-    finding_fix(finding, FIX_RECHUNK, words_shape(pattern->ndims, chunk).text,
+    finding_fix(finding, FIX_RECHUNK, shape_at(pattern->location, pattern->ndims, chunk).text,
                 words_bytes(bytes_in(pattern, chunk)).text, pattern->dataset->name,
                 text_string(&sides));
+    note_dimension_order(finding, pattern->location);
     finding_numbers(finding, "proposed_chunk", chunk, pattern->ndims);
     text_free(&sides);
 }
@@ -88,8 +89,9 @@ void advise_on_tiny_chunks(struct report *report, const struct report_pattern *p
                  "its shape of %s makes %" PRIu64 " chunks of %s, %" PRIu64
                  " bytes each; in the earliest file format each also takes %" PRIu64
                  " bytes or more in the index",
-                 words_shape(pattern->ndims, pattern->dimensions).text, chunks,
-                 words_shape(pattern->ndims, pattern->chunk).text, pattern->chunk_bytes, entry);
+                 shape_at(pattern->location, pattern->ndims, pattern->dimensions).text, chunks,
+                 shape_at(pattern->location, pattern->ndims, pattern->chunk).text,
+                 pattern->chunk_bytes, entry);
     finding_note(finding, "moving %s through them took %s",
                  words_bytes(pattern->counters[PATTERN_BYTES]).text,
                  words_duration(pattern->counters[PATTERN_NANOSECONDS]).text);
@@ -111,12 +113,12 @@ void advise_on_sparse_chunks(struct report *report, const struct report_pattern 
     struct finding *finding =
         finding_add(&list, CHECK_CHUNK_SHAPE, "sparse", "the chunks of %s in %s are mostly empty",
                     pattern->dataset->name, pattern->file);
-    finding_note(finding,
-                 "at least %" PRIu64
-                 " chunk%s of %s take%s %s in the file, for %s of data (shape %s)",
-                 chunks, plural(chunks), words_shape(pattern->ndims, pattern->chunk).text,
-                 chunks == 1 ? "s" : "", words_bytes(stored).text, words_bytes(data).text,
-                 words_shape(pattern->ndims, pattern->dimensions).text);
+    finding_note(
+        finding,
+        "at least %" PRIu64 " chunk%s of %s take%s %s in the file, for %s of data (shape %s)",
+        chunks, plural(chunks), shape_at(pattern->location, pattern->ndims, pattern->chunk).text,
+        chunks == 1 ? "s" : "", words_bytes(stored).text, words_bytes(data).text,
+        shape_at(pattern->location, pattern->ndims, pattern->dimensions).text);
     for (unsigned i = 0; i < pattern->ndims; i++)
         chunk[i] = larger(smaller(pattern->box[i], pattern->chunk[i]), 1);
     grow(pattern, chunk, pattern->dimensions, 2 * GOOD_SPARSE_CHUNK - 1);

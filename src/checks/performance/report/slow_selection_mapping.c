@@ -29,12 +29,14 @@ void advise_on_mapping(struct report *report, const struct report_pattern *patte
     finding_note(finding,
                  "the file selection is a block of %s, but the selection in memory (dataspace %s) "
                  "has another shape",
-                 words_shape(pattern->ndims, pattern->box).text,
-                 words_shape(pattern->memory_ndims, pattern->memory).text);
+                 shape_at(pattern->location, pattern->ndims, pattern->box).text,
+                 shape_at(pattern->location, pattern->memory_ndims, pattern->memory).text);
     finding_note(finding, "%" PRIu64 " %s%s mapped %" PRIu64 " elements in %s",
                  counters[PATTERN_CALLS], direction_names[pattern->direction],
                  plural(counters[PATTERN_CALLS]), counters[PATTERN_ITEMS],
                  words_duration(counters[PATTERN_NANOSECONDS]).text);
-    finding_fix(finding, FIX_MATCH_MEMORY_SHAPE, words_shape(pattern->ndims, pattern->box).text);
+    note_dimension_order(finding, pattern->location);
+    finding_fix(finding, FIX_MATCH_MEMORY_SHAPE,
+                shape_at(pattern->location, pattern->ndims, pattern->box).text);
     pattern_advise(report, pattern, finding);
 }

@@ -75,6 +75,9 @@ struct language language_of(const struct location *place)
         const struct location *frame = walk.frame;
         unsigned dialects = dialects_of(frame);
         found |= dialects;
+        /* Who calls through ctypes names C's functions. */
+        if (!found && frame->module && string_starts(path_base(frame->module), "_ctypes."))
+            break;
         /* After an extension module, compiled frames are the interpreter's, wherever it lives. */
         if (dialects || frame->is_library || (frame->module && found & ONLY(PYTHON)))
             continue;

@@ -5,7 +5,7 @@ A program's first comment says how many ranks it needs. The table's columns ("-"
   group    the family of checks; those of `parallel` run with a short hang time-out
   check    the check that it must raise; empty for a correct program, which must raise nothing
            above a note and exit with 0
-  facts    words and numbers that one finding of that check must state
+  facts    words and numbers that one finding of that check must state, or with a ! must not
   stdout   text that the program must print
   twin_of  for a correct program, the checks that it comes close to and must not raise
 """
@@ -69,10 +69,14 @@ class Case:
         marks = [pytest.mark.needs(module) for module in sorted(imported & OPTIONAL_MODULES)]
         if self.ranks > 1 or "MPI_Init" in text:
             marks.append(pytest.mark.parallel)
+        if self.case.endswith(".f90"):
+            marks.append(pytest.mark.having("lib/libhdf5_fortran.so"))
         return marks
 
     def run(self, lab, options=None):
-        command = [lab.compile(self.source)] if self.case.endswith(".c") else [PYTHON, self.source]
+        flags = ["-lhdf5_fortran"] if self.case.endswith(".f90") else []
+        is_script = self.case.endswith(".py")
+        command = [PYTHON, self.source] if is_script else [lab.compile(self.source, *flags)]
         if self.ranks > 1:
             command = lab.mpi(self.ranks, command)
         watchdog = ["--hang-timeout", "3"] if self.group == "parallel" else []
@@ -106,6 +110,8 @@ def states(finding, fact):
     """Whether `fact` is in the finding, and not only as part of a longer number."""
     text = " ".join([finding_text(finding), finding["file"] or "", finding["object"] or ""])
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    if fact.startswith("!"):
+        return fact[1:] not in text
     return re.search(rf"(?<!\d){re.escape(fact)}(?!\d)", text) is not None
 
 
@@ -165,7 +171,7 @@ def test_ledger_counts_sync_and_async_calls_apart(lab, case):
 
 
 def test_table_lists_every_program():
-    assert set(TABLE) == {path.name for path in CASES.iterdir() if path.suffix in (".c", ".py")}
+    assert set(TABLE) == {path.name for path in CASES.iterdir() if path.suffix in (".c", ".f90", ".py")}
 
 
 def test_every_check_has_a_faulty_program_and_a_correct_twin():

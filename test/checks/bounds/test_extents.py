@@ -87,8 +87,8 @@ def test_explains_what_hdf5_rejects_and_keeps_its_stack(transfer, call):
     assert_mentions(result.explanation(), call, "/grid", "dimension 0", "8..11", "10 x 6")
 
 
-def test_says_that_synchronously_is_not_the_cause(transfer):
-    assert "synchronously" in transfer(file=(10, 6), **ROWS_8_TO_11).explanation()
+def test_explains_no_word_of_an_error_that_the_program_silenced(transfer):
+    assert "synchronously" not in transfer(file=(10, 6), **ROWS_8_TO_11).explanation()
 
 
 def test_shows_the_hyperslab_arithmetic_of_the_bad_dimension(transfer):

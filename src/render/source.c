@@ -6,6 +6,7 @@
 
 enum {
     LONGEST_QUOTE = 86,
+    LONGEST_IN_EXCERPT = 200,
     LARGEST_SOURCE = 64 << 20
 };
 
@@ -26,28 +27,62 @@ static bool is_unchanged(const struct report *report, const struct location *loc
             nanoseconds_of(source.st_mtim) <= nanoseconds_of(module.st_mtim));
 }
 
+/* Cuts it between characters, if it is longer than `most` bytes. */
+static void add_quote(struct text *out, char *line, size_t most)
+{
+    size_t length = strcspn(line, "\r\n"), shown = smaller(length, most);
+
+    while (shown && shown < length && (line[shown] & 0xc0) == 0x80)
+        shown--;
+    for (char *tab = line; (tab = memchr(tab, '\t', shown - (size_t)(tab - line)));)
+        *tab = ' ';
+    text_format(out, "%.*s%s", (int)shown, line, shown < length ? "..." : "");
+}
+
+static FILE *open_source(const struct report *report, const struct location *location)
+{
+    return location && location->file && location->line && is_unchanged(report, location)
+               ? fopen(location->file, "re")
+               : NULL;
+}
+
 bool source_line(struct text *out, const struct report *report, const struct location *location)
 {
-    FILE *file = location && location->file && is_unchanged(report, location)
-                     ? fopen(location->file, "re")
-                     : NULL;
+    FILE *file = open_source(report, location);
     char *line = NULL;
     size_t room = 0;
     unsigned number = 0;
 
     while (file && number < location->line && getline(&line, &room, file) >= 0)
         number++;
-    if (number && number == location->line) {
-        char *start = line + strspn(line, " \t");
-        size_t length = strcspn(start, "\r\n"), shown = smaller(length, LONGEST_QUOTE);
-        while (shown && shown < length && (start[shown] & 0xc0) == 0x80)
-            shown--;
-        for (char *tab = start; (tab = memchr(tab, '\t', shown - (size_t)(tab - start)));)
-            *tab = ' ';
-        text_format(out, "%.*s%s", (int)shown, start, shown < length ? "..." : "");
-    }
+    if (number && number == location->line)
+        add_quote(out, line + strspn(line, " \t"), LONGEST_QUOTE);
     free(line);
     if (file)
         fclose(file);
     return out->length > 0;
+}
+
+unsigned source_excerpt(struct text *out, const struct report *report,
+                        const struct location *location, unsigned context)
+{
+    FILE *file = open_source(report, location);
+    char *line = NULL;
+    size_t room = 0;
+    unsigned number = 0;
+
+    if (!file)
+        return 0;
+    unsigned first = location->line > context ? location->line - context : 1;
+    while (number < (uint64_t)location->line + context && getline(&line, &room, file) >= 0) {
+        if (++number < first)
+            continue;
+        size_t tabs = strspn(line, "\t");
+        text_format(out, "%*s", 4 * (int)smaller(tabs, LONGEST_IN_EXCERPT / 4), "");
+        add_quote(out, line + tabs, LONGEST_IN_EXCERPT);
+        text_add(out, "\n");
+    }
+    free(line);
+    fclose(file);
+    return number >= location->line ? first : 0;
 }

@@ -114,15 +114,16 @@ static bool merge_dataset(struct reader *reader, const struct fields *fields)
     return true;
 }
 
-static void add_share(const struct report_row *row, int rank, const uint64_t *sums)
+static void add_share(struct report_row *row, int rank, const uint64_t *sums)
 {
     struct report_dataset *dataset = row->dataset;
-    struct rank_share *share =
-        dataset->share_count ? &dataset->shares[dataset->share_count - 1] : NULL;
+    struct rank_share *share = row->share_count ? &row->shares[row->share_count - 1] : NULL;
 
     if (!share || share->rank != rank)
-        share = must(array_add(&dataset->shares, &dataset->share_count, sizeof *share));
+        share = must(array_add(&row->shares, &row->share_count, sizeof *share));
     share->rank = rank;
+    share->calls = saturating_sum(share->calls, sums[ROW_CALLS]);
+    share->failed += sums[ROW_FAILED];
     share->bytes += sums[ROW_BYTES];
     share->nanoseconds += sums[ROW_NANOSECONDS];
     dataset->bytes += sums[ROW_BYTES];

@@ -102,6 +102,13 @@ static void add_unchecked(struct report *report, const char *reason)
         reason;
 }
 
+static void apply_hang(struct report *report, const struct fields *fields)
+{
+    report->hung = true;
+    for (size_t i = 0; i < report->process_count; i++)
+        report->processes[i].hung |= concerns(fields, &report->processes[i]);
+}
+
 void outcome_read_log(struct report *report, const char *path, const char *job)
 {
     struct lines lines;
@@ -116,7 +123,7 @@ void outcome_read_log(struct report *report, const char *path, const char *job)
         else if (strcmp(fields.kind, "command") == 0)
             apply_command(report, &fields);
         else if (strcmp(fields.kind, "hung") == 0)
-            report->hung = true;
+            apply_hang(report, &fields);
         else if (strcmp(fields.kind, "removed") == 0)
             report->removed += field_number(&fields, "records");
         else if (strcmp(fields.kind, "unchecked") == 0 && field_string(&fields, "reason"))
@@ -195,19 +202,22 @@ static void add_last_call(struct text *out, const struct process *process)
 
 void process_whereabouts(struct text *out, const struct process *process)
 {
+    const char *verb = process->running                                     ? "now"
+                       : process->hung && !signal_is_fault(process->signal) ? "hung"
+                                                                            : "died";
+
     if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
-        text_add(out, process->running ? "now in " : "died in ");
+        text_format(out, "%s in ", verb);
         add_call(out, process);
     } else if (process->state & STATE_FINISHED) {
         text_add(out, "ran to the end");
     } else if (process->state & STATE_LEFT_MPI) {
-        text_add(out, process->running ? "now in or past MPI_Finalize"
-                                       : "died in or after MPI_Finalize");
+        text_format(out, "%s in or %s MPI_Finalize", verb, process->running ? "past" : "after");
     } else if (process->lags && !process->running) {
-        text_add(out, "died outside HDF5 or in a call that was not yet recorded");
+        text_format(out, "%s outside HDF5 or in a call that was not yet recorded", verb);
         add_last_call(out, process);
     } else {
-        text_add(out, process->running ? "now outside HDF5" : "died outside HDF5");
+        text_format(out, "%s outside HDF5", verb);
         add_last_call(out, process);
     }
 }

@@ -6,6 +6,8 @@ struct rank_group {
     struct entry entry;
     struct ranks ranks;
     char *statement, *place;
+    const struct location *call_at, *place_at;
+    uint64_t call_key;
     size_t size;
     bool shown;
 };
@@ -91,21 +93,53 @@ void rank_groups_note_whereabouts(const struct report *report, const struct rank
     text_free(&place);
 }
 
-void rank_groups_add_side(struct entry **sides, const struct process *process, const char *call)
+void rank_groups_add_side(struct entry **sides, const struct process *process, uint64_t key,
+                          const char *call, const struct location *call_at)
 {
     struct text place = {0};
 
     process_whereabouts(&place, process);
-    struct rank_group *side = join(sides, process->rank, hash_string(0, text_string(&place)), call);
-    if (!side->place)
+    struct rank_group *side =
+        join(sides, process->rank, hash_string(key, text_string(&place)), call);
+    if (!side->place) {
         side->place = must(text_take(&place));
+        side->call_key = key;
+        side->call_at = call_at;
+        side->place_at = process->state & STATE_FINISHED ? NULL : process->location;
+    }
     text_free(&place);
+}
+
+/* False on a tie. */
+static bool find_commonest_call(const struct entry *sides, uint64_t *key)
+{
+    struct tally {
+        struct entry entry;
+        size_t ranks;
+    };
+    struct entry *tallies = NULL;
+    size_t most = 0;
+    bool is_tie = false;
+
+    for (const struct rank_group *side = (void *)sides; side; side = table_next(side)) {
+        struct tally *tally = must(table_get(&tallies, side->call_key, sizeof *tally));
+        tally->ranks += side->size;
+        if (tally->ranks < most)
+            continue;
+        is_tie = tally->ranks == most;
+        most = tally->ranks;
+        *key = side->call_key;
+    }
+    table_free(&tallies, NULL);
+    return !is_tie;
 }
 
 void rank_groups_draw(struct entry **sides, struct report *report, struct report_finding *item,
                       const char *shared_call)
 {
     struct sides drawn = {report_string(report, shared_call)};
+    uint64_t commonest = 0;
+    bool has_commonest = find_commonest_call(*sides, &commonest);
 
     for (size_t i = 0; i < RANK_GROUPS_SHOWN; i++)
         choose(*sides, i == 0);
@@ -117,7 +151,8 @@ void rank_groups_draw(struct entry **sides, struct report *report, struct report
         ranks_format(&ranks, &side->ranks);
         drawn.groups[drawn.count++] = (struct side){
             side->size, report_string(report, text_string(&ranks)),
-            report_string(report, side->statement), report_string(report, side->place)};
+            report_string(report, side->statement), report_string(report, side->place),
+            side->call_at, side->place_at, has_commonest && side->call_key != commonest};
         text_free(&ranks);
     }
     if (item && !item->sides)

@@ -15,8 +15,10 @@ void rank_groups_note(struct entry **groups, struct finding *finding, size_t mos
 void rank_groups_note_whereabouts(const struct report *report, const struct ranks *ranks,
                                   uint64_t launch, struct finding *finding);
 
-/* `sides` is a table like `groups`, of ranks that made the same call and are in the same place. */
-void rank_groups_add_side(struct entry **sides, const struct process *process, const char *call);
+/* `sides` is a table like `groups`, of ranks that made the same call and are in the same place.
+ * Calls that match each other have the same `key`, wherever they were made. */
+void rank_groups_add_side(struct entry **sides, const struct process *process, uint64_t key,
+                          const char *call, const struct location *call_at);
 
 /* Gives the sides to `item`, unless that is NULL, and frees the table. */
 void rank_groups_draw(struct entry **sides, struct report *report, struct report_finding *item,

@@ -202,12 +202,14 @@ static void free_dataset(void *entry)
     struct report_dataset *dataset = entry;
 
     free(dataset->dimensions);
-    free(dataset->shares);
 }
 
 static void free_row(void *entry)
 {
-    ranks_free(&((struct report_row *)entry)->ranks);
+    struct report_row *row = entry;
+
+    ranks_free(&row->ranks);
+    free(row->shares);
 }
 
 static void free_location(void *entry)

@@ -33,6 +33,7 @@ struct process {
 
     /* From the run's log, if there is one. */
     bool end_is_known, was_interrupted; /* the latter: `h5san run` was told to stop */
+    bool hung;                          /* h5san ended its job for standing still */
     int signal, exit_status;
     int command_status; /* of the command that it was part of */
 
@@ -52,7 +53,7 @@ struct process {
 
 struct rank_share {
     int rank;
-    uint64_t bytes, nanoseconds;
+    uint64_t calls, failed, bytes, nanoseconds;
 };
 
 struct report_dataset {
@@ -63,9 +64,7 @@ struct report_dataset {
     bool is_null, is_shared;
     extent_t *dimensions, *limits, *chunk; /* chunk may be NULL */
     uint64_t bytes, bytes_written, nanoseconds;
-    struct rank_share *shares;
-    size_t share_count;
-};
+    };
 
 struct report_row {
     struct entry entry;
@@ -78,6 +77,8 @@ struct report_row {
     struct ranks ranks;
     uint64_t calls, failed, bytes, nanoseconds;
     uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
+    struct rank_share *shares;                     /* a rank may have several */
+    size_t share_count;
 };
 
 enum {
@@ -90,6 +91,8 @@ struct sides {
     struct side {
         size_t size;
         const char *ranks, *call, *place;
+        const struct location *call_at, *place_at; /* may be NULL */
+        bool is_odd; /* one other call was made by more ranks than any */
     } groups[RANK_GROUPS_SHOWN];
     size_t count, hidden_ranks;
 };

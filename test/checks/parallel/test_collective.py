@@ -75,7 +75,7 @@ HANGS = {
     "skipped write": (
         4,
         START + "!2 write a.h5 x\n* close a.h5",
-        ["ranks 0-1, 3: H5Dwrite on /x (collective)", "rank 2: H5Fclose", "2: died in H5Fclose"],
+        ["ranks 0-1, 3: H5Dwrite on /x (collective)", "rank 2: H5Fclose", "2: hung in H5Fclose"],
     ),
     "independent among collective": (
         3,

@@ -287,10 +287,10 @@ static struct report_finding *explain(const struct comparison *comparison)
             text_add(&statement,
                      has_given_up(process) ? "never made that call" : "has not come that far");
         counts[call != &comparison->first.calls[0]] += call != NULL;
-        rank_groups_add(&groups, process->rank,
-                        call ? call->signature + (call != &comparison->first.calls[0]) : 0,
-                        text_string(&statement));
-        rank_groups_add_side(&sides, process, text_string(&statement));
+        uint64_t key = call ? call->signature + (call != &comparison->first.calls[0]) : 0;
+        rank_groups_add(&groups, process->rank, key, text_string(&statement));
+        rank_groups_add_side(&sides, process, key, text_string(&statement),
+                             call ? call->location : NULL);
         ranks_add(&ranks, process->rank);
     }
     text_clear(&statement);

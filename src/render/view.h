@@ -10,6 +10,7 @@ struct view {
     FILE *stream;
     bool color, all;
     unsigned max_repeats;
+    const struct report *unfiltered; /* for a filtered page, which says what it hides; or NULL */
 };
 
 /* Notes on failures that the program handled are for those who ask for them. */

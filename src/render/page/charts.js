@@ -1,135 +1,173 @@
 // The pictures of the whole job. Each is left out if the job gives it nothing to show.
+// They are laid out as text is, so that their labels keep their size on any screen.
 
 const DIRECTIONS = { read: "read", write: "write" };
+const MODES = { collective: "collective", independent: "independent" };
+const LINES_DRAWN = 8;
 
-function legend(keys) {
-  return element("span", { class: "line soft" }, element("span", {}),
-    Object.entries(keys).map(([tone, words]) => element("span", { class: `key ${tone}` }, words)));
-}
-
-function chartCard(id, title, corner, ...content) {
+function chartCard(id, title, corner, sentence, ...content) {
   return element("div", { id, class: "card" },
-    element("div", { class: "line" }, element("h3", {}, title), corner), ...content);
+    element("div", { class: "line" }, element("h3", {}, title), corner),
+    element("p", { class: "about" }, sentence), ...content);
 }
 
 // Writes stacked on reads. `edge(i)` names the left edge of bar i, and every `step`th is shown.
-function barChart(name, series, amount, edge, step) {
-  const [left, right, top, bottom] = [76, 515, 12, 150];
-  const bars = series.read.length;
-  const width = (right - left) / bars;
-  const peak = Math.max(...series.read.map((read, i) => read + series.write[i]));
-  const y = (value) => bottom - (bottom - top) * value / peak;
-  const parts = [0, peak / 2, peak].filter((value) => amount(value)).flatMap((value) => [
-    shape("line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) }),
-    label(left - 6, y(value) + 4, "end", amount(value)),
-  ]);
-  for (let i = 0; i < bars; i++) {
-    let floor = bottom;
-    for (const direction of Object.keys(DIRECTIONS).filter((key) => series[key][i])) {
-      const value = series[direction][i];
-      const height = Math.max(bottom - y(value), 1.5);
-      floor -= height;
-      parts.push(shape("rect",
-        { class: direction, x: left + (i + 0.08) * width, y: floor, width: width * 0.84, height },
-        shape("title", {}, `${direction}, ${edge(i)} to ${edge(i + 1)}: ${amount(value)}`)));
-    }
-  }
-  for (let i = 0; i <= bars; i += step)
-    parts.push(label(left + i * width, bottom + 17, "middle", edge(i)));
-  return shape("svg", { viewBox: "0 0 545 172", role: "img", "aria-label": name }, parts);
+function barChart([across, upward], series, amount, edge, step) {
+  const bars = [...series.read.keys()];
+  const peak = Math.max(...bars.map((i) => series.read[i] + series.write[i]));
+  const bar = (i) => element("div", {}, Object.keys(DIRECTIONS).map((direction) =>
+    series[direction][i] && element("span", {
+      class: direction,
+      style: `height: ${100 * series[direction][i] / peak}%`,
+      title: `${direction}, ${edge(i)} to ${edge(i + 1)}: ${amount(series[direction][i])}`,
+    })));
+  const ticks = [...bars, bars.length].filter((i) => i % step === 0).map((i) =>
+    element("span", { style: `left: ${100 * i / bars.length}%` }, edge(i)));
+  return element("div", { class: "plot soft", role: "img", "aria-label": `${upward} by ${across}` },
+    element("div", { class: "axis upward" }, upward),
+    element("div", { class: "levels" },
+      [peak, peak / 2, 0].map((value) => element("span", {}, amount(value)))),
+    element("div", { class: "bars" }, bars.map(bar)),
+    element("div", { class: "ticks" }, ticks),
+    element("div", { class: "axis across" }, across));
 }
 
-function throughputChart({ timeline, seconds }) {
+function throughputChart({ timeline, seconds, filter }) {
   if (!seconds || ![...timeline.read, ...timeline.write].some(Boolean)) return null;
   const bins = timeline.read.length;
   const rate = (value) => `${bytes(value * bins / seconds)}/s`;
   return chartCard("throughput", "Throughput over time", legend(DIRECTIONS),
-    barChart("Throughput", timeline, rate, (i) => duration(seconds * i / bins), bins / 4));
+    "How fast all processes together read and wrote. A gap is time spent on something else." +
+      (filter.file || filter.dataset ? " It counts all datasets, whatever the filter." : ""),
+    barChart(["time since the start", "bytes per second"], timeline, rate,
+      (i) => duration(seconds * i / bins), bins / 3));
 }
 
 function sizesChart({ sizes }) {
   const used = [...sizes.read.keys()].filter((i) => sizes.read[i] + sizes.write[i]);
   if (!used.length) return null;
-  const first = Math.max(used[0] - 2, 0);
-  const end = Math.min(used.at(-1) + 3, sizes.read.length);
+  const first = Math.max(used[0] - 1, 0);
+  const end = Math.min(used.at(-1) + 2, sizes.read.length);
   const series = { read: sizes.read.slice(first, end), write: sizes.write.slice(first, end) };
   const edge = (i) =>
     (first + i === sizes.read.length ? "more" : bytes(first + i ? 4 ** (first + i) : 0));
   const calls = (value) => (Number.isInteger(value) ? count(value) : "");
   return chartCard("sizes", "Calls by transfer size", legend(DIRECTIONS),
-    barChart("Transfer sizes", series, calls, edge, Math.ceil((end - first) / 8)));
+    "How much each successful call moved. Many small calls take longer than a few large ones.",
+    barChart(["bytes in one call", "calls"], series, calls, edge, Math.ceil((end - first) / 4)));
 }
 
-function datasetLabel(dataset, name) {
-  return element("code", { title: `${dataset.file}: ${dataset.object}` }, name(dataset));
+function stripRow(name, strip, figure) {
+  return element("div", { class: "row" }, name, strip,
+    element("span", { class: "soft figure" }, figure));
 }
 
-function datasetsLeftOut({ datasets, dataset_count }) {
-  return dataset_count > datasets.length &&
-    remark(`Of ${count(dataset_count)} datasets, the ${datasets.length} that took longest.`);
-}
-
-function heatRows({ datasets, rank_axis: axis }, measure) {
+function heatRows({ datasets, dataset_count: total, heat_of_all, rank_axis: axis }, measure) {
   const name = datasetNamer(datasets);
   const amount = measure === "bytes" ? bytes : (value) => duration(value / 1e9);
-  const last = axis.first + axis.count - 1;
-  const kind = axis.count <= 64 ? "strip heat parted" : "strip heat";
-  const ranks = (bin) => {
-    const from = axis.first + bin * axis.width;
-    const to = Math.min(from + axis.width - 1, last);
-    return from === to ? `rank ${from}` : `ranks ${from}-${to}`;
-  };
-  const rows = datasets.flatMap((dataset) => {
-    const peak = Math.max(...dataset.heat[measure]);
-    const cells = dataset.heat[measure].map((value, bin) => element("span", {
+  const row = (title, values) => {
+    const peak = Math.max(...values);
+    const cells = values.map((value, bin) => element("span", {
       style: `opacity: ${value ? 0.1 + 0.9 * value / peak : 0}`,
-      title: `${ranks(bin)}: ${amount(value)}`,
+      title: `${binName(axis, bin)}: ${amount(value)}`,
     }));
-    return [datasetLabel(dataset, name), element("div", { class: kind }, cells),
-            element("span", { class: "soft" }, `≤ ${amount(peak)}`)];
-  });
-  const ends = [axis.first, last].map((rank) => element("span", {}, `rank ${rank}`));
-  return [...rows, element("span", {}), element("div", { class: "ends soft" }, ends)];
+    return stripRow(title,
+      element("div", { class: `strip heat${axis.count <= 32 ? " parted" : ""}` }, cells),
+      amount(peak));
+  };
+  const ends = [String(axis.first), element("span", { class: "axis" }, "MPI rank"),
+                String(axis.first + axis.count - 1)].map((end) => element("span", {}, end));
+  return [
+    element("div", { class: "row soft heads" }, element("span", { class: "axis" }, "dataset"),
+      element("div", { class: "ends" }, ends), element("span", { class: "figure" }, "busiest")),
+    total > 1 && row(element("b", {}, `all ${count(total)} datasets`), heat_of_all[measure]),
+    ...datasets.map((dataset) =>
+      row(element("code", { title: dataset.file }, wrappable(name(dataset))), dataset.heat[measure])),
+  ].filter(Boolean);
 }
 
 function heatMap(report) {
-  const { count: ranks, width } = report.rank_axis;
-  if (ranks < 2 || !report.datasets.length) return null;
-  const measure = menu("Measure", { bytes: "bytes", nanoseconds: "time" });
+  const { rank_axis: { count: ranks, width }, datasets, dataset_count: total } = report;
+  if (ranks < 2 || !datasets.length) return null;
+  const measure = menu("Measure", [["bytes", "bytes"], ["nanoseconds", "time"]]);
   const strips = element("div", { class: "strips" }, heatRows(report, measure.value));
   measure.onchange = () => strips.replaceChildren(...heatRows(report, measure.value));
-  return chartCard("heat", "Ranks by dataset", measure, strips,
-    remark("Full colour is the dataset's busiest rank." +
-           (width > 1 ? ` Each cell shows the busiest of ${count(width)} ranks.` : "")),
-    datasetsLeftOut(report));
+  return chartCard("heat", "Ranks by dataset", measure,
+    "How evenly the ranks shared the work. A row of one shade is balanced." +
+      (width > 1 ? ` Each cell shows the busiest of ${count(width)} ranks.` : ""),
+    strips,
+    element("div", { class: "scale soft" }, "none", element("span", {}), "the row's busiest rank"),
+    total > datasets.length &&
+      remark(`The ${datasets.length} datasets that took longest have a row of their own.`));
+}
+
+function bytesByMode(lines) {
+  const of = (mode) => figuresOfLines(lines.filter((line) => line.mode === mode)).bytes;
+  const [collective, independent] = Object.keys(MODES).map(of);
+  return { collective, independent, total: collective + independent };
+}
+
+function modeRow(name, amounts) {
+  return stripRow(name,
+    element("div", { class: "strip" }, Object.keys(MODES).map((mode) =>
+      amounts[mode] && element("span", {
+        class: mode,
+        style: `flex: ${amounts[mode] / amounts.total}`,
+        title: `${mode}: ${bytes(amounts[mode])}`,
+      }))),
+    `${percent(amounts.collective, amounts.total)} of ${bytes(amounts.total)}`);
+}
+
+function reasonsList(lines, total) {
+  const reasons = [...grouped(lines.filter((line) => line.mode === "independent"),
+                              (line) => line.reason)]
+    .map(([reason, group]) => ({ reason, ...figuresOfLines(group) }))
+    .sort((a, b) => b.bytes - a.bytes);
+  return reasons.length > 0 && [element("h4", {}, "Why transfers were independent"),
+    element("ul", { class: "reasons" }, reasons.map((item) => element("li", {},
+      `${capital(item.reason)}: ${bytes(item.bytes)} (${percent(item.bytes, total)}) in ` +
+      counted(item.calls, "call"))))];
 }
 
 function modesChart(report) {
-  const total = (dataset) => dataset.collective + dataset.independent;
-  const datasets = report.datasets.filter(total);
-  if (!datasets.length) return null;
-  const modes = { collective: "collective", independent: "independent" };
-  const name = datasetNamer(datasets);
-  const peak = Math.max(...datasets.map(total));
-  const rows = datasets.flatMap((dataset) => [
-    datasetLabel(dataset, name),
-    element("div", { class: "strip" }, Object.keys(modes).map((mode) =>
-      dataset[mode] && element("span", {
-        class: mode,
-        style: `width: max(2px, ${100 * dataset[mode] / peak}%)`,
-        title: `${mode}: ${bytes(dataset[mode])}`,
-      }))),
-    element("span", { class: "soft" },
-      `${Math.floor(100 * dataset.collective / total(dataset))}% of ${bytes(total(dataset))}`),
-  ]);
-  return chartCard("modes", "Collective against independent", legend(modes),
-    element("div", { class: "strips" }, rows),
-    remark("Bytes through MPI-IO, and the share that HDF5 really moved collectively."),
-    datasetsLeftOut(report));
+  const lines = report.lines.filter((line) => line.mode);
+  const all = bytesByMode(lines);
+  if (!all.total) return null;
+  const places = [...grouped(lines, callersNamer(report.lines))]
+    .map(([name, group]) => ({ name, group, amounts: bytesByMode(group) }))
+    .filter(({ amounts }) => amounts.total).sort((a, b) => b.amounts.total - a.amounts.total);
+  const rest = places.slice(LINES_DRAWN);
+  return chartCard("modes", "Collective against independent", legend(MODES),
+    `Of the ${bytes(all.total)} that went through MPI-IO, HDF5 moved ` +
+      `${percent(all.collective, all.total)} collectively, with the ranks acting together.`,
+    element("div", { class: "strips" },
+      element("div", { class: "row soft heads" }, element("span", { class: "axis" }, "source line"),
+        element("div", { class: "ends" }, element("span", {}, "0%"),
+          element("span", { class: "axis" }, "share of bytes"), element("span", {}, "100%")),
+        element("span", { class: "figure" }, "collective")),
+      modeRow(element("b", {}, "all lines"), all),
+      places.slice(0, LINES_DRAWN).map(({ name, amounts }) =>
+        modeRow(element("code", {}, wrappable(name || "unknown")), amounts)),
+      rest.length > 0 && modeRow(element("span", {}, counted(rest.length, "other line")),
+        bytesByMode(rest.flatMap(({ group }) => group)))),
+    reasonsList(lines, all.total));
+}
+
+function totalsRow({ totals, processes }) {
+  const figures = [
+    ["read", bytes(totals.read)],
+    ["written", bytes(totals.write)],
+    ["transfers", count(totals.calls)],
+    [processes > 1 ? "in transfers, all processes" : "in transfers", duration(totals.seconds)],
+  ];
+  return element("div", { class: "totals" }, figures.map(([name, value]) =>
+    element("div", { class: "card" },
+      element("b", {}, value), element("span", { class: "soft" }, name))));
 }
 
 function chartsSection(report) {
-  const charts = [throughputChart, sizesChart, heatMap, modesChart].map((draw) => draw(report));
-  return charts.some(Boolean) && element("section", {},
-    element("h2", {}, "Where the I/O went"), element("div", { class: "charts" }, charts));
+  return report.totals.calls > 0 && element("section", {},
+    element("h2", {}, "Where the I/O went"), totalsRow(report),
+    element("div", { class: "charts" },
+      [throughputChart, sizesChart, heatMap, modesChart].map((draw) => draw(report))));
 }

@@ -14,8 +14,14 @@ function shape(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-function label(x, y, anchor, words) {
-  return shape("text", { x, y, "text-anchor": anchor }, words);
+function legend(keys) {
+  return element("span", { class: "keys soft" },
+    Object.entries(keys).map(([tone, words]) => element("span", { class: `key ${tone}` }, words)));
+}
+
+// Lets a long path wrap after its slashes rather than in the middle of a word.
+function wrappable(words) {
+  return words.split(/(?<=[/:])(?!\d)/).flatMap((part) => [part, element("wbr", {})]);
 }
 
 function remark(words) {
@@ -23,8 +29,7 @@ function remark(words) {
 }
 
 function menu(name, choices) {
-  const options = Object.entries(choices).map(([value, words]) =>
-    element("option", { value }, words));
+  const options = choices.map(([value, words]) => element("option", { value }, words));
   return element("select", { "aria-label": name }, options);
 }
 
@@ -49,22 +54,32 @@ function count(value) {
   return value.toLocaleString("en-US");
 }
 
-function counted(value, noun) {
-  return `${count(value)} ${noun}${Number(value) === 1 ? "" : "s"}`;
+function counted(value, noun, nouns = `${noun}s`) {
+  return `${count(value)} ${Number(value) === 1 ? noun : nouns}`;
 }
 
-function baseName(path) {
-  return path.slice(path.lastIndexOf("/") + 1);
+// 0% and 100% mean none and all, so rounding never gives them.
+function percent(part, whole) {
+  if (!part || part === whole) return part ? "100%" : "0%";
+  const share = 100 * part / whole;
+  return share < 0.1 ? "under 0.1%" : share > 99.9 ? "over 99.9%" : `${Number(share.toFixed(1))}%`;
 }
 
-function place(location) {
-  if (location?.file) return `${baseName(location.file)}:${location.line}`;
-  if (location?.function) return location.function;
-  return location?.module ? `${baseName(location.module)}+0x${location.offset.toString(16)}` : "";
+function sum(values) {
+  return values.reduce((a, b) => a + b, 0);
 }
 
-// Names a dataset of `items`, with its file if they have several.
-function datasetNamer(items) {
-  const severalFiles = items.some((item) => item.file !== items[0].file);
-  return (item) => (severalFiles ? `${baseName(item.file)}:` : "") + item.object;
+function capital(words) {
+  return words[0].toUpperCase() + words.slice(1);
+}
+
+// The items under each key, in the order in which the keys first come.
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
 }

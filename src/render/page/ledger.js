@@ -1,50 +1,129 @@
-// The table of transfers, which sorts by any column and filters by words.
+// The table of transfers: source lines, each with its datasets beneath. It sorts by any column, and
+// filters by words, direction, mode and rank.
 
 const ROWS_AT_FIRST = 25;
 
-// A column with `show` holds numbers.
-function ledgerColumns(rows) {
-  const mode = (row) => (row.collective ? "collective" : "independent") +
-                        (row.causes ? ` (${row.causes})` : "");
+// A row has a `line`, the `names` of its datasets, and figures. A column with `show` holds numbers,
+// and one that is `ofLine` is left empty beneath the line.
+function ledgerColumns({ lines, rank_axis: axis }) {
+  const nameCallers = callersNamer(lines);
+  const places = new Map(lines.map((line) => [line, nameCallers(line)]));
+  const nameDataset = datasetNamer(lines.flatMap((line) => line.parts));
+  const paths = { sync: "at once", async_inline: "async, ran at once", background: "background" };
+  const ranks = (row) =>
+    rankList(axis, [...row.bins].filter((bin) => bin < binCount(axis)).sort((a, b) => a - b));
   return [
-    { title: "dataset", value: datasetNamer(rows), wraps: true, hint: (row) => row.file },
-    { title: "line", value: (row) => place(row.location), wraps: true,
-      hint: (row) => row.location?.file },
-    { title: "direction", value: (row) => row.direction },
+    { title: "line", value: (row) => places.get(row.line), wraps: true, ofLine: true },
+    { title: "dataset", wraps: true, value: (row) => nameDataset(row.names) +
+      (row.datasets > 1 ? ` (${count(row.datasets)}${row.isPart ? " more" : ""} datasets)` : "") },
+    { title: "direction", value: (row) => row.line.direction, ofLine: true },
     { title: "calls", value: (row) => row.calls, show: count },
-    { title: "failed", value: (row) => row.failed, show: count, optional: true },
+    figuresOfLines(lines).failed && { title: "failed", value: (row) => row.failed, show: count },
     { title: "bytes", value: (row) => row.bytes, show: bytes },
     { title: "time", value: (row) => row.seconds, show: duration },
     { title: "rate", value: (row) => (row.seconds ? row.bytes / row.seconds : 0),
       show: (rate) => `${bytes(rate)}/s` },
-    { title: "path", value: (row) => row.path },
-    { title: "mode", value: (row) => (row.io_mode ? mode(row) : ""), optional: true, wraps: true,
-      hint: (row) => [row.io_mode, ...row.global_cause].join(" ") },
-    { title: "ranks", value: (row) => row.ranks?.replace(/^ranks? /, "") ?? "", optional: true },
-  ].filter((column) => !column.optional || rows.some(column.value));
+    lines.some((line) => line.path !== "sync") &&
+      { title: "ran", value: ({ line }) => paths[line.path] ?? line.path, ofLine: true },
+    lines.some((line) => line.mode) && { title: "mode", wraps: true, ofLine: true,
+      value: ({ line }) => [line.mode, line.reason].filter(Boolean).join(": ") },
+    axis.count > 1 && { title: axis.width > 1 ? "ranks among" : "ranks", value: ranks, wraps: true },
+  ].filter(Boolean);
 }
 
 function ledgerRow(row, columns) {
-  return element("tr", {}, columns.map(({ value, show, wraps, hint }) =>
-    element("td", { class: show ? "number" : wraps ? "name" : "", title: hint?.(row) ?? "" },
-      show ? show(value(row)) : value(row))));
+  return element("tr", { class: row.isPart ? "part" : "whole" },
+    columns.map(({ title, value, show, wraps, ofLine }) => element("td",
+      { class: show ? "number" : wraps ? "name" : "", "data-title": title },
+      !(ofLine && row.isPart) && (show ? show(value(row)) : wrappable(value(row))))));
 }
 
-function ledgerSection({ io: rows, totals }) {
-  if (!rows.length) return remark("No dataset was read or written.");
-  const columns = ledgerColumns(rows);
+// A line's row, and the rows that it opens to.
+function ledgerGroup(row, columns, order, opened) {
+  const group = element("tbody", {}, ledgerRow(row, columns));
+  if (row.parts.length < 2) return group;
+  const cell = group.rows[0].cells[1];
+  const toggle = element("button", { class: "toggle" }, [...cell.childNodes]);
+  const show = (most) => {
+    const more = element("button", { class: "more" }, `Show ${count(row.parts.length - most)} more`);
+    more.onclick = () => show(Infinity);
+    toggle.setAttribute("aria-expanded", most > 0);
+    group.replaceChildren(group.rows[0]);
+    if (!most) return;
+    const parts = row.parts.sort((a, b) => (a.datasets > 1) - (b.datasets > 1) || order(a, b));
+    fill(group, {}, [parts.slice(0, most).map((part) => ledgerRow(part, columns)),
+      most < parts.length && element("tr", {}, element("td", { colspan: columns.length }, more))]);
+  };
+  toggle.onclick = () => {
+    if (!opened.delete(row.line)) opened.add(row.line);
+    show(opened.has(row.line) ? ROWS_AT_FIRST : 0);
+    toggle.focus();
+  };
+  cell.append(toggle);
+  show(opened.has(row.line) ? ROWS_AT_FIRST : 0);
+  return group;
+}
+
+// The lines that pass the filter, each summed over its datasets that do. `unsure` counts datasets
+// of which the page knows only a pattern, and which the words may or may not have been meant for.
+function filterLines(lines, { terms, direction, mode, bin }) {
+  let unsure = 0;
+  const rows = lines
+    .filter((line) => (!direction || line.direction === direction) && (!mode || line.mode === mode))
+    .map((line) => {
+      const words = [line.direction, line.mode, line.reason, ...line.callers.map(placeInFunction)]
+        .join(" ").toLowerCase();
+      const wanted = terms.filter((term) => !words.includes(term));
+      const kept = line.parts.filter((part) => {
+        const name = `${part.file}:${part.object}`.toLowerCase();
+        const matches = wanted.every((term) => name.includes(term));
+        if (!matches && part.datasets > 1) unsure += figuresOf([part], bin).datasets;
+        return matches;
+      });
+      const parts = kept.map((part) => ({ line, names: part, isPart: true, ...figuresOf([part], bin) }))
+        .filter((part) => part.calls);
+      return { line, parts, names: parts.length === 1 ? parts[0].names : line,
+               ...figuresOf(kept, bin) };
+    });
+  return { rows: rows.filter((row) => row.calls), unsure };
+}
+
+function ledgerTotal(rows, all) {
+  const total = (key) => sum(rows.map((row) => row[key]));
+  const isPart = total("calls") < all.calls;
+  return `${isPart ? "Matching" : "In all"}: ${counted(total("calls"), "call")}, ` +
+    `${bytes(total("bytes"))} and ${duration(total("seconds"))}` +
+    (isPart ? `, which is ${percent(total("bytes"), all.bytes)} of all bytes and ` +
+              `${percent(total("seconds"), all.seconds)} of all time` : "");
+}
+
+function ledgerControls({ lines, rank_axis: axis }) {
+  const bins = [...Array(binCount(axis)).keys()].map((bin) => [bin, binName(axis, bin)]);
+  return {
+    search: element("input", { type: "search", "aria-label": "Filter",
+                               placeholder: "Filter by dataset, file, line or reason" }),
+    direction: menu("Direction", [["", "reads and writes"], ["read", "reads"], ["write", "writes"]]),
+    mode: lines.some((line) => line.mode) &&
+      menu("Mode", [["", "any mode"], ...Object.entries(MODES)]),
+    rank: axis.count > 1 && menu("Rank", [["", "all ranks"], ...bins]),
+  };
+}
+
+function ledgerSection(report) {
+  const { lines, unfiltered } = report;
+  if (!lines.length)
+    return remark(unfiltered?.totals.calls ? "No read or write matches the filter."
+                                           : "No dataset was read or written.");
+  const columns = ledgerColumns(report);
+  const controls = ledgerControls(report);
+  const all = figuresOfLines(lines);
   const collator = new Intl.Collator("en", { numeric: true });
-  const words = new Map(rows.map((row) => [row, [
-    row.file, row.location?.function,
-    ...columns.filter((column) => !column.show).map((column) => column.value(row)),
-  ].join(" ").toLowerCase()]));
   const state = { by: columns.find(({ title }) => title === "time"), sign: -1, all: false };
-  const search = element("input", { type: "search", "aria-label": "Filter",
-                                    placeholder: "Filter by dataset, file, line, path or mode" });
-  const direction = menu("Direction", { "": "reads and writes", read: "reads", write: "writes" });
-  const body = element("tbody", {});
-  const status = element("span", { class: "soft", role: "status" });
-  const more = element("button", { class: "more" }, "Show all");
+  const opened = new Set(lines.length === 1 ? lines : []);
+  const table = element("table", {});
+  const status = element("b", { role: "status" });
+  const caveat = remark("");
+  const more = element("button", { class: "more" }, "Show all lines");
   const headings = columns.map((column) => {
     const button = element("button", {}, column.title);
     button.onclick = () => {
@@ -56,35 +135,35 @@ function ledgerSection({ io: rows, totals }) {
   });
 
   function refresh() {
-    const terms = search.value.toLowerCase().split(/\s+/);
     const { value, show } = state.by;
-    const compare = show ? (a, b) => a - b : collator.compare;
-    const matches = rows
-      .filter((row) => !direction.value || row.direction === direction.value)
-      .filter((row) => terms.every((term) => words.get(row).includes(term)))
-      .sort((a, b) => state.sign * compare(value(a), value(b)));
-    const shown = state.all ? matches : matches.slice(0, ROWS_AT_FIRST);
-    body.replaceChildren();
-    fill(body, {}, shown.map((row) => ledgerRow(row, columns)));
+    const order = (a, b) =>
+      state.sign * (show ? value(a) - value(b) : collator.compare(value(a), value(b)));
+    const { rows, unsure } = filterLines(lines, {
+      terms: controls.search.value.toLowerCase().split(/\s+/),
+      direction: controls.direction.value,
+      mode: controls.mode.value,
+      bin: controls.rank.value ? Number(controls.rank.value) : null,
+    });
+    const shown = rows.sort(order).slice(0, state.all ? Infinity : ROWS_AT_FIRST);
+    for (const group of [...table.tBodies]) group.remove();
+    fill(table, {}, shown.map((row) => ledgerGroup(row, columns, order, opened)));
     headings.forEach((heading, i) => heading.setAttribute("aria-sort",
       columns[i] !== state.by ? "none" : state.sign > 0 ? "ascending" : "descending"));
-    status.textContent = `${count(shown.length)} of ${counted(matches.length, "matching row")}`;
-    more.hidden = shown.length === matches.length;
+    status.textContent = ledgerTotal(rows, all);
+    caveat.textContent = unsure ? `Not searched by name: ${count(unsure)} quicker datasets, ` +
+      "which this page holds only as sums. report --all has every one." : "";
+    more.hidden = shown.length === rows.length;
   }
 
-  search.oninput = direction.onchange = refresh;
+  for (const control of Object.values(controls).filter(Boolean)) control.oninput = refresh;
   more.onclick = () => {
     state.all = true;
     refresh();
   };
+  table.append(element("thead", {}, element("tr", {}, headings)));
   refresh();
-  return element("section", { id: "ledger" }, element("h2", {}, "Ledger"),
+  return element("section", { id: "ledger" }, element("h2", {}, "Reads and writes by source line"),
     element("div", { class: "card" },
-      element("div", { class: "line" }, search, direction),
-      element("div", { class: "scroll" },
-        element("table", {}, element("thead", {}, element("tr", {}, headings)), body)),
-      element("div", { class: "line" }, status, more),
-      totals.rows > rows.length && remark(
-        `This page holds the ${count(rows.length)} slowest of ${count(totals.rows)} rows; ` +
-        "report --all or --format csv has every one.")));
+      element("div", { class: "line" }, Object.values(controls)),
+      element("p", {}, status), caveat, element("div", { class: "scroll" }, table), more));
 }

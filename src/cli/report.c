@@ -170,6 +170,28 @@ static void tell_of_troubles(const struct report *report)
     text_free(&troubles);
 }
 
+/* Only a second reading can tell what a filter hides, since some checks run on what it lets in.
+ * `filtered` has not been read yet. */
+static void read_unfiltered(struct report *whole, const struct report *filtered, const char *job)
+{
+    struct text why = {0};
+
+    *whole = (struct report){.folder = filtered->folder, .disabled = filtered->disabled};
+    for (size_t i = 0; i < filtered->suppressions.count; i++) {
+        const struct suppression *rule = &filtered->suppressions.items[i];
+        suppressions_add(&whole->suppressions, rule->rule, rule->origin, rule->line, &why);
+    }
+    if (!report_find(whole, job, &why))
+        refuse("%s", text_string(&why));
+    report_read(whole);
+    text_free(&why);
+}
+
+static bool is_set(const struct filter *filter)
+{
+    return filter->file || filter->dataset || filter->checks || filter->ranks.run_count;
+}
+
 static int exit_status(const struct report *report, enum severity fail_on)
 {
     if (fail_on == SEVERITY_COUNT)
@@ -182,7 +204,7 @@ static int exit_status(const struct report *report, enum severity fail_on)
 int command_report(int argc, char **argv)
 {
     static struct options options;
-    struct report report = {0};
+    struct report report = {0}, whole = {0};
     struct text why = {0}, ignored = {0};
 
     options_from_environment(&options, &ignored);
@@ -196,14 +218,18 @@ int command_report(int argc, char **argv)
     if (!report_find(&report, request.job, &why))
         refuse("%s", text_string(&why));
     require_some_rank(&report);
+    if (request.format->render == render_html && is_set(&report.filter))
+        read_unfiltered(&whole, &report, request.job);
     report.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     report_read(&report);
     request.format->render(&report,
                            &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
-                                          request.all, options.max_repeats});
+                                          request.all, options.max_repeats,
+                                          whole.folder ? &whole : NULL});
     if (request.format != formats)
         tell_of_troubles(&report);
     int status = exit_status(&report, request.fail_on);
+    report_free(&whole);
     report_free(&report);
     return status;
 }

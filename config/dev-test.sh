@@ -10,11 +10,14 @@ hdf5_for() {
 
 need_test_tools() {
     need_tools git patchelf pkg-config groff
-    # conda-forge has no Chromium.
-    if ! have chromium && can_use_apt; then
-        apt_install chromium
-    fi
-    have chromium || say "Note: the tests of the HTML report need chromium on PATH"
+    # conda-forge has neither. Ubuntu has no firefox-esr, and the one test that needs it then skips.
+    local browser
+    for browser in chromium firefox-esr; do
+        if ! have "$browser" && can_use_apt; then
+            (apt_install "$browser") || true
+        fi
+        have "$browser" || say "Note: some tests of the HTML report need $browser on PATH"
+    done
 }
 
 # test_one NAME HDF5_PREFIX PYTHON_PREFIX PYTEST_ARGUMENT...: adds NAME to `failed` if it fails, and

@@ -21,7 +21,7 @@ function legend(keys) {
 
 // Lets a long path wrap after its slashes rather than in the middle of a word.
 function wrappable(words) {
-  return words.split(/(?<=[/:])(?!\d)/).flatMap((part) => [part, element("wbr", {})]);
+  return words.split(/(?<=[/:])(?!\d|O\b)/).flatMap((part) => [part, element("wbr", {})]);
 }
 
 function remark(words) {

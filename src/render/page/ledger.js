@@ -119,7 +119,7 @@ function ledgerSection(report) {
   const all = figuresOfLines(lines);
   const collator = new Intl.Collator("en", { numeric: true });
   const state = { by: columns.find(({ title }) => title === "time"), sign: -1, all: false };
-  const opened = new Set(lines.length === 1 ? lines : []);
+  const opened = new Set();
   const table = element("table", {});
   const status = element("b", { role: "status" });
   const caveat = remark("");

@@ -30,7 +30,7 @@ function whatRan(report) {
     hosts.count && `on ${listed(hosts)}`,
     `${date.slice(0, 10)} ${date.slice(11, 16)} UTC`,
     `for ${duration(report.seconds)}`,
-    hdf5.count && `HDF5 ${listed(hdf5)}`,
+    hdf5.count && `HDF5 ${[...new Set(hdf5.first.map((one) => one.split(" ")[0]))].join(", ")}`,
   ];
   return element("div", { id: "run" },
     element("div", { class: "soft" }, `h5san ${report.release} checked the HDF5 calls of`),

@@ -62,6 +62,6 @@ function sidesPicture({ shared, groups: sides, hidden }) {
     hidden > 0 && remark(`and ${counted(hidden, "more rank")} in other groups`),
     element("div", { class: "verdict" }, hasOdd
       ? legend({ error: "differs from what most ranks did", note: "as most ranks" })
-      : remark("No side is marked: none has more ranks than the others, " +
-               "so either may be the one to change.")));
+      : remark("No side is marked, since no call was made by more ranks than every other. " +
+               "Any side may be the one to change.")));
 }

@@ -46,7 +46,7 @@ function problemBody(problem) {
   const help = problem.help &&
     element("p", { class: "help" }, element("b", {}, "To fix it: "), problem.help);
   const evidence = problem.sides?.groups.length
-    ? [help, sidesPicture(problem.sides),
+    ? [sidesPicture(problem.sides), help,
        notes && element("details", {}, element("summary", {}, "Notes"), notes)]
     : [element("div", { class: "beside" }, element("div", {}, notes, help),
          problem.selection && selectionPicture(problem.selection)),

@@ -26,16 +26,15 @@ struct line {
 };
 
 /* Entry n is bit n of HDF5's causes. */
-static const char *const reasons[] = {
-    "the program did not ask for collective I/O",
-    "the data had to be converted to another type",
-    "a data transform is set",
-    "HDF5_MPI_OPT_TYPES switched it off",
-    "a dataspace is neither simple nor scalar",
-    "the dataset is neither contiguous nor chunked",
-    "this HDF5 cannot write filtered datasets in parallel",
-    "HDF5 failed to tell whether it could be collective",
-    "selection I/O was off"};
+static const char *const reasons[] = {"the program did not ask for collective I/O",
+                                      "the data had to be converted to another type",
+                                      "a data transform is set",
+                                      "HDF5_MPI_OPT_TYPES switched it off",
+                                      "a dataspace is neither simple nor scalar",
+                                      "the dataset is neither contiguous nor chunked",
+                                      "this HDF5 cannot write filtered datasets in parallel",
+                                      "HDF5 failed to tell whether it could be collective",
+                                      "selection I/O was off"};
 
 enum {
     MODE_CHUNK_INDEPENDENT = 0x1 /* HDF5's mixed mode has this bit too */
@@ -137,7 +136,8 @@ static void share_out(struct entry *parts, size_t room)
     }
 }
 
-/* Each is [bin, calls, failed, bytes, nanoseconds]. Processes without a rank follow the last bin. */
+/* Each is [bin, calls, failed, bytes, nanoseconds]. Processes without a rank follow the last bin.
+ */
 static void add_shares(struct json *json, const struct part *part, const struct rank_axis *axis)
 {
     struct rank_share sums[RANK_BINS + 1] = {0};

@@ -61,8 +61,9 @@ static void add_stack(struct json *json, const char *key, const struct report *r
         add_frame_members(json, walk.frame);
         if (!walk.frame->is_library && users++ < FRAMES_QUOTED) {
             struct text source = {0};
-            json_number(json, "first_line",
-                        source_excerpt(&source, report, walk.frame, users == 1 ? CONTEXT_LINES : 0));
+            json_number(
+                json, "first_line",
+                source_excerpt(&source, report, walk.frame, users == 1 ? CONTEXT_LINES : 0));
             json_take(json, "source", &source);
         }
         json_close(json, '}');

@@ -149,10 +149,13 @@ void rank_groups_draw(struct entry **sides, struct report *report, struct report
         if (!side->shown)
             continue;
         ranks_format(&ranks, &side->ranks);
-        drawn.groups[drawn.count++] = (struct side){
-            side->size, report_string(report, text_string(&ranks)),
-            report_string(report, side->statement), report_string(report, side->place),
-            side->call_at, side->place_at, has_commonest && side->call_key != commonest};
+        drawn.groups[drawn.count++] = (struct side){side->size,
+                                                    report_string(report, text_string(&ranks)),
+                                                    report_string(report, side->statement),
+                                                    report_string(report, side->place),
+                                                    side->call_at,
+                                                    side->place_at,
+                                                    has_commonest && side->call_key != commonest};
         text_free(&ranks);
     }
     if (item && !item->sides)

@@ -64,7 +64,7 @@ struct report_dataset {
     bool is_null, is_shared;
     extent_t *dimensions, *limits, *chunk; /* chunk may be NULL */
     uint64_t bytes, bytes_written, nanoseconds;
-    };
+};
 
 struct report_row {
     struct entry entry;
@@ -176,7 +176,7 @@ struct report {
     const char **refusals; /* about files that could not be read */
     size_t refusal_count;
     uint64_t refusals_since;         /* older files that cannot be read are some other job's */
-    const char *limited; /* why some checks could not run, or NULL */
+    const char *limited;             /* why some checks could not run, or NULL */
     const char **unchecked;          /* why a copy of HDF5 was not checked */
     size_t unchecked_count, removed; /* the latter counts records */
     bool hung;

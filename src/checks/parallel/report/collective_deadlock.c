@@ -38,7 +38,8 @@ static void explain_deadlock(struct report *report, const struct process *a,
         ranks_add(&ranks, process->rank);
         text_clear(&call);
         text_format(&call, "a collective call on %s", stream->file);
-        rank_groups_add_side(&sides, process, stream == of_a, text_string(&call), process->location);
+        rank_groups_add_side(&sides, process, stream == of_a, text_string(&call),
+                             process->location);
     }
 
     finding_note(finding,

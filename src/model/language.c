@@ -175,6 +175,16 @@ static const char *in_plain_words(const char *api)
                  {"H5Gmove", "moving"},
                  {"H5Ocopy", "copying"},
                  {"H5Oopen", "opening an object"},
+                 {"H5Lexists", "a look-up"},
+                 {"H5Lget_", "a look-up"},
+                 {"H5Oget_info", "a look-up"},
+                 {"H5Gget_objinfo", "a look-up"},
+                 {"H5Aexists", "a look-up"},
+                 {"H5Fis_", "probing a file"},
+                 {"H5Literate", "listing a group"},
+                 {"H5Aiterate", "listing attributes"},
+                 {"H5Aclose", "closing an attribute"},
+                 {"H5Tclose", "closing a type"},
                  {"H5Oclose", "closing"},
                  {"H5Idec_ref", "closing"}};
 

@@ -76,7 +76,7 @@ ADVICE = {
         "pandas tables h5py",
         "file-still-open",
         H5PY + 'import pandas\n{}\npandas.Series([1]).to_hdf("a.h5", key="x", mode="w")',
-        *("", "f.close()", "close() on the earlier"),
+        *("", "f.close()", "another library has it open: call close()"),
     ),
 }
 
@@ -100,8 +100,8 @@ IDLE_RANK = """
 import h5py, numpy
 from mpi4py import MPI
 with h5py.File("a.h5", "w", driver="mpio", comm=MPI.COMM_WORLD) as f:
-    for name, shape in ("x", (4,)), ("y", (4, 3)):
-        dataset = f.create_dataset(name, shape, "f8")
+    for dataset in f.create_dataset("x", 4, "f8"), f.create_dataset("y", (4, 3), "f8"):
+        shape = dataset.shape
         array = numpy.zeros(shape if MPI.COMM_WORLD.rank == 0 else (0, *shape[1:]))
         with dataset.collective:
             if len(array):
@@ -122,6 +122,7 @@ def test_h5py_rank_without_data_takes_part_as_the_advice_says(lab):
 
     finding = run(["dataset[0:0] = array"], "2").finding("collective-mismatch")
     assert "rank 0: a write on /x" in finding_text(finding)
+    assert "the end of a `with` block" in finding_text(finding)
     assert not C_FUNCTION.search(finding_text(finding))
     _, *advised = re.findall(r"`(.*?)`", finding["help"])
     after = run(advised, "60")
@@ -130,10 +131,18 @@ def test_h5py_rank_without_data_takes_part_as_the_advice_says(lab):
 
 @pytest.mark.needs("h5py")
 def test_python_module_has_the_words_of_the_report(lab):
-    script = (
-        "import h5san\n" + H5PY + 'f["x"] = 1\ntry:\n    f["x"] = 2\nexcept OSError:\n'
-        "    print(h5san.findings()[-1].help)"
-    )
+    script = f"""
+import h5san
+h5san.enable()
+{H5PY}
+f["x"] = 1
+with h5san.collect() as findings:
+    try:
+        f["x"] = 2
+    except OSError:
+        pass
+print(*(finding.help for finding in findings if finding.check == "name-exists"))
+"""
     outcome = lab.run(lab.script(script), env=IMPORTABLE)
     assert outcome.stdout.strip() == outcome.finding("name-exists")["help"]
     assert "del group[name]" in outcome.stdout

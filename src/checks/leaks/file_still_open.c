@@ -46,6 +46,15 @@ static bool is_conflict(const struct failure *failure)
     return failure_mentions_any(failure, phrases) != NULL;
 }
 
+/* If not, the caller's library has no way to close it. */
+static bool is_held_by_callers_library(const struct entry *groups, const struct call *call)
+{
+    const struct handle_group *largest = (const void *)groups;
+
+    return !largest->site || language_of(site_location(largest->site)).dialects ==
+                                 language_of(call_place(call)).dialects;
+}
+
 static bool check_file_still_open(const struct call *call, struct findings *out)
 {
     struct search search = {0};
@@ -66,9 +75,10 @@ static bool check_file_still_open(const struct call *call, struct findings *out)
             : failure_finding(out, CHECK_FILE_STILL_OPEN, "open-in-process", call,
                               "this process still has it open %s",
                               search.found->writable ? "read-write" : "read-only");
+    bool is_ours = is_held_by_callers_library(groups, call);
     handle_groups_note(&groups, finding);
     finding_note(finding, "HDF5 says: %s", call->failure->frames[0]);
-    finding_fix(finding, FIX_CLOSE_IDS_FIRST);
+    finding_fix(finding, is_ours ? FIX_CLOSE_IDS_FIRST : FIX_CLOSE_WHERE_OPENED);
     return true;
 }
 

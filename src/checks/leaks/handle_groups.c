@@ -91,13 +91,15 @@ void handle_groups_note(struct entry **groups, struct finding *finding)
     for (struct handle_group *group = (void *)*groups; group && shown++ < GROUPS_SHOWN;
          group = table_next(group)) {
         struct text place = {0};
+        bool sees_ids = !speaks(language_of(site_location(group->site)), IN_HIGH_LEVEL);
         site_format(&place, group->site);
-        finding_note(finding, "%zu %s id%s (%s), opened at %s", group->count,
-                     object_kind(group->type), plural(group->count), handle_group_names(group),
-                     text_string(&place));
+        finding_note(finding, "%zu %s%s%s (%s), opened at %s", group->count,
+                     object_kind(group->type), sees_ids ? " id" : "", plural(group->count),
+                     handle_group_names(group), text_string(&place));
         text_free(&place);
     }
     if (table_count(*groups) > GROUPS_SHOWN)
-        finding_note(finding, "and ids from %zu more lines", table_count(*groups) - GROUPS_SHOWN);
+        finding_note(finding, "and others from %zu more lines",
+                     table_count(*groups) - GROUPS_SHOWN);
     handle_groups_free(groups);
 }

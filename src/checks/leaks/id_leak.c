@@ -117,6 +117,20 @@ static size_t note_sources(struct finding *finding, H5I_type_t type, size_t tota
     return traced;
 }
 
+static void note_untraced(struct finding *finding, const struct kind *kind, size_t count)
+{
+    struct language language = language_of(finding ? finding->location : NULL);
+    struct text examples = {0};
+
+    if (!speaks(language, IN_HIGH_LEVEL)) {
+        text_add(&examples, ", such as ");
+        language_spell(&examples, language, kind->makers, strlen(kind->makers));
+    }
+    finding_note(finding, "%zu came from calls that no connector sees%s", count,
+                 text_string(&examples));
+    text_free(&examples);
+}
+
 static void check_id_leaks(struct findings *out)
 {
     for (const struct kind *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
@@ -129,8 +143,7 @@ static void check_id_leaks(struct findings *out)
                         "%zu %s ids were still open when HDF5 shut down", count, kind->name);
         size_t traced = note_sources(finding, kind->type, count);
         if (traced < count)
-            finding_note(finding, "%zu came from calls that no connector sees, such as %s",
-                         count - traced, kind->makers);
+            note_untraced(finding, kind, count - traced);
         finding_fix(finding, FIX_CLOSE_IDS, kind->closer);
         finding_number(finding, "ids", count);
     }

@@ -124,6 +124,9 @@ ASIDE static void begin_close(struct call *call, struct stream *stream)
     clear_texts();
     if (call->site && !call->site->api && !call->site->stacked)
         text_add(&current.arguments, "by HDF5 itself, in MPI_Finalize or at exit");
+    else if (call->operation == OPERATION_FILE_CLOSE && call->site && call->site->in_python)
+        text_add(&current.arguments,
+                 "by close(), the end of a `with` block, or garbage collection");
     else if (string_compare(call_api(call), "H5Fclose") != 0)
         text_add(&current.arguments, "which closes the file");
     enter(call, stream, (struct step){kind, kind, kind, ROLE_CLOSE});

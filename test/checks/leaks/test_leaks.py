@@ -74,7 +74,7 @@ def test_ids_that_hold_descriptors_are_reported_near_the_limit(lab):
     outcome = run_scenario(lab, "ids_hold_nearly_all")
     assert outcome.finding("descriptor-leak")["severity"] == "warning"
     text = outcome.text("descriptor-leak")
-    assert "the program's own unclosed ids" in text
+    assert "the program's own unclosed objects" in text
     assert re.search(rf"1\d\d group ids \(/\), opened at \S*{place('holder')}", text)
 
 
@@ -199,4 +199,4 @@ def test_python_handles_that_are_never_released_are_reported(lab):
 def test_python_file_that_is_still_open_is_named_when_the_script_dies_of_it(lab):
     outcome = python(lab, 'f = h5py.File("a.h5", "w")\nh5py.File("a.h5", "w")')
     assert "note[file-still-open]" in outcome.stderr
-    assert re.search(r"1 file id \(a.h5\), opened at \S*script.py:2", outcome.stderr)
+    assert re.search(r"1 file \(a.h5\), opened at \S*script.py:2", outcome.stderr)

@@ -4,7 +4,7 @@ import os
 
 from lab import H5SAN
 
-FORMATS = ["text", "json", "html", "sarif", "csv", "suppressions"]
+FORMATS = ["text", "json", "html", "sarif", "junit", "csv", "suppressions"]
 
 # Takes pairs of a file and a dataset. Writes each dataset once well and once past its end.
 WRITER = r"""

@@ -8,7 +8,7 @@
 #include "cli/say.h"
 #include "model/launcher.h"
 #include "render/processes.h"
-#include "render/text.h"
+#include "render/problem.h"
 #include "report/read.h"
 
 #include <unistd.h>

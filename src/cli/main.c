@@ -27,8 +27,8 @@ static const struct command commands[] = {
      "goes to stderr.\n"},
     {"report", command_report, "[DIR] [FLAGS]",
      "print the records in a folder (default: the newest)",
-     "  --format FORMAT         text (default), json, html (one page), sarif (findings),\n"
-     "                          csv (the ledger), or suppressions for a baseline\n"
+     "  --format FORMAT         text (default), json, html (one page), sarif or junit\n"
+     "                          (the problems), csv (the ledger), or suppressions for a baseline\n"
      "  --suppressions FILE     apply these on top of those that the job ran with\n"
      "  --all                   leave no finding and no ledger line out\n"
      "  --file GLOB             only these HDF5 files\n"

@@ -8,6 +8,7 @@
 #include "render/csv.h"
 #include "render/html.h"
 #include "render/json.h"
+#include "render/junit.h"
 #include "render/processes.h"
 #include "render/sarif.h"
 #include "render/suppressions.h"
@@ -25,7 +26,7 @@ static const struct format {
     const char *name;
     void (*render)(const struct report *report, const struct view *view);
 } formats[] = {{"text", render_text},   {"json", render_json}, {"html", render_html},
-               {"sarif", render_sarif}, {"csv", render_csv},   {"suppressions", render_baseline}};
+               {"sarif", render_sarif}, {"junit", render_junit}, {"csv", render_csv},   {"suppressions", render_baseline}};
 
 struct request {
     const struct format *format;

@@ -140,6 +140,7 @@ static void prepare_folder(struct run *run)
     if (error || (error = try_writing(text_string(&run->folder))))
         refuse("cannot write records in %s: %s; choose another folder with --out",
                text_string(&run->folder), strerror(error));
+    run_folder_hide(run);
 }
 
 static int execute(struct run *run)
@@ -153,8 +154,7 @@ static int execute(struct run *run)
         if (is_speaker())
             say("cannot run '%s': %s", run->command[0],
                 error == ENOENT ? "command not found" : strerror(error));
-        if (run->folder_is_new)
-            rmdir(text_string(&run->folder));
+        run_folder_discard(run);
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     }
     /* A reader of our stderr that goes away must not leave the job without its watcher. */

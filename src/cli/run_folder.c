@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,6 +49,39 @@ int try_writing(const char *folder)
     }
     text_free(&path);
     return error;
+}
+
+/* The caller frees the text. */
+static struct text ignore_file(const struct run *run)
+{
+    struct text path = {0};
+
+    text_format(&path, "%s/.gitignore", text_string(&run->folder));
+    return path;
+}
+
+void run_folder_hide(const struct run *run)
+{
+    struct text path = ignore_file(run);
+    FILE *file = run->folder_is_new ? fopen(text_string(&path), "wxe") : NULL;
+
+    if (file) {
+        fputs("*\n", file);
+        fclose(file);
+    }
+    text_free(&path);
+}
+
+void run_folder_discard(const struct run *run)
+{
+    struct text path = ignore_file(run);
+
+    if (run->folder_is_new) {
+        unlink(text_string(&path));
+        if (rmdir(text_string(&run->folder)) != 0)
+            run_folder_hide(run);
+    }
+    text_free(&path);
 }
 
 bool run_find_records(const struct run *run, struct report *report)

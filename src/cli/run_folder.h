@@ -10,6 +10,11 @@ int try_writing(const char *folder);
 /* Opens the hidden file ".KIND-JOB", through which the launchers of `mpirun h5san run` talk. */
 int open_marker(const struct run *run, const char *kind, int flags);
 
+/* Both act only on a folder that `run` named itself. The first makes git ignore it, and the second
+ * removes it if it holds nothing else. */
+void run_folder_hide(const struct run *run);
+void run_folder_discard(const struct run *run);
+
 /* Free the report whatever the result. */
 bool run_find_records(const struct run *run, struct report *report);
 

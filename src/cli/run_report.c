@@ -36,8 +36,16 @@ static void explain_absence(const struct run *run, const struct report *report)
                               : "the command did not use a shared HDF5 of " KNOWN_RELEASES
                                 ", or did not pass h5san's environment on; h5san doctor -- COMMAND "
                                 "looks into it");
-    if (run->folder_is_new)
-        rmdir(text_string(&run->folder));
+    run_folder_discard(run);
+}
+
+/* Not so under ctest or a script, where the report has to say which command it means. */
+static bool names_program(char *const *command, const struct process *process)
+{
+    for (; *command; command++)
+        if (strcmp(path_base(*command), process->command) == 0)
+            return true;
+    return false;
 }
 
 int run_report(const struct run *run)
@@ -49,6 +57,7 @@ int run_report(const struct run *run)
         /* The log may not have been written, for the same reason that records are gone. */
         report.hung |= run->hung;
         report.removed = larger(report.removed, endings_removed_records());
+        report.names_commands = !names_program(run->command, report.processes);
         report_read(&report);
         render_text(&report,
                     &(struct view){stderr, options_use_color(run->options.color, STDERR_FILENO),

@@ -147,6 +147,12 @@ void finding_follows(struct finding *finding, uint64_t state)
         finding->follows = state;
 }
 
+void finding_shares(struct finding *finding, uint64_t state)
+{
+    finding_leaves(finding, state);
+    finding_follows(finding, state);
+}
+
 void finding_about(struct finding *finding, const char *file, const char *object)
 {
     if (finding && !finding->file)

@@ -93,6 +93,9 @@ uint64_t finding_problem_key(const struct finding *finding);
 void finding_leaves(struct finding *finding, uint64_t state);
 void finding_follows(struct finding *finding, uint64_t state);
 
+/* Does both: the first finding of that state is the problem, and the later ones hang under it. */
+void finding_shares(struct finding *finding, uint64_t state);
+
 /* Sets the file and the object, where they are not yet set. */
 void finding_about(struct finding *finding, const char *file, const char *object);
 void finding_about_attribute(struct finding *finding, const char *attribute);

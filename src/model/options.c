@@ -43,7 +43,7 @@ static const struct option {
     OPTION(suppressions, PATH, "", "file of check:glob lines that silence findings"),
     OPTION(libraries, TEXT, "",
            "folders, files or globs that are not your code; -name for one that is"),
-    OPTION(max_repeats, NUMBER, "1", "how often the same finding is printed; 0 for every time"),
+    OPTION(max_repeats, NUMBER, "1", "how often the same problem is printed; 0 for every time"),
     OPTION(max_datasets, NUMBER, "4000000", "how many are recorded; further ones are only checked"),
     OPTION(halt_on_error, FLAG, "0", "end the process at its first error"),
     OPTION(abort_on_error, FLAG, "0", "end it there with abort(), for a core dump or a debugger"),

@@ -7,9 +7,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
+    LONGEST_COMMAND = 512,
     KEPT_FOR_FINDINGS = 6 << 10,
     NAME_ATTEMPTS = 1000,
     FLAGS_FIELD = 9, /* of /proc/self/stat */
@@ -62,8 +64,8 @@ static void read_start(const char *path, char *content, size_t size)
     close(descriptor);
 }
 
-/* Whether this process was forked, perhaps before it loaded HDF5, or spawned by a Python pool. */
-static bool is_worker(void)
+/* By a Python pool. */
+static bool is_spawned(void)
 {
     static const char *const pools[] = {"multiprocessing.spawn", "popen_loky_posix"};
     char content[512];
@@ -72,11 +74,39 @@ static bool is_worker(void)
     for (size_t i = 0; i < LENGTH(pools); i++)
         if (memmem(content, sizeof content, pools[i], strlen(pools[i])))
             return true;
+    return false;
+}
+
+/* Whether this process was forked, perhaps before it loaded HDF5, or spawned by a pool. */
+static bool is_worker(void)
+{
+    char content[512];
+
+    if (is_spawned())
+        return true;
     read_start("/proc/self/stat", content, sizeof content);
     const char *field = strrchr(content, ')');
     for (int number = 2; field && number < FLAGS_FIELD; number++)
         field = strchr(field + 1, ' ');
     return field && strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC;
+}
+
+/* The start of the command line, without the program's folder. A pool's spawned worker is part of
+ * its parent's command. */
+static void add_command_line(struct text *line)
+{
+    char path[64], words[LONGEST_COMMAND];
+    size_t length = sizeof words - 1;
+
+    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)(is_spawned() ? getppid() : getpid()));
+    read_start(path, words, sizeof words);
+    const char *start = path_base(words);
+    while (length && !words[length - 1])
+        length--;
+    for (size_t i = 0; i < length; i++)
+        if (!words[i])
+            words[i] = ' ';
+    line_string(line, "command_line", *start ? start : NULL);
 }
 
 static void write_header(const struct options *options, const struct record_origin *origin)
@@ -102,6 +132,7 @@ static void write_header(const struct options *options, const struct record_orig
     line_number(line, "lags", !record_file.shared);
     line_number(line, "started", now);
     line_string(line, "command", program_invocation_short_name);
+    add_command_line(line);
     line_string(line, "hdf5", origin->hdf5);
     size_t lines = line_counters(line, "lines", NULL, 1);
     record_header = record_commit_urgent(counters);

@@ -6,12 +6,13 @@
 
 enum {
     WIDTH = 100,
-    LINES_SHOWN = 10
+    LINES_SHOWN = 10,
+    DATASETS_SHOWN = 3 /* beneath each */
 };
 
 enum {
-    DATASET,
     LINE,
+    DATASET,
     DIRECTION,
     CALLS,
     BYTES,
@@ -22,26 +23,36 @@ enum {
     COLUMNS
 };
 
+/* The transfers of one stack, direction and path, or those of them on one dataset. */
 struct line {
     struct entry entry;
     const struct report_row *row;
     uint64_t calls, failed, bytes, nanoseconds, collective_calls;
     uint32_t causes;
     bool uses_mpi;
+    const struct line *whole; /* of a dataset's part */
+    struct entry *parts;
+    struct names objects, files;
+};
+
+/* The stacks that begin with the same frames of the user's. */
+struct fork {
+    struct entry entry;
+    uint64_t stack;
+    bool has_several;
 };
 
 struct layout {
     size_t widths[COLUMNS], columns;
     bool names_files, names_folders;
+    struct entry *forks;
 };
 
-static const char *const titles[COLUMNS] = {"dataset", "line", "",     "calls", "bytes",
-                                            "time",    "rate", "path", "coll"};
+static const char *const titles[COLUMNS] = {"line", "dataset", "",     "calls", "bytes",
+                                            "time", "rate",    "path", "coll"};
 
-static void add_row(struct entry **lines, const struct report_row *row)
+static struct line *add_row(struct entry **lines, uint64_t key, const struct report_row *row)
 {
-    uint64_t key = hash_mix(hash_mix(row->dataset->entry.key, location_hash(row->location)),
-                            hash_string(row->direction, row->path_name));
     struct line *line = must(table_get(lines, key, sizeof *line));
 
     line->row = row;
@@ -52,12 +63,42 @@ static void add_row(struct entry **lines, const struct report_row *row)
     line->collective_calls += io_mode_is_collective(row->mode.mode) ? row->calls : 0;
     line->causes |= row->mode.global_cause;
     line->uses_mpi |= row->mode.mode != MODE_UNKNOWN;
+    return line;
 }
 
-static int slowest_first(const void *a, const void *b)
+static int slowest_first(const struct entry *a, const struct entry *b)
 {
-    return compare_numbers((*(const struct line *const *)b)->nanoseconds,
-                           (*(const struct line *const *)a)->nanoseconds);
+    return compare_numbers(((const struct line *)b)->nanoseconds,
+                           ((const struct line *)a)->nanoseconds);
+}
+
+static struct entry *sum_by_line(const struct report *report)
+{
+    struct entry *lines = NULL;
+
+    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+        uint64_t way = hash_string(row->direction, row->path_name);
+        struct line *line = add_row(&lines, hash_mix(stack_hash(row->location), way), row);
+        add_row(&line->parts, row->dataset->entry.key, row)->whole = line;
+        names_add(&line->objects, row->dataset->name);
+        names_add(&line->files, row->dataset->file);
+    }
+    table_sort(&lines, slowest_first);
+    return lines;
+}
+
+static void free_line(void *entry)
+{
+    struct line *line = entry;
+
+    table_free(&line->parts, NULL);
+    names_free(&line->objects);
+    names_free(&line->files);
+}
+
+static bool has_parts(const struct line *line)
+{
+    return table_count(line->parts) > 1;
 }
 
 static void add_place(struct text *cell, const struct location *location)
@@ -81,17 +122,28 @@ static unsigned share_collective(const struct line *line)
                              line->collective_calls < line->calls ? 99 : 100);
 }
 
+static void add_datasets(struct text *cell, const struct line *line, const struct layout *layout)
+{
+    const char *file = line->whole ? line->row->dataset->file : line->files.pattern;
+
+    if (layout->names_files)
+        text_format(cell, "%s:", layout->names_folders ? file : path_base(file));
+    text_add(cell, line->whole ? line->row->dataset->name : line->objects.pattern);
+    if (has_parts(line))
+        text_format(cell, " (%zu datasets)", table_count(line->parts));
+}
+
 static void fill_cell(struct text *cell, const struct line *line, int column,
                       const struct layout *layout)
 {
     static const char *const paths[] = {"sync", "inline", "async"};
     const struct report_row *row = line->row;
-    const char *file = layout->names_folders ? row->dataset->file : path_base(row->dataset->file);
     double rate = line->nanoseconds ? (double)line->bytes / seconds_of(line->nanoseconds) : 0;
 
+    if (line->whole && (column == LINE || column == DIRECTION || column == PATH))
+        return;
     if (column == DATASET)
-        text_format(cell, "%s%s%s", layout->names_files ? file : "", layout->names_files ? ":" : "",
-                    row->dataset->name);
+        add_datasets(cell, line, layout);
     else if (column == LINE)
         add_place(cell, row->location);
     else if (column == DIRECTION)
@@ -161,6 +213,49 @@ static void add_causes(struct text *out, uint32_t causes)
     text_free(&list);
 }
 
+static bool next_users_frame(struct stack_walk *walk)
+{
+    while (stack_next(walk))
+        if (!walk->frame->is_library)
+            return true;
+    return false;
+}
+
+static void find_forks(struct entry **forks, const struct location *location)
+{
+    uint64_t key = 0;
+
+    for (struct stack_walk walk = {location}; next_users_frame(&walk);) {
+        key = hash_mix(key, location_hash(walk.frame));
+        struct fork *fork = must(table_get(forks, key, sizeof *fork));
+        fork->has_several |= fork->stack && fork->stack != stack_hash(location);
+        fork->stack = stack_hash(location);
+    }
+}
+
+/* Names as many callers as it takes to tell this line from the others at its place. */
+static void add_callers(struct text *out, const struct location *location, struct entry *forks)
+{
+    struct text callers = {0};
+    uint64_t key = 0;
+
+    for (struct stack_walk walk = {location}; next_users_frame(&walk);) {
+        if (key) {
+            text_separate(&callers, ", from ");
+            add_place(&callers, walk.frame);
+        }
+        key = hash_mix(key, location_hash(walk.frame));
+        if (!((const struct fork *)table_find(forks, key))->has_several)
+            break;
+    }
+    if (callers.length) {
+        text_add(out, "  called from ");
+        text_visible(out, callers.data);
+        text_add(out, "\n");
+    }
+    text_free(&callers);
+}
+
 static void add_line(struct text *out, const struct line *line, const struct layout *layout)
 {
     struct text cell = {0};
@@ -174,11 +269,14 @@ static void add_line(struct text *out, const struct line *line, const struct lay
     while (out->length && out->data[out->length - 1] == ' ')
         out->length--;
     text_add(out, "\n");
-    if (line && line->failed)
-        text_format(out, "  %" PRIu64 " of these failed\n", line->failed);
-    if (line && line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT)
-        add_causes(out, line->causes);
     text_free(&cell);
+    if (!line || line->whole)
+        return;
+    add_callers(out, line->row->location, layout->forks);
+    if (line->failed)
+        text_format(out, "  %" PRIu64 " of these failed\n", line->failed);
+    if (line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT)
+        add_causes(out, line->causes);
 }
 
 static bool base_names_collide(const struct line *const *lines, size_t count)
@@ -237,28 +335,42 @@ static void add_totals(struct text *out, const struct report *report)
                 report->process_count > 1 ? ", summed over processes" : "");
 }
 
+static void list(const struct line ***lines, size_t *count, const struct line *line)
+{
+    *(const struct line **)must(array_add(lines, count, sizeof(void *))) = line;
+}
+
 void render_ledger(struct text *out, const struct report *report, const struct view *view)
 {
-    struct entry *table = NULL;
+    struct entry *table = sum_by_line(report);
     const struct line **lines = NULL;
-    size_t count = 0;
+    size_t count = 0, shown = 0, hidden_parts = 0;
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row))
-        add_row(&table, row);
+    for (struct line *line = (void *)table; line && (view->all || shown < LINES_SHOWN);
+         line = table_next(line), shown++) {
+        size_t room = view->all ? SIZE_MAX : DATASETS_SHOWN;
+        list(&lines, &count, line);
+        table_sort(&line->parts, slowest_first);
+        hidden_parts += table_count(line->parts) - smaller(room, table_count(line->parts));
+        for (const struct line *part = (void *)line->parts; has_parts(line) && part && room--;
+             part = table_next(part))
+            list(&lines, &count, part);
+    }
+    struct layout layout = lay_out(lines, count);
     for (const struct line *line = (void *)table; line; line = table_next(line))
-        *(const struct line **)must(array_add(&lines, &count, sizeof(void *))) = line;
-    array_sort(lines, count, sizeof(void *), slowest_first);
-    size_t shown = view->all ? count : smaller(count, LINES_SHOWN);
-    struct layout layout = lay_out(lines, shown);
+        find_forks(&layout.forks, line->row->location);
     if (count) {
         add_totals(out, report);
         add_line(out, NULL, &layout);
     }
-    for (size_t i = 0; i < shown; i++)
+    for (size_t i = 0; i < count; i++)
         add_line(out, lines[i], &layout);
-    if (shown < count)
-        text_format(out, "and %zu more line%s; report --all shows them\n", count - shown,
-                    plural(count - shown));
+    size_t hidden = table_count(table) - shown;
+    if (hidden || hidden_parts)
+        text_format(out, "and %zu more %s%s; report --all shows them\n",
+                    hidden ? hidden : hidden_parts, hidden ? "line" : "dataset",
+                    plural(hidden ? hidden : hidden_parts));
     free(lines);
-    table_free(&table, NULL);
+    table_free(&layout.forks, NULL);
+    table_free(&table, free_line);
 }

@@ -4,6 +4,7 @@
 #include "render/json.h"
 #include "render/manual.h"
 #include "render/verdict.h"
+#include "report/problems.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -16,6 +17,8 @@ struct sarif {
     char *root; /* the working directory; NULL if it is gone */
     const char *command;
     struct entry *occurrences; /* of each fingerprint so far */
+    unsigned *numbers;         /* of the findings' fingerprints; 0 for one that has none yet */
+    bool names_commands;
 };
 
 struct occurrence {
@@ -123,79 +126,181 @@ static void add_physical_location(struct sarif *sarif, const char *path, unsigne
     json_close(json, '}');
 }
 
-/* GitHub rejects the whole upload for one result without a location, so something stands in. */
-static void add_locations(struct sarif *sarif, const struct finding *finding,
-                          const struct location *location)
+static void add_logical_location(struct json *json, const struct location *location)
 {
-    struct json *json = &sarif->json;
+    if (!location->function)
+        return;
+    json_open(json, "logicalLocations", '[');
+    json_open(json, NULL, '{');
+    json_string(json, "name", location->function);
+    if (location->qualified)
+        json_string(json, "fullyQualifiedName", location->qualified);
+    json_string(json, "kind", "function");
+    json_close(json, '}');
+    json_close(json, ']');
+}
+
+/* GitHub rejects the whole upload for one result without a location, so something stands in. */
+static void add_place(struct sarif *sarif, const struct finding *finding)
+{
+    const struct location *location = location_or_nowhere(finding->location);
     const char *const paths[] = {location->file, location->module, finding->file, sarif->command,
                                  "unknown"};
     size_t i = 0;
 
     while (!paths[i] || !*paths[i])
         i++;
-    json_open(json, "locations", '[');
-    json_open(json, NULL, '{');
     add_physical_location(sarif, paths[i], i == 0 ? location->line : 0);
-    if (location->function) {
-        json_open(json, "logicalLocations", '[');
-        json_open(json, NULL, '{');
-        json_string(json, "name", location->function);
-        json_string(json, "kind", "function");
-        json_close(json, '}');
-        json_close(json, ']');
-    }
+    add_logical_location(&sarif->json, location);
+}
+
+static void add_frame(struct sarif *sarif, const struct location *frame)
+{
+    struct json *json = &sarif->json;
+
+    json_open(json, NULL, '{');
+    json_open(json, "location", '{');
+    if (frame->file && *frame->file)
+        add_physical_location(sarif, frame->file, frame->line);
+    add_logical_location(json, frame);
+    json_close(json, '}');
+    if (frame->module)
+        json_string(json, "module", frame->module);
+    json_open(json, "properties", '{');
+    json_bool(json, "library", frame->is_library);
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void add_stack(struct sarif *sarif, const struct location *location)
+{
+    struct json *json = &sarif->json;
+
+    if (!location)
+        return;
+    json_open(json, "stacks", '[');
+    json_open(json, NULL, '{');
+    json_open(json, "frames", '[');
+    for (struct stack_walk walk = {location}; stack_next(&walk);)
+        add_frame(sarif, walk.frame);
+    json_close(json, ']');
     json_close(json, '}');
     json_close(json, ']');
 }
 
 /* Leaves out what changes while the fault stays: the line number, the folder of the checkout, the
  * numbers in the message and the HDF5 file's name. */
-static void add_fingerprint(struct sarif *sarif, const struct finding *finding,
-                            const struct location *location)
+static uint64_t fingerprint_of(const struct finding *finding)
 {
-    struct text print = {0};
+    const struct location *site = call_site_of(finding->location);
     uint64_t key = hash_string(0, finding_check_name(finding));
 
-    key = hash_string(key, location->file ? path_base(location->file) : NULL);
-    key = hash_string(hash_string(key, location->function), finding->object);
-    struct occurrence *seen = must(table_get(&sarif->occurrences, key, sizeof *seen));
-    text_format(&print, "%016" PRIx64 ":%u", key, ++seen->count);
+    key = hash_string(key, site->file ? path_base(site->file) : NULL);
+    return hash_string(hash_string(key, site->function), finding->object);
+}
+
+static unsigned next_occurrence(struct entry **table, uint64_t key)
+{
+    return ++((struct occurrence *)must(table_get(table, key, sizeof(struct occurrence))))->count;
+}
+
+/* Stored fingerprints count findings by call site. So those that differ only in their callers get
+ * their numbers after all the others, in add_fingerprint. */
+static void number_findings(struct sarif *sarif, const struct report *report,
+                            const struct view *view)
+{
+    struct entry *distinct = NULL;
+
+    sarif->numbers = must(calloc(report->finding_count + 1, sizeof *sarif->numbers));
+    for (size_t i = 0; i < report->finding_count; i++) {
+        const struct finding *finding = report->sorted_findings[i]->finding;
+        uint64_t print = fingerprint_of(finding), key = hash_mix(print, finding->severity);
+        key = hash_mix(key, location_hash(call_site_of(finding->location)));
+        key = hash_string(hash_string(key, finding->message), finding->file);
+        if (view_shows(view, report, report->sorted_findings[i]) &&
+            next_occurrence(&distinct, key) == 1)
+            sarif->numbers[i] = next_occurrence(&sarif->occurrences, print);
+    }
+    table_free(&distinct, NULL);
+}
+
+static void add_fingerprint(struct sarif *sarif, const struct report_finding *item)
+{
+    struct text print = {0};
+    uint64_t key = fingerprint_of(item->finding);
+    unsigned number = sarif->numbers[item->index];
+
+    text_format(&print, "%016" PRIx64 ":%u", key,
+                number ? number : next_occurrence(&sarif->occurrences, key));
     json_open(&sarif->json, "partialFingerprints", '{');
     json_take(&sarif->json, "h5san/v1", &print);
     json_close(&sarif->json, '}');
 }
 
-static void add_result(struct sarif *sarif, const struct report_finding *item)
+static void add_line(struct text *message, const char *label, const char *string)
 {
-    const struct finding *finding = item->finding;
-    const struct location *location = location_or_nowhere(finding->location);
+    if (!string)
+        return;
+    text_format(message, "\n%s: ", label);
+    add_plain(message, string);
+}
+
+static void add_consequences(struct sarif *sarif, const struct problem *problem)
+{
     struct json *json = &sarif->json;
     struct text message = {0};
 
+    if (!problem->consequence_count)
+        return;
+    json_open(json, "relatedLocations", '[');
+    for (size_t i = 0; i < problem->consequence_count; i++) {
+        const struct finding *finding = problem_finding(problem->consequences[i]);
+        json_open(json, NULL, '{');
+        json_number(json, "id", i + 1);
+        add_place(sarif, finding);
+        text_format(&message, "then %s: ", finding_check_name(finding));
+        add_plain(&message, finding->message);
+        add_message(json, "message", &message);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void add_result(struct sarif *sarif, const struct problem *problem)
+{
+    const struct finding *finding = problem_finding(problem);
+    struct json *json = &sarif->json;
+    struct text message = {0}, subjects = {0};
+
+    problem_subjects(&subjects, problem);
     add_plain(&message, finding->message);
-    for (size_t i = 0; i < finding->note_count; i++) {
-        text_add(&message, "\nnote: ");
-        add_plain(&message, finding->notes[i]);
-    }
-    if (finding->help) {
-        text_add(&message, "\nhelp: ");
-        add_plain(&message, finding->help);
-    }
+    add_line(&message, "affects", subjects.data);
+    add_line(&message, "command", sarif->names_commands ? problem->commands.first[0] : NULL);
+    for (size_t i = 0; i < finding->note_count; i++)
+        add_line(&message, "note", finding->notes[i]);
+    add_line(&message, "help", finding->help);
     json_open(json, NULL, '{');
     json_string(json, "ruleId", finding_check_name(finding));
     if (!finding->unknown_check)
         json_number(json, "ruleIndex", finding->check);
-    json_string(json, "level", levels[finding->severity]);
+    json_string(json, "level", levels[problem->severity]);
     add_message(json, "message", &message);
-    add_locations(sarif, finding, location);
-    add_fingerprint(sarif, finding, location);
-    json_number(json, "occurrenceCount", larger(finding->count, 1));
+    json_open(json, "locations", '[');
+    json_open(json, NULL, '{');
+    add_place(sarif, finding);
+    json_close(json, '}');
+    json_close(json, ']');
+    add_stack(sarif, finding->location);
+    add_consequences(sarif, problem);
+    add_fingerprint(sarif, problem->items[0]);
+    json_number(json, "occurrenceCount", larger(problem->count, 1));
     json_open(json, "properties", '{');
-    json_string(json, "severity", severity_name(finding->severity));
+    json_string(json, "severity", severity_name(problem->severity));
     json_string(json, "file", finding->file);
     json_string(json, "object", finding->object);
-    json_ranks_in_words(json, &item->ranks);
+    json_take(json, "subjects", &subjects);
+    json_string(json, "command", problem->commands.first[0]);
+    json_ranks_in_words(json, &problem->ranks);
     json_close(json, '}');
     json_close(json, '}');
 }
@@ -242,6 +347,8 @@ void render_sarif(const struct report *report, const struct view *view)
         .json = {.out = &out}, .root = getcwd(NULL, 0), .command = report->processes[0].command};
     struct json *json = &sarif.json;
 
+    sarif.names_commands = report->names_commands;
+    number_findings(&sarif, report, view);
     json_open(json, NULL, '{');
     json_string(json, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     json_string(json, "version", "2.1.0");
@@ -252,9 +359,9 @@ void render_sarif(const struct report *report, const struct view *view)
     if (sarif.root)
         add_root(json, sarif.root);
     json_open(json, "results", '[');
-    for (size_t i = 0; i < report->finding_count; i++) {
-        if (view_shows(view, report, report->sorted_findings[i]))
-            add_result(&sarif, report->sorted_findings[i]);
+    for (size_t i = 0; i < report->problem_count; i++) {
+        if (view_shows_problem(view, report, report->problems[i]))
+            add_result(&sarif, report->problems[i]);
         render_flush(&out, view);
     }
     json_close(json, ']');
@@ -263,6 +370,7 @@ void render_sarif(const struct report *report, const struct view *view)
     json_close(json, '}');
     render_flush(&out, view);
     table_free(&sarif.occurrences, NULL);
+    free(sarif.numbers);
     free(sarif.root);
     text_free(&out);
 }

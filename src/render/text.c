@@ -2,72 +2,77 @@
 
 #include "model/message.h"
 #include "render/ledger.h"
+#include "render/problem.h"
 #include "render/processes.h"
-#include "render/source.h"
 #include "render/suppressions.h"
 #include "render/verdict.h"
+#include "report/problems.h"
 
 enum {
-    WIDTH = 100,
-    SHOWN_PER_LINE = 3, /* findings of one check at one source line */
-    SHOWN_IN_ALL = 20
+    PROBLEMS_SHOWN = 20,
+    FIRST_SCREEN = 16 /* a problem that begins later may not be seen on a terminal of 24 lines */
 };
 
-struct tally {
-    struct entry entry;
-    size_t count;
-};
-
-void render_finding(struct text *out, const struct report *report,
-                    const struct report_finding *item, bool color)
+static size_t count_lines(const struct text *text)
 {
-    struct text ranks = {0}, source = {0};
+    size_t count = 0;
 
-    if (item->ranks.run_count)
-        ranks_format(&ranks, &item->ranks);
-    source_line(&source, report, item->finding->location);
-    finding_format(out, item->finding,
-                   &(struct message_style){color, WIDTH, ranks.length ? ranks.data : NULL,
-                                           source.length ? source.data : NULL});
-    text_free(&source);
-    text_free(&ranks);
+    for (size_t i = 0; i < text->length; i++)
+        count += text->data[i] == '\n';
+    return count;
 }
 
-static void render_findings(struct text *out, const struct report *report, const struct view *view)
+static void add_to_contents(struct text *out, const struct problem *problem)
 {
-    struct entry *tallies = NULL;
-    size_t shown = 0, folded = 0, quiet = 0;
-    size_t per_line = view->max_repeats ? larger(view->max_repeats, SHOWN_PER_LINE) : SIZE_MAX;
-    bool lacks_lines = false;
+    struct text title = {0};
 
-    for (size_t i = 0; i < report->finding_count; i++) {
-        const struct report_finding *item = report->sorted_findings[i];
-        uint64_t key =
-            hash_string(location_hash(item->finding->location), finding_check_name(item->finding));
-        struct tally *tally = must(table_get(&tallies, key, sizeof *tally));
-        if (!view_shows(view, report, item)) {
+    problem_title(&title, problem);
+    if (problem->count > 1)
+        text_format(&title, " (%s times)", words_number(problem->count).text);
+    text_format(out, "%4zu. %-7s ", problem->id, severity_name(problem->severity));
+    text_visible(out, text_string(&title));
+    text_add(out, "\n");
+    text_free(&title);
+}
+
+static void render_problems(struct text *out, const struct report *report, const struct view *view)
+{
+    struct text contents = {0}, bodies = {0};
+    size_t shown = 0, folded = 0, quiet = 0;
+    size_t most = view->all || !view->max_repeats ? SIZE_MAX
+                                                  : larger(view->max_repeats, PROBLEMS_SHOWN);
+    bool lacks_lines = false, needs_contents = false;
+
+    for (size_t i = 0; i < report->problem_count; i++) {
+        const struct problem *problem = report->problems[i];
+        if (!view_shows_problem(view, report, problem)) {
             quiet++;
-        } else if (!view->all &&
-                   (tally->count++ >= per_line || shown >= larger(per_line, SHOWN_IN_ALL))) {
+        } else if (shown++ >= most) {
             folded++;
         } else {
-            shown++;
-            text_add(out, "\n");
-            render_finding(out, report, item, view->color);
-            lacks_lines |= location_lacks_lines(item->finding->location);
+            needs_contents = needs_contents || count_lines(&bodies) > FIRST_SCREEN;
+            add_to_contents(&contents, problem);
+            text_add(&bodies, "\n");
+            render_problem(&bodies, report, problem, view);
+            lacks_lines |= location_lacks_lines(problem_finding(problem)->location);
         }
     }
+    if (contents.failed || bodies.failed)
+        must(NULL);
+    text_add(out, needs_contents ? text_string(&contents) : "");
+    text_add(out, text_string(&bodies));
     if (folded || quiet || lacks_lines)
         text_add(out, "\n");
     if (folded)
-        text_format(out, "%zu more finding%s; report --all shows them\n", folded, plural(folded));
+        text_format(out, "%zu more problem%s; report --all shows them\n", folded, plural(folded));
     if (quiet && view->stream != stderr)
         text_format(
             out, "%zu note%s on failed calls that the program handled; report --all shows them\n",
             quiet, plural(quiet));
     if (lacks_lines)
         text_add(out, DEBUG_INFORMATION_HINT "\n");
-    table_free(&tallies, NULL);
+    text_free(&bodies);
+    text_free(&contents);
 }
 
 /* Without this, "no problems found" would seem to speak of the whole job. */
@@ -97,7 +102,7 @@ void render_text(const struct report *report, const struct view *view)
     render_verdict(&out, report);
     text_format(&out, "%s\n", view->color ? "\033[0m" : "");
     render_filters(&out, &report->filter);
-    render_findings(&out, report, view);
+    render_problems(&out, report, view);
     render_suppression_use(&out, report);
     render_processes(&out, report);
     /* Under `run`, the process has just said so on the same stream. */

@@ -6,7 +6,5 @@
 
 void render_text(const struct report *report, const struct view *view);
 
-void render_finding(struct text *out, const struct report *report,
-                    const struct report_finding *item, bool color);
 
 #endif

@@ -26,18 +26,16 @@ void render_troubles(struct text *out, const struct report *report)
               "copies of HDF5 were not checked");
 }
 
-static void add_findings(struct text *out, const struct report *report)
+static void add_problems(struct text *out, const struct report *report)
 {
-    size_t failures = 0;
+    size_t counts[SEVERITY_COUNT] = {0};
 
-    for (size_t i = 0; i < report->finding_count; i++)
-        failures += report->sorted_findings[i]->is_loud &&
-                    report->sorted_findings[i]->finding->severity == SEVERITY_NOTE;
-    add_count(out, report_count(report, SEVERITY_ERROR, false), "error", "errors");
-    add_count(out, report_count(report, SEVERITY_WARNING, false), "warning", "warnings");
-    add_count(out, report_count(report, SEVERITY_ADVICE, false), "piece of advice",
-              "pieces of advice");
-    add_count(out, failures, "failed call", "failed calls");
+    for (size_t i = 0; i < report->problem_count; i++)
+        counts[report->problems[i]->severity] += report->problems[i]->is_loud;
+    add_count(out, counts[SEVERITY_ERROR], "error", "errors");
+    add_count(out, counts[SEVERITY_WARNING], "warning", "warnings");
+    add_count(out, counts[SEVERITY_ADVICE], "piece of advice", "pieces of advice");
+    add_count(out, counts[SEVERITY_NOTE], "failed call", "failed calls");
 }
 
 void render_verdict(struct text *out, const struct report *report)
@@ -48,7 +46,7 @@ void render_verdict(struct text *out, const struct report *report)
     size_t missing = ranks_count(&report->missing_ranks), count = report->process_count;
 
     render_troubles(&troubles, report);
-    add_findings(&findings, report);
+    add_problems(&findings, report);
     if (!troubles.length && !findings.length) {
         add_count(&troubles, outcome.processes[FATE_FAILED], "process exited with an error",
                   "processes exited with an error");

@@ -52,6 +52,7 @@ static void read_header(struct report *report, const struct fields *fields, cons
         .path = report_string(report, path),
         .host = string_or(report, fields, "host", "unknown"),
         .command = string_or(report, fields, "command", "unknown"),
+        .command_line = string_or(report, fields, "command_line", NULL),
         .hdf5 = string_or(report, fields, "hdf5", "unknown"),
         .job = string_or(report, fields, "job", NULL),
         .launch = field_number(fields, "launch"),

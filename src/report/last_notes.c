@@ -13,6 +13,13 @@ struct bad_end {
 void keep_if_latest(struct process *process, struct report_finding *item,
                     const uint64_t seen[SEEN_COUNTERS])
 {
+    bool is_last = item->finding->severity == SEVERITY_NOTE && seen[SEEN_STANDING] == STANDING_LAST;
+
+    if ((is_last || seen[SEEN_SHOWN]) && seen[SEEN_SEQUENCE] > process->last_failure_sequence) {
+        process->last_failure = item;
+        process->last_failure_sequence = seen[SEEN_SEQUENCE];
+        process->stopped_at_failure = is_last;
+    }
     if (item->finding->severity == SEVERITY_NOTE && seen[SEEN_STANDING] != STANDING_VOID)
         *(struct last_note *)must(
             array_add(&process->notes, &process->note_count, sizeof *process->notes)) =

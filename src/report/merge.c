@@ -25,6 +25,59 @@ static const char *unknown_name(struct report *report, const char *name)
     return name;
 }
 
+/* A finding's line, for the `also` lines that come after it. */
+struct numbered {
+    struct entry entry;
+    struct report_finding *item;
+    struct finding *held; /* the filter has admitted none of its names so far */
+    uint64_t seen[SEEN_COUNTERS];
+};
+
+static void submit(struct reader *reader, struct numbered *line)
+{
+    struct rank_run run = {reader->process->rank, reader->process->rank};
+
+    line->item = report_add(reader->report, line->held, &(struct ranks){&run, run.first != NO_RANK});
+    line->held = NULL;
+    if (line->item) {
+        line->item->is_loud |= line->seen[SEEN_SHOWN] != 0;
+        report_raised_by(line->item, reader->process);
+        keep_if_latest(reader->process, line->item, line->seen);
+    }
+}
+
+static void free_numbered(void *line)
+{
+    finding_free(((struct numbered *)line)->held);
+}
+
+static bool merge_also(struct reader *reader, const struct fields *fields)
+{
+    struct report *report = reader->report;
+    struct numbered *line = table_find(reader->findings, field_number(fields, "finding"));
+    const char *spelling = field_string(fields, "file");
+    char *object = reader_with_names(reader, spelling, field_string(fields, "object"));
+    struct subject subject = {report_string(report, reader_file_name(reader, spelling)),
+                              report_string(report, object)};
+
+    free(object);
+    if (!line || !filter_admits(&report->filter, subject.file, subject.object))
+        return true;
+    /* One that has names of its own would speak of what the filter leaves out. */
+    if (line->held && !line->held->file && !line->held->object) {
+        finding_about(line->held, subject.file, subject.object);
+        line->held->count = 1;
+        submit(reader, line);
+    }
+    struct report_finding *item = line->item;
+    if (item && (subject.file || subject.object))
+        *(struct subject *)must(array_add(&item->further, &item->further_count, sizeof subject)) =
+            subject;
+    else if (item)
+        item->has_unnamed = true;
+    return true;
+}
+
 static bool merge_finding(struct reader *reader, const struct fields *fields)
 {
     const char *file = field_string(fields, "file");
@@ -58,14 +111,14 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         finding_note(finding, "recorded with the severity '%s', which this h5san does not know",
                      rating);
 
-    struct rank_run run = {reader->process->rank, reader->process->rank};
-    struct report_finding *item =
-        report_add(reader->report, finding, &(struct ranks){&run, run.first != NO_RANK});
-    if (item) {
-        item->is_loud |= seen[SEEN_SHOWN] != 0;
-        report_raised_by(item, reader->process);
-        keep_if_latest(reader->process, item, seen);
-    }
+    struct numbered *line =
+        must(table_get(&reader->findings, field_number(fields, "number"), sizeof *line));
+    finding_free(line->held);
+    line->held = finding;
+    line->item = NULL;
+    memcpy(line->seen, seen, sizeof seen);
+    if (filter_admits(&reader->report->filter, finding->file, finding->object))
+        submit(reader, line);
     return true;
 }
 
@@ -171,6 +224,7 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
         must(table_get(&reader->report->rows, hash_bytes(key, &mode, sizeof mode), sizeof *row));
     row->dataset = dataset;
     row->location = location;
+    row->process = reader->process;
     row->direction = direction;
     row->path = path;
     row->path_name = path_name;
@@ -263,6 +317,7 @@ static const struct line_kind *kind_named(const char *name)
     static const struct line_kind common[] = {{"io", merge_row},
                                               {"dataset", merge_dataset},
                                               {"finding", merge_finding},
+{"also", merge_also},
                                               {"timeline", merge_timeline},
                                               {"traceback", merge_traceback},
                                               {"disabled", merge_disabled},
@@ -294,5 +349,6 @@ void reader_merge(struct report *report, struct process *process)
             lines_reject(&reader.lines, "is corrupt, or from a newer h5san");
     }
     conclude(&reader);
+    table_free(&reader.findings, free_numbered);
     reader_close(&reader);
 }

@@ -6,17 +6,29 @@ static void append(void *array, size_t *count, void *pointer)
 }
 
 /* The earliest finding in the report that this one follows from, through any number of steps. */
-static struct report_finding *root_of(const struct report_finding *item)
+static struct report_finding *root_of(struct report_finding *item)
 {
-    struct report_finding *cause = item->cause;
+    struct report_finding *root = item->cause && item->cause->root ? item->cause->root : item->cause;
 
-    return cause && cause->root ? cause->root : cause && cause->is_listed ? cause : NULL;
+    if (!root || !root->is_listed)
+        return NULL;
+    if (root->is_loud || !item->is_loud || !item->is_listed ||
+        root->finding->check != item->finding->check)
+        return root;
+    /* A failure that the program handled does not speak for one like it that it did not. */
+    if (root->heir)
+        return root->heir;
+    root->heir = item;
+    return NULL;
 }
 
-/* Handled failures stay apart from those that the user saw, though one line makes both. */
+/* One line may make failures that were handled and others that were not, or leave open both a file
+ * and objects in it. */
 static uint64_t key_of(const struct report_finding *item)
 {
-    return hash_mix(finding_problem_key(item->finding), item->is_loud);
+    bool is_open_file = item->finding->check == CHECK_OBJECT_LEAK && !item->finding->object;
+
+    return hash_mix(hash_mix(finding_problem_key(item->finding), item->is_loud), is_open_file);
 }
 
 static void add_subjects(struct problem *problem, const struct report_finding *item)
@@ -77,6 +89,9 @@ static int earliest_first(const void *left, const void *right)
 
 void problems_gather(struct report *report)
 {
+    for (size_t i = 1; i < report->process_count; i++)
+        report->names_commands |=
+            strcmp(process_command(&report->processes[i]), process_command(report->processes)) != 0;
     /* A cause is added before what follows from it, so its own root is known by then. */
     for (struct report_finding *item = (void *)report->findings; item; item = table_next(item))
         item->root = root_of(item);
@@ -117,7 +132,6 @@ static void add_names(struct text *out, const struct names *names, const char *k
 static const char *kind_of_objects(enum check check)
 {
     switch (check) {
-    case CHECK_OBJECT_LEAK:
     case CHECK_NAME_NOT_FOUND:
     case CHECK_NAME_EXISTS:
     case CHECK_ATTRIBUTE_TOO_LARGE:
@@ -136,7 +150,9 @@ static const char *kind_of_objects(enum check check)
 
 void problem_subjects(struct text *out, const struct problem *problem)
 {
-    if (problem->objects.count < 2 && problem->files.count < 2)
+    /* A leak's message counts its objects, of which the finding has only the first. */
+    if ((problem->objects.count < 2 && problem->files.count < 2) ||
+        problem_finding(problem)->check == CHECK_OBJECT_LEAK)
         return;
     if (problem->objects.count)
         add_names(out, &problem->objects, kind_of_objects(problem_finding(problem)->check),
@@ -145,12 +161,4 @@ void problem_subjects(struct text *out, const struct problem *problem)
         text_add(out, " in ");
     if (problem->files.count)
         add_names(out, &problem->files, "file", problem->has_unnamed && problem->objects.count < 2);
-}
-
-bool report_has_several_commands(const struct report *report)
-{
-    for (size_t i = 1; i < report->process_count; i++)
-        if (string_compare(report->processes[i].command, report->processes[0].command) != 0)
-            return true;
-    return false;
 }

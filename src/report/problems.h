@@ -16,7 +16,4 @@ static inline const struct finding *problem_finding(const struct problem *proble
 /* Appends "/ids_* (30 datasets) in out.h5", or nothing if there is one subject or none. */
 void problem_subjects(struct text *out, const struct problem *problem);
 
-/* Whether the job's processes ran different commands, so that a problem should name its own. */
-bool report_has_several_commands(const struct report *report);
-
 #endif

@@ -19,6 +19,7 @@ struct reader {
     struct process *process;
     struct lines lines;
     struct entry *definitions, *names, *renamed_files;
+    struct entry *findings; /* report/merge.c's */
 };
 
 /* Opens the record, and learns the names that anonymous objects were given later. */

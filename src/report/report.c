@@ -109,10 +109,12 @@ static void link_cause(struct report *report, struct report_finding *item,
 
 void report_raised_by(struct report_finding *item, const struct process *process)
 {
-    if (item && process->command &&
-        (!item->command_count || item->commands[item->command_count - 1] != process->command))
+    const char *command = process ? process_command(process) : NULL;
+
+    if (item && command &&
+        (!item->command_count || item->commands[item->command_count - 1] != command))
         *(const char **)must(array_add(&item->commands, &item->command_count, sizeof(char *))) =
-            process->command;
+            command;
 }
 
 struct report_finding *report_add(struct report *report, struct finding *finding,

@@ -21,7 +21,7 @@ enum {
 
 struct process {
     const char *path, *host, *command, *hdf5;
-    const char *job; /* as recorded; may be NULL */
+    const char *job, *command_line; /* as recorded; may be NULL */
     uint64_t job_key, launch;
     uint64_t pid, birth, parent_pid, parent_birth;
     uint64_t started, seen;
@@ -45,6 +45,11 @@ struct process {
     struct last_note *notes;
     size_t note_count;
     struct traceback *traceback;
+
+    /* The latest failed call that the user saw or that only clean-up followed; may be NULL. */
+    struct report_finding *last_failure;
+    uint64_t last_failure_sequence;
+    bool stopped_at_failure; /* the latter */
 
     /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
     const char *api, *file, *object;
@@ -70,6 +75,7 @@ struct report_row {
     struct entry entry;
     struct report_dataset *dataset;
     struct location *location;
+    const struct process *process; /* one of those that made it */
     enum direction direction;
     enum path path; /* PATH_COUNT for one of a newer h5san */
     const char *path_name;
@@ -109,6 +115,7 @@ struct report_finding {
     bool is_listed; /* it is not suppressed, and is at `index` among the sorted findings */
     size_t index;
     struct report_finding *cause, *root; /* what it follows from, directly and in the end */
+    struct report_finding *heir;         /* of a handled failure: the first like it that was not */
     struct problem *problem;
     const char **commands; /* of the processes that raised it */
     size_t command_count;
@@ -173,6 +180,7 @@ struct report {
     struct job_summary *jobs; /* all in the folder, newest first */
     size_t job_count;
     bool has_other_jobs;
+    bool names_commands; /* it is not plain which command raised a problem */
     const char **refusals; /* about files that could not be read */
     size_t refusal_count;
     uint64_t refusals_since;         /* older files that cannot be read are some other job's */
@@ -202,7 +210,7 @@ void report_free(struct report *report);
 struct report_finding *report_add(struct report *report, struct finding *finding,
                                   const struct ranks *ranks);
 
-/* `item` may be NULL. */
+/* Either may be NULL. */
 void report_raised_by(struct report_finding *item, const struct process *process);
 
 /* Notes, in a sentence, a record that is left out or doubted. */
@@ -223,6 +231,12 @@ bool filter_admits_rank(const struct filter *filter, int rank);
 
 /* The report's one copy of a string. NULL stays NULL. */
 const char *report_string(struct report *report, const char *string);
+
+/* With its arguments, if the record has them. */
+static inline const char *process_command(const struct process *process)
+{
+    return process->command_line ? process->command_line : process->command;
+}
 
 /* Whether the process ran to its exit handlers and its whole record was read. */
 bool process_is_complete(const struct process *process);

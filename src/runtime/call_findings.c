@@ -1,5 +1,7 @@
 #include "runtime/call_findings.h"
 
+#include <errno.h>
+
 struct call_name call_name(const struct call *call)
 {
     return call_name_at(call_place(call), call_api(call));
@@ -28,6 +30,30 @@ uint64_t transfer_cause(const struct transfer *transfer, enum check check)
     return hash_mix(hash_mix(check, transfer->dataset->id), (uintptr_t)transfer->call->site);
 }
 
+uint64_t file_state_key(const char *state, const struct call *call)
+{
+    return hash_string(hash_string(0, state),
+                       call->handle ? handle_file_path(call->handle) : call_file(call));
+}
+
+uint64_t absence_key(const struct call *call, const char *object, const char *attribute)
+{
+    return hash_string(hash_string(file_state_key("absent", call), object), attribute);
+}
+
+/* What a call failed to create is then missing, unless it failed because that was there. */
+static void link_absence(struct finding *finding, const struct call *call)
+{
+    uint64_t absence = absence_key(call, finding->object, finding->attribute);
+
+    if (call_is(call, DOES_CREATE) && finding->check != CHECK_NAME_EXISTS)
+        finding_leaves(finding, absence);
+    else if (finding->check == CHECK_NAME_NOT_FOUND ||
+             (finding->check == CHECK_FILE_OPEN_FAILED && call->failure &&
+              call->failure->system_error == ENOENT))
+        finding_follows(finding, absence);
+}
+
 struct finding *failure_finding(struct findings *out, enum check check, const char *variant,
                                 const struct call *call, const char *format, ...)
 {
@@ -47,6 +73,8 @@ struct finding *failure_finding(struct findings *out, enum check check, const ch
         subject.length ? " in " : "", file ? file : "a file", text_string(&cause));
     finding_about(finding, file, object.length ? object.data : NULL);
     finding_about_call(finding, call);
+    if (finding)
+        link_absence(finding, call);
     if (!out->failure_shown)
         finding_rate(finding, SEVERITY_NOTE);
     text_free(&object);

@@ -37,4 +37,9 @@ void note_site(struct finding *finding, const char *before, struct site *site);
 /* Makes the attribute that the call acts on, if any, a subject of the finding. */
 void finding_about_call(struct finding *finding, const struct call *call);
 
+/* For finding_leaves and finding_follows: some state of the call's file, and that an object or its
+ * attribute is missing from it. A failed create leaves the latter by itself. */
+uint64_t file_state_key(const char *state, const struct call *call);
+uint64_t absence_key(const struct call *call, const char *object, const char *attribute);
+
 #endif

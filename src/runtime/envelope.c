@@ -136,6 +136,16 @@ static uint64_t failure_key(const struct call *call)
     return hash_string(key, call->attribute ? call->attribute : attribute);
 }
 
+static void name_repeat(const struct call *call, uint64_t cause)
+{
+    struct text object = {0};
+
+    if (call->at.type != H5I_FILE || call->at.path || call->attribute)
+        call_object(&object, call);
+    finding_repeats_on(cause, call_file(call), object.length ? object.data : NULL);
+    text_free(&object);
+}
+
 void call_explain(struct call *call)
 {
     /* Too large for a small thread's stack, and used only under the lock. */
@@ -144,9 +154,12 @@ void call_explain(struct call *call)
 
     failure_read(&failure);
     call->failure = &failure;
-    if (!finding_repeats(&found, hash_mix(failure_key(call), found.failure_shown))) {
+    uint64_t cause = hash_mix(failure_key(call), found.failure_shown);
+    if (!finding_repeats(&found, cause)) {
         call->site->failures += call->site->failures < FAILURES_LOOKED_INTO;
         checks_explain(call, session_is_closing(), &found);
+    } else if (call->site->failures >= FAILURES_LOOKED_INTO) {
+        name_repeat(call, cause);
     }
     sink_take(&found, call->site);
     call->failure = NULL;

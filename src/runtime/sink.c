@@ -13,10 +13,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Limits for one check at one line, so that a loop over names fills neither screen nor memory. */
+/* A loop over names must fill neither the memory nor the record. */
 enum {
-    MOST_KEPT = 200,
-    MOST_PRINTED = 10,
+    MOST_KEPT = 200,    /* findings of one problem */
+    MOST_NAMED = 50000, /* objects of one problem, after those */
     MOST_CAUSES = 20000
 };
 
@@ -24,19 +24,28 @@ struct known {
     struct entry entry;
     struct finding *finding;
     struct quota *quota;
-    uint64_t printed;
-    uint32_t generation;
+    struct printing *printing;
+    uint32_t generation, number; /* the record's */
     position counters;
-    bool suppressed;
-    bool shown; /* a note whose failure the user saw */
+    bool suppressed, was_printed;
+    bool shown;       /* a note whose failure the user saw */
+    bool has_unnamed; /* the record says so */
 };
 
-/* What each suppression hides has a quota of its own, so it cannot crowd out other findings. */
+/* Each problem has its own, and so has what each suppression hides: none crowds out another. */
 struct quota {
     struct entry entry;
-    struct known *overflow[SEVERITY_COUNT];
+    struct known *overflow;
+    struct entry *named;
     bool suppressed;
-    uint64_t kept, printed;
+    uint64_t kept, follows;
+};
+
+/* Of a problem, or of a state that a printed finding left. */
+struct printing {
+    struct entry entry;
+    uint64_t times;
+    enum severity severity;
 };
 
 struct cause_entry {
@@ -48,9 +57,10 @@ check_set disabled_checks;
 struct suppressions live_suppressions;
 
 static struct {
-    struct entry *known, *quotas, *causes;
+    struct entry *known, *quotas, *causes, *printed;
     uint64_t counts[CHECK_COUNT][SEVERITY_COUNT];
     uint64_t sequence, unprinted;
+    uint32_t recorded;
     bool must_halt, hinted;
 } seen;
 
@@ -81,7 +91,7 @@ static void print(const struct finding *finding)
     text_free(&message);
 }
 
-static position record_finding(const struct finding *finding)
+static position record_finding(const struct finding *finding, uint32_t number)
 {
     uint32_t site = site_recorded(finding->location ? site_of(finding->location) : NULL);
     struct text *line = record_line("finding");
@@ -96,6 +106,7 @@ static position record_finding(const struct finding *finding)
         line_string(line, "note", finding->notes[i]);
     line_string(line, "help", finding->help);
     finding_data_write(line, finding);
+    line_number(line, "number", number);
     return record_commit_urgent(
         line_counters(line, "seen", (uint64_t[SEEN_COUNTERS]){1, [SEEN_STANDING] = STANDING_VOID},
                       SEEN_COUNTERS));
@@ -115,20 +126,13 @@ static bool prints_live(const struct known *known)
            (settings.print || console_is_file() || (settings.record_dir[0] && !known->counters));
 }
 
-static bool may_print_again(const struct known *known)
-{
-    return !settings.max_repeats ||
-           (known->printed < settings.max_repeats &&
-            known->quota->printed < larger(MOST_PRINTED, settings.max_repeats));
-}
-
 static void count(struct known *known, uint64_t times, const struct findings *list)
 {
     const struct finding *finding = known->finding;
 
     known->shown |= list->failure_shown;
     if (needs_recording(&known->generation))
-        known->counters = record_finding(finding);
+        known->counters = record_finding(finding, known->number = ++seen.recorded);
     record_count(known->counters, SEEN_COUNT, known->finding->count += times);
     record_count(known->counters, SEEN_SEQUENCE, ++seen.sequence);
     record_count(known->counters, SEEN_SHOWN, known->shown);
@@ -151,16 +155,20 @@ static uint64_t identity(const struct finding *finding)
                        finding->object);
 }
 
-static struct finding *overflow_for(const struct finding *finding)
+static struct finding *overflow_for(const struct finding *finding, const struct quota *quota)
 {
     struct findings list = {0};
-    struct finding *overflow = finding_add(&list, finding->check, "overflow",
+    struct finding *overflow = finding_add(&list, finding->check, finding->variant,
                                            "after %d different ones at this line, further findings "
                                            "of this kind are only counted",
                                            MOST_KEPT);
 
     finding_rate(overflow, finding->severity);
     finding_locate(overflow, finding->location);
+    finding_follows(overflow, quota->follows);
+    /* With these names a report finds the same rule for it. */
+    if (quota->suppressed)
+        finding_about(overflow, finding->file, finding->object);
     return overflow;
 }
 
@@ -171,17 +179,18 @@ static const struct suppression *rule_for(const struct finding *finding)
     return suppressions_match(&live_suppressions, finding);
 }
 
-/* Takes `finding` if it is the first of its identity. */
-static struct known *keep(struct finding *finding, struct quota *quota)
+/* Takes `finding` if there is memory. */
+static struct known *keep(struct finding *finding, struct quota *quota, uint64_t key)
 {
-    struct known *known = table_get(&seen.known, identity(finding), sizeof *known);
+    struct known *known = table_add(&seen.known, key, sizeof *known);
 
-    if (known && !known->finding) {
+    if (known) {
         finding_word_help(finding);
         known->finding = finding;
         known->quota = quota;
         known->suppressed = quota->suppressed || rule_for(finding);
         quota->kept++;
+        quota->follows = finding->follows;
         finding->count = 0;
     }
     return known;
@@ -190,10 +199,10 @@ static struct known *keep(struct finding *finding, struct quota *quota)
 static struct quota *quota_for(const struct finding *finding)
 {
     const struct suppression *rule = rule_for(finding);
-    uint64_t key =
-        hash_mix(hash_mix(finding->check, (uintptr_t)finding->location), rule ? rule->hash : 0);
-    struct quota *quota = table_get(&seen.quotas, key, sizeof *quota);
+    uint64_t key = hash_mix(hash_mix(finding->check, finding->severity), rule ? rule->hash : 0);
 
+    key = hash_string(hash_mix(key, (uintptr_t)finding->location), finding->variant);
+    struct quota *quota = table_get(&seen.quotas, key, sizeof *quota);
     if (quota)
         quota->suppressed = rule != NULL;
     return quota;
@@ -207,17 +216,34 @@ static struct known *known_for(struct finding *finding)
     if (!quota)
         return known;
     if (quota->kept < MOST_KEPT)
-        return keep(finding, quota);
-    if (quota->overflow[finding->severity])
-        return quota->overflow[finding->severity];
-    struct finding *overflow = overflow_for(finding);
-    /* With these names a report finds the same rule for it. */
-    if (quota->suppressed)
-        finding_about(overflow, finding->file, finding->object);
-    known = overflow ? keep(overflow, quota) : NULL;
-    if (!known || known->finding != overflow)
+        return keep(finding, quota, identity(finding));
+    if (quota->overflow)
+        return quota->overflow;
+    struct finding *overflow = overflow_for(finding, quota);
+    quota->overflow = overflow ? keep(overflow, quota, quota->entry.key) : NULL;
+    if (!quota->overflow)
         finding_free(overflow);
-    return quota->overflow[finding->severity] = known;
+    return quota->overflow;
+}
+
+/* Records what a finding was about that `known` only counts. Programs try names without end, so
+ * those of handled failures are left out. */
+static void name_subject(struct known *known, const char *file, const char *object)
+{
+    struct quota *quota = known->quota;
+    uint64_t key = hash_string(hash_string(0, file), object);
+
+    if (!known->counters || known->has_unnamed || known->suppressed || !(file || object) ||
+        table_find(quota->named, key))
+        return;
+    known->has_unnamed = (known->finding->severity == SEVERITY_NOTE && !known->shown) ||
+                         table_count(quota->named) == MOST_NAMED ||
+                         !table_add(&quota->named, key, sizeof(struct entry));
+    struct text *line = record_line("also");
+    line_number(line, "finding", known->number);
+    line_string(line, "file", known->has_unnamed ? NULL : file);
+    line_string(line, "object", known->has_unnamed ? NULL : object);
+    record_commit(0);
 }
 
 static void remember_cause(uint64_t cause, struct known *known)
@@ -230,13 +256,45 @@ static void remember_cause(uint64_t cause, struct known *known)
         entry->known = known;
 }
 
+/* A problem is printed again only if it gets worse, and what follows from it likewise. */
+static bool is_news(struct known *known)
+{
+    const struct finding *finding = known->finding;
+    const struct printing *cause = table_find(seen.printed, finding->follows);
+
+    if (!known->printing) {
+        symbol_resolve_once(finding->location);
+        known->printing =
+            table_get(&seen.printed, finding_problem_key(finding), sizeof *known->printing);
+    }
+    if (!settings.max_repeats || !known->printing)
+        return true;
+    if (settings.max_repeats == 1 && cause && cause->severity >= finding->severity)
+        return false;
+    return known->printing->times < settings.max_repeats ||
+           known->printing->severity < finding->severity;
+}
+
+static void note_printed(struct printing *printing, enum severity severity)
+{
+    if (printing) {
+        printing->times++;
+        printing->severity = (enum severity)larger(printing->severity, severity);
+    }
+}
+
 static void announce(struct known *known, struct finding *finding)
 {
     if (known->suppressed)
         return;
-    if (prints_live(known) && may_print_again(known)) {
-        known->printed++;
-        known->quota->printed++;
+    bool prints = prints_live(known) && is_news(known);
+    if (prints)
+        note_printed(known->printing, finding->severity);
+    if (known->printing && known->printing->times && known->finding->leaves)
+        note_printed(table_get(&seen.printed, known->finding->leaves, sizeof(struct printing)),
+                     finding->severity);
+    if (prints) {
+        known->was_printed = true;
         print(finding);
     } else if (prints_live(known) && finding->severity != SEVERITY_NOTE) {
         seen.unprinted++;
@@ -256,6 +314,8 @@ static void take_one(struct finding *finding, const struct findings *list)
     if (known) {
         remember_cause(finding->cause, known);
         count(known, times, list);
+        if (known == known->quota->overflow)
+            name_subject(known, finding->file, finding->object);
         announce(known, finding);
     } else {
         out_of_memory();
@@ -291,6 +351,15 @@ bool finding_repeats(struct findings *findings, uint64_t cause)
     count(entry->known, 1, findings);
     announce(entry->known, entry->known->finding);
     return true;
+}
+
+void finding_repeats_on(uint64_t cause, const char *file, const char *object)
+{
+    const struct cause_entry *entry = table_find(seen.causes, cause);
+
+    if (entry && (string_compare(entry->known->finding->file, file) != 0 ||
+                  string_compare(entry->known->finding->object, object) != 0))
+        name_subject(entry->known, file, object);
 }
 
 void sink_record_settings(void)
@@ -345,7 +414,7 @@ void sink_finish(int exit_status)
     const struct finding *cause = exit_status ? last_failures_conclude() : NULL;
     const struct known *known = cause ? table_find(seen.known, identity(cause)) : NULL;
 
-    if (known && settings.print && !known->printed && !known->suppressed)
+    if (known && settings.print && !known->was_printed && !known->suppressed)
         print(cause);
     if (seen.unprinted)
         console_say("%" PRIu64 " more finding%s like those above; max_repeats=0 prints them all",
@@ -358,11 +427,17 @@ static void free_known(void *known)
     finding_free(((struct known *)known)->finding);
 }
 
+static void free_quota(void *quota)
+{
+    table_free(&((struct quota *)quota)->named, NULL);
+}
+
 void sink_disown(void)
 {
     last_failures_disown();
     table_free(&seen.known, free_known);
-    table_free(&seen.quotas, NULL);
+    table_free(&seen.quotas, free_quota);
+    table_free(&seen.printed, NULL);
     table_free(&seen.causes, NULL);
     memset(&seen, 0, sizeof seen);
 }

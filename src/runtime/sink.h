@@ -25,6 +25,9 @@ COLD void sink_take(struct findings *findings, struct site *site);
  * attached to the next finding added to the list. */
 ASIDE bool finding_repeats(struct findings *findings, uint64_t cause);
 
+/* For a cause that leaves the names out: says what the repeat that was just counted is about. */
+void finding_repeats_on(uint64_t cause, const char *file, const char *object);
+
 uint64_t sink_count(enum check check, enum severity severity);
 void sink_observe(void (*observer)(const struct finding *finding));
 

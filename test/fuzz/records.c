@@ -4,6 +4,7 @@
 #include "render/csv.h"
 #include "render/html.h"
 #include "render/json.h"
+#include "render/junit.h"
 #include "render/sarif.h"
 #include "render/suppressions.h"
 #include "render/text.h"
@@ -18,7 +19,7 @@ enum {
 };
 
 static void (*const formats[])(const struct report *, const struct view *) = {
-    render_text, render_json, render_html, render_sarif, render_csv, render_baseline};
+    render_text, render_json, render_html, render_sarif, render_junit, render_csv, render_baseline};
 
 static char folder[] = "fuzzed-records-XXXXXX";
 

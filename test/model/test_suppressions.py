@@ -89,7 +89,7 @@ def test_rule_may_be_typed_as_reports_and_programs_spell_it(lab, noisy, glob, hi
     kept = [(LOSSY, f"/{name}") for name in "ab" if name not in hidden]
     outcome = lab.run([noisy, "a", "b"], options=f"{USE}:print=1")
     assert left(outcome.report) == kept
-    assert len(printed(lab.selected([noisy, "a", "b"], USE))) == len(kept)
+    assert printed(lab.selected([noisy, "a", "b"], USE)) == sorted({check for check, _ in kept})
 
 
 def test_place_without_lines_may_be_copied_from_the_report(lab):

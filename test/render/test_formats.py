@@ -5,6 +5,7 @@ import io
 import json
 import re
 import urllib.parse
+from xml.etree import ElementTree
 
 import pytest
 from formats import FAULT_LINE, FORMATS, NAMES, render, write, write_awkward_names
@@ -132,22 +133,36 @@ def test_sarif_finding_without_a_line_points_at_the_program(lab):
     assert urllib.parse.unquote(location["artifactLocation"]["uri"]).endswith("/writer")
 
 
-def test_sarif_fingerprints_differ_between_findings_and_survive_moved_lines(lab):
-    def fingerprints(**how):
-        write(lab, [("a.h5", "x"), ("b.h5", "x"), ("c.h5", "y")], **how)
+def test_sarif_has_one_result_for_a_problem_whose_fingerprint_survives_moved_lines(lab):
+    def fingerprints(pairs, **how):
+        write(lab, pairs, **how)
         return [result["partialFingerprints"]["h5san/v1"] for result in sarif_run(lab)["results"]]
 
-    before = fingerprints()
-    assert len(set(before)) == 3
-    assert fingerprints(source="moved/writer.c", prelude="\n" * 7) == before
+    (before,) = fingerprints([("a.h5", "x"), ("b.h5", "x"), ("c.h5", "y")])
+    assert fingerprints([("a.h5", "x")], source="moved/writer.c", prelude="\n" * 7) == [before]
+    assert fingerprints([("a.h5", "y")]) != [before]
 
 
 def test_sarif_message_makes_no_link_or_placeholder_of_a_name(lab):
-    write_awkward_names(lab)
-    headlines = [result["message"]["text"].split("\n")[0] for result in sarif_run(lab)["results"]]
-    escaped = {"{{data}}[a](b)": r"{{{{data}}}}\[a\](b)"}
-    for headline, shown in zip(headlines, NAMES.values(), strict=True):
-        assert f" /{escaped.get(shown, shown)} in " in headline
+    write(lab, [("a.h5", "{{data}}[a](b)\n")])
+    (result,) = sarif_run(lab)["results"]
+    assert r" /{{{{data}}}}\[a\](b)\\x0a in " in result["message"]["text"]
+
+
+def test_junit_is_xml_whatever_the_names_hold(lab):
+    names = NAMES | {"]]>\uffff".encode(): r"]]>\xef\xbf\xbf"}
+    write(lab, [(name.replace(b"/", b"_"), name) for name in names])
+    (failure,) = ElementTree.fromstring(render(lab, "junit", "--all")).iter("failure")
+    assert [shown for shown in names.values() if f"/{shown}" not in failure.text] == []
+    assert failure.get("type") == "error"
+
+
+def test_junit_of_a_run_that_is_not_whole_has_an_error(lab):
+    write(lab, [])
+    assert ElementTree.fromstring(render(lab, "junit"))[0].get("errors") == "0"
+    (lab.records / "bad.h5san").write_text("nonsense\n")
+    (error,) = ElementTree.fromstring(render(lab, "junit")).iter("error")
+    assert error.get("message") == "1 record is unreadable"
 
 
 def test_sarif_has_handled_failures_only_with_all(lab):

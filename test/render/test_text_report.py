@@ -6,7 +6,7 @@ import pytest
 
 WIDTH = 100
 
-# An error, a piece of advice, and 14 lines of ledger over two files.
+# An error, a piece of advice, and three lines of ledger on 14 datasets in two files.
 MIXED = """\
 import h5py
 import numpy as np
@@ -35,12 +35,19 @@ def text(lab, *flags):
 def table(report):
     """The ledger's heading and lines, without the remarks under them."""
     lines = report.splitlines()
-    start = next(i for i, line in enumerate(lines) if line.startswith("dataset "))
+    start = next(i for i, line in enumerate(lines) if line.startswith("line "))
     return [line for line in lines[start:] if not line.startswith((" ", "and "))]
 
 
 def rows(report):
-    return [re.split(r"  +", line) for line in table(report)[1:]]
+    """The cells of each line, with the dataset first."""
+    cells = [re.split(r"  +", line) for line in table(report)[1:]]
+    return [[dataset, line, *rest] for line, dataset, *rest in cells]
+
+
+def beneath(report):
+    """The dataset, calls and bytes of the rows beneath the lines."""
+    return re.findall(r"^ {4,}(\S+) +(\d+) +([\d.]+ \w*B) ", report, re.MULTILINE)
 
 
 def headlines(report):
@@ -62,20 +69,38 @@ def test_report_gives_the_verdict_then_findings_by_severity_then_the_ledger(lab)
 
 
 @pytest.mark.needs("h5py")
-def test_ledger_shows_the_ten_slowest_lines_aligned_and_all_shows_the_rest(lab):
+def test_ledger_sums_each_line_and_has_its_slowest_datasets_beneath(lab):
     lab.run(lab.script(MIXED))
     report, everything = text(lab), text(lab, "--all")
-    assert report.endswith("and 4 more lines; report --all shows them\n")
-    assert (len(rows(report)), len(rows(everything))) == (10, 14)
-    assert rows(report) == rows(everything)[:10]
+    assert report.endswith("and 9 more datasets; report --all shows them\n")
+    assert (len(beneath(report)), len(beneath(everything))) == (3, 12)
+    assert beneath(report) == beneath(everything)[:3]
+    assert ("second.h5:/step1", "1", "16 KiB") in beneath(everything)
+    assert rows(report) == rows(everything)
     times = [float(row[5].split()[0]) * UNITS[row[5].split()[1]] for row in rows(everything)]
     assert times == sorted(times, reverse=True)
-    (row,) = [row for row in rows(everything) if row[0] == "second.h5:/step1"]
-    assert [*row[1:5], row[7]] == ["script.py:14", "write", "1", "16 KiB", "sync"]
+    (row,) = [row for row in rows(everything) if row[0] == "second.h5:/step* (12 datasets)"]
+    assert [*row[1:5], row[7]] == ["script.py:14", "write", "12", "624 KiB", "sync"]
     assert re.fullmatch(r"[\d.]+ (B|[KMG]iB)/s", row[6])
     heading, *lines = table(everything)
     assert {line.index("  sync") for line in lines} == {heading.index("  path")}
     assert "\n  1 of these failed\n" in everything
+
+
+@pytest.mark.needs("h5py")
+def test_many_problems_get_a_list_at_the_top_and_are_capped_like_the_ledgers_lines(lab):
+    writes = "".join(f"f.create_dataset('x{i}', (1,), 'i1')[:] = big\n" for i in range(22))
+    opening = "import h5py, numpy\nf, big = h5py.File('f.h5', 'w'), numpy.array([999])\n"
+    lab.run(lab.script(opening + writes))
+    report, everything = text(lab), text(lab, "--all")
+    assert report.splitlines()[:2] == [
+        "h5san: 22 errors in 1 process",
+        "   1. error   lossy-conversion at script.py:3: /x0",
+    ]
+    assert (len(headlines(report)), len(headlines(everything))) == (20, 22)
+    assert "\n2 more problems; report --all shows them\n" in report
+    assert (len(rows(report)), len(rows(everything))) == (10, 22)
+    assert report.endswith("and 12 more lines; report --all shows them\n")
 
 
 @pytest.mark.needs("h5py")
@@ -85,7 +110,7 @@ def test_filters_narrow_the_findings_and_the_ledger_and_say_so(lab):
     assert by_file.startswith(
         "h5san: no problems found in 1 process\n  counting only what matches --file\n"
     )
-    assert sorted(row[0] for row in rows(by_file)) == sorted(f"/step{i}" for i in range(12))
+    assert sorted(row[0] for row in beneath(by_file)) == sorted(f"/step{i}" for i in range(12))
     by_dataset = text(lab, "--dataset", "/tiny")
     assert headlines(by_dataset) == ["advice[chunk-shape]"]
     assert [row[0] for row in rows(by_dataset)] == ["/tiny"]
@@ -141,7 +166,7 @@ for folder in "ab":
         f["x"] = [1]
 """
     lab.run(lab.script(source))
-    assert sorted(row[0] for row in rows(text(lab))) == ["a/out.h5:/x", "b/out.h5:/x"]
+    assert sorted(row[0] for row in beneath(text(lab))) == ["a/out.h5:/x", "b/out.h5:/x"]
 
 
 def test_ledger_lists_sync_and_async_calls_apart(lab):

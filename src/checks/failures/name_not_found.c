@@ -26,7 +26,12 @@ static void explain_absent(const struct call *call, const struct target *parent,
     struct finding *finding =
         failure_finding(out, CHECK_NAME_NOT_FOUND, attributes ? "no-attribute" : "no-member", call,
                         "%s has no %s %s", owner, attributes ? "attribute" : "member", name);
+    struct text path = {0};
 
+    text_format(&path, "%s%s%s", owner, string_ends(owner, "/") ? "" : "/", name);
+    finding_follows(finding, attributes ? absence_key(call, owner, name)
+                                        : absence_key(call, text_string(&path), NULL));
+    text_free(&path);
     names_list(parent, attributes, &listing);
     if (is_creating(call) && !attributes && !is_source)
         finding_fix(finding, FIX_CREATE_GROUP);

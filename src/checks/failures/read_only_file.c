@@ -21,6 +21,8 @@ static bool check_read_only(const struct call *call, struct findings *out)
         failure_finding(out, CHECK_READ_ONLY_FILE, "read-only", call, "the file is open read-only");
     note_site(finding, "it was opened for reading only at", file->opened_at);
     finding_fix(finding, FIX_OPEN_FOR_WRITING);
+    finding_shares(finding, hash_mix(file_state_key("read-only", call),
+                                     stack_hash(site_location(file->opened_at))));
     return true;
 }
 

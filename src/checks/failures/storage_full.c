@@ -127,6 +127,7 @@ static bool check_storage_full(const struct call *call, struct findings *out)
     struct finding *finding =
         failure_finding(out, CHECK_STORAGE_FULL, "no-room", call, "%s", cause);
     finding_rate(finding, SEVERITY_ERROR);
+    finding_shares(finding, file_state_key("full", call));
     note_limit(finding, error, call_file(call));
     if (call->handle)
         note_losses(finding, call);

@@ -2,6 +2,8 @@
 
 #include "runtime/call_names.h"
 
+#include <unistd.h>
+
 enum {
     GROUPS_SHOWN = 5,
     NAMES_SHOWN = 4
@@ -82,6 +84,10 @@ void handle_group_locate(const struct handle_group *group, struct finding *findi
     finding_about(finding, group->first->file->file->name,
                   group->type == H5I_FILE ? NULL : handle_name(group->first));
     finding_locate(finding, site_location(group->site));
+    /* There, closing the file closes all that is in it. */
+    if (group->site->through_netcdf || group->site->in_python)
+        finding_shares(finding, hash_mix(hash_string((uint64_t)getpid(), "left open"),
+                                         (uintptr_t)group->first->file->opened_at));
 }
 
 void handle_groups_note(struct entry **groups, struct finding *finding)

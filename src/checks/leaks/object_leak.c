@@ -56,9 +56,12 @@ static void check_object_leaks(struct findings *out)
 {
     struct entry *groups = check_is_on(CHECK_OBJECT_LEAK) ? handles_group(is_leaked, NULL) : NULL;
 
-    for (const struct handle_group *group = (void *)groups; group; group = table_next(group))
-        if (!group->site->in_python || group->count > NORMAL_IN_PYTHON)
-            report(group, out);
+    /* Files come first, so that what is in them can hang under them. */
+    for (int files = 1; files >= 0; files--)
+        for (const struct handle_group *group = (void *)groups; group; group = table_next(group))
+            if ((group->type == H5I_FILE) == files &&
+                (!group->site->in_python || group->count > NORMAL_IN_PYTHON))
+                report(group, out);
     handle_groups_free(&groups);
 }
 

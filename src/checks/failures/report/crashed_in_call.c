@@ -37,7 +37,7 @@ static void submit(struct report *report, struct finding *finding, const struct 
             finding_number(finding, "signal", (uint64_t)process->signal);
     }
     finding_fix(finding, process && process->object ? FIX_CHECK_BUFFER : FIX_USE_DEBUGGER);
-    report_add(report, finding, ranks);
+    report_raised_by(report_add(report, finding, ranks), process);
 }
 
 static void add_call(struct text *out, const struct process *process)

@@ -51,7 +51,9 @@ static void explain_deadlock(struct report *report, const struct process *a,
     finding_about(finding, of_a->file, a->object);
     finding_locate(finding, a->location);
     report->ranks_diverged = true;
-    rank_groups_draw(&sides, report, report_add(report, finding, &ranks), "");
+    struct report_finding *item = report_add(report, finding, &ranks);
+    report_raised_by(item, a);
+    rank_groups_draw(&sides, report, item, "");
     text_free(&call);
     ranks_free(&ranks);
 }

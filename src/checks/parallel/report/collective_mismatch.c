@@ -264,6 +264,21 @@ static void note_context(struct finding *finding, const struct parting *parting)
     text_free(&shared);
 }
 
+/* Whether the process, unlike some others, failed in the last call that they shared, or failed and
+ * then only cleaned up. `call` is its next one, or NULL. */
+static bool left_after_failure(const struct comparison *comparison, const struct process *process,
+                               const struct past_call *call)
+{
+    const struct report_finding *failure = process->last_failure;
+    const struct past_call *shared = &comparison->first.shared;
+
+    if (!failure || ranks_count(&failure->ranks) >= comparison->stream->member_count)
+        return false;
+    if (shared->location && stack_hash(shared->location) == stack_hash(failure->finding->location))
+        return string_compare(failure->finding->file, comparison->stream->file) == 0;
+    return process->stopped_at_failure && (!call || is_close(call));
+}
+
 /* NULL if the report's filter leaves it out. */
 static struct report_finding *explain(const struct comparison *comparison)
 {
@@ -273,6 +288,7 @@ static struct report_finding *explain(const struct comparison *comparison)
     struct ranks ranks = {0};
     struct text statement = {0};
     size_t counts[2] = {0, 0};
+    struct report_finding *cause = NULL;
 
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count; process++) {
@@ -292,6 +308,8 @@ static struct report_finding *explain(const struct comparison *comparison)
         rank_groups_add_side(&sides, process, key, text_string(&statement),
                              call ? call->location : NULL);
         ranks_add(&ranks, process->rank);
+        if (!cause && left_after_failure(comparison, process, call))
+            cause = process->last_failure;
     }
     text_clear(&statement);
     if (comparison->first.shared.text)
@@ -309,6 +327,9 @@ static struct report_finding *explain(const struct comparison *comparison)
     finding_locate(finding, call->location);
     report->ranks_diverged |= explains_a_hang(comparison);
     struct report_finding *item = report_add(report, finding, &ranks);
+    report_raised_by(item, comparison->stream->members[0].process);
+    if (item)
+        item->cause = cause;
     rank_groups_draw(&sides, report, item, text_string(&statement));
     text_free(&statement);
     ranks_free(&ranks);

@@ -29,6 +29,7 @@ struct write {
     size_t first_number;
     uint64_t digest, shape, low, high;
     struct location *location;
+    const struct process *process;
     int rank;
     bool is_piece; /* of an irregular selection, all of which the digest covers */
 };
@@ -88,6 +89,7 @@ static bool merge_write(struct reader *reader, const struct fields *fields)
                             .shape = hash_bytes(0, box, count * sizeof *box),
                             .location = reader_look_up(reader, fields, "site")->location,
                             .rank = reader->process->rank,
+                            .process = reader->process,
                             .is_piece = field_number(fields, "piece")};
     joint->layout = hash_mix(hash_mix(joint->layout, write->shape), (uint64_t)write->rank);
     for (size_t i = 0; i < count; i++)
@@ -218,6 +220,7 @@ static void add_finding(struct report *report, const struct search *search)
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, search->earliest[0].a->location);
     struct report_finding *item = report_add(report, finding, &search->ranks);
+    report_raised_by(item, search->earliest[0].a->process);
     if (item)
         item->notes_differ = false;
 }

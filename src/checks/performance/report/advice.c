@@ -61,7 +61,8 @@ static bool merge_pattern(struct reader *reader, const struct fields *fields)
             file,
             dataset,
             location,
-            field_choice(fields, "direction", direction_names, DIRECTION_COUNT) == DIRECTION_WRITE};
+            field_choice(fields, "direction", direction_names, DIRECTION_COUNT) == DIRECTION_WRITE,
+            reader->process};
         if (dataset)
             keep_shapes(pattern, fields);
     }
@@ -120,7 +121,7 @@ void pattern_advise(struct report *report, const struct report_pattern *pattern,
     finding_numbers(finding, "chunk", pattern->chunk, pattern->chunk_bytes ? pattern->ndims : 0);
     finding_number(finding, "calls", pattern->counters[PATTERN_CALLS]);
     finding_number(finding, "nanoseconds", pattern->counters[PATTERN_NANOSECONDS]);
-    report_add(report, finding, &pattern->ranks);
+    report_raised_by(report_add(report, finding, &pattern->ranks), pattern->process);
 }
 
 const struct report_checker summed_patterns_checker = {

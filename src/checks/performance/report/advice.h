@@ -16,6 +16,7 @@ struct report_pattern {
     const struct report_dataset *dataset; /* NULL for a pattern of a file */
     struct location *location;
     enum direction direction;
+    const struct process *process; /* the first */
     struct ranks ranks;
     uint64_t counters[PATTERN_COUNTERS];
     uint64_t most_calls; /* in any one process */

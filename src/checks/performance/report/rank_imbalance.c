@@ -27,6 +27,7 @@ struct balance {
     struct share *shares;
     size_t count;
     struct location *location; /* of the row that moved most */
+    const struct process *process;
     uint64_t peak;
 };
 
@@ -54,6 +55,7 @@ static void count_share(struct report *report, const struct report_row *row,
     if (row->bytes > balance->peak) {
         balance->peak = row->bytes;
         balance->location = row->location;
+        balance->process = row->process;
     }
 }
 
@@ -98,7 +100,7 @@ static void advise(struct report *report, const struct report_dataset *dataset,
     finding_number(finding, "busiest_bytes", top);
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, balance->location);
-    report_add(report, finding, &busy);
+    report_raised_by(report_add(report, finding, &busy), balance->process);
     ranks_free(&busy);
 }
 

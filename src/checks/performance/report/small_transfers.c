@@ -128,7 +128,7 @@ static void advise(struct report *report, const struct loop *loop)
     finding_number(finding, "nanoseconds", small->nanoseconds);
     finding_about(finding, row->dataset->file, row->dataset->name);
     finding_locate(finding, row->location);
-    report_add(report, finding, &loop->ranks);
+    report_raised_by(report_add(report, finding, &loop->ranks), row->process);
 }
 
 static void advise_on_small_transfers(struct report *report)

@@ -7,8 +7,8 @@
 #include "cli/run_folder.h"
 #include "cli/say.h"
 #include "model/launcher.h"
-#include "render/processes.h"
 #include "render/problem.h"
+#include "render/processes.h"
 #include "report/read.h"
 
 #include <unistd.h>

@@ -25,8 +25,13 @@
 static const struct format {
     const char *name;
     void (*render)(const struct report *report, const struct view *view);
-} formats[] = {{"text", render_text},   {"json", render_json}, {"html", render_html},
-               {"sarif", render_sarif}, {"junit", render_junit}, {"csv", render_csv},   {"suppressions", render_baseline}};
+} formats[] = {{"text", render_text},
+               {"json", render_json},
+               {"html", render_html},
+               {"sarif", render_sarif},
+               {"junit", render_junit},
+               {"csv", render_csv},
+               {"suppressions", render_baseline}};
 
 struct request {
     const struct format *format;

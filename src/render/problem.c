@@ -150,7 +150,8 @@ void render_problem(struct text *out, const struct report *report, const struct 
 void problem_title(struct text *out, const struct problem *problem)
 {
     const struct finding *finding = problem_finding(problem);
-    const char *subject = problem->objects.count ? problem->objects.pattern : problem->files.pattern;
+    const char *subject =
+        problem->objects.count ? problem->objects.pattern : problem->files.pattern;
 
     text_add(out, finding_check_name(finding));
     if (finding->location) {

@@ -39,8 +39,8 @@ static void render_problems(struct text *out, const struct report *report, const
 {
     struct text contents = {0}, bodies = {0};
     size_t shown = 0, folded = 0, quiet = 0;
-    size_t most = view->all || !view->max_repeats ? SIZE_MAX
-                                                  : larger(view->max_repeats, PROBLEMS_SHOWN);
+    size_t most =
+        view->all || !view->max_repeats ? SIZE_MAX : larger(view->max_repeats, PROBLEMS_SHOWN);
     bool lacks_lines = false, needs_contents = false;
 
     for (size_t i = 0; i < report->problem_count; i++) {

@@ -6,5 +6,4 @@
 
 void render_text(const struct report *report, const struct view *view);
 
-
 #endif

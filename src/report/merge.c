@@ -37,7 +37,8 @@ static void submit(struct reader *reader, struct numbered *line)
 {
     struct rank_run run = {reader->process->rank, reader->process->rank};
 
-    line->item = report_add(reader->report, line->held, &(struct ranks){&run, run.first != NO_RANK});
+    line->item =
+        report_add(reader->report, line->held, &(struct ranks){&run, run.first != NO_RANK});
     line->held = NULL;
     if (line->item) {
         line->item->is_loud |= line->seen[SEEN_SHOWN] != 0;
@@ -317,7 +318,7 @@ static const struct line_kind *kind_named(const char *name)
     static const struct line_kind common[] = {{"io", merge_row},
                                               {"dataset", merge_dataset},
                                               {"finding", merge_finding},
-{"also", merge_also},
+                                              {"also", merge_also},
                                               {"timeline", merge_timeline},
                                               {"traceback", merge_traceback},
                                               {"disabled", merge_disabled},

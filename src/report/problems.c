@@ -8,7 +8,8 @@ static void append(void *array, size_t *count, void *pointer)
 /* The earliest finding in the report that this one follows from, through any number of steps. */
 static struct report_finding *root_of(struct report_finding *item)
 {
-    struct report_finding *root = item->cause && item->cause->root ? item->cause->root : item->cause;
+    struct report_finding *root =
+        item->cause && item->cause->root ? item->cause->root : item->cause;
 
     if (!root || !root->is_listed)
         return NULL;

@@ -180,7 +180,7 @@ struct report {
     struct job_summary *jobs; /* all in the folder, newest first */
     size_t job_count;
     bool has_other_jobs;
-    bool names_commands; /* it is not plain which command raised a problem */
+    bool names_commands;   /* it is not plain which command raised a problem */
     const char **refusals; /* about files that could not be read */
     size_t refusal_count;
     uint64_t refusals_since;         /* older files that cannot be read are some other job's */

@@ -196,12 +196,12 @@ static struct known *keep(struct finding *finding, struct quota *quota, uint64_t
     return known;
 }
 
-static struct quota *quota_for(const struct finding *finding)
+static struct quota *quota_for(const struct finding *finding, const char *variant)
 {
     const struct suppression *rule = rule_for(finding);
     uint64_t key = hash_mix(hash_mix(finding->check, finding->severity), rule ? rule->hash : 0);
 
-    key = hash_string(hash_mix(key, (uintptr_t)finding->location), finding->variant);
+    key = hash_string(hash_mix(key, (uintptr_t)finding->location), variant);
     struct quota *quota = table_get(&seen.quotas, key, sizeof *quota);
     if (quota)
         quota->suppressed = rule != NULL;
@@ -211,18 +211,22 @@ static struct quota *quota_for(const struct finding *finding)
 static struct known *known_for(struct finding *finding)
 {
     struct known *known = table_find(seen.known, identity(finding));
-    struct quota *quota = known ? NULL : quota_for(finding);
+    struct quota *quota = known ? NULL : quota_for(finding, finding->variant);
 
     if (!quota)
         return known;
-    if (quota->kept < MOST_KEPT)
-        return keep(finding, quota, identity(finding));
     if (quota->overflow)
         return quota->overflow;
+    if (quota->kept < MOST_KEPT)
+        return keep(finding, quota, identity(finding));
     struct finding *overflow = overflow_for(finding, quota);
     quota->overflow = overflow ? keep(overflow, quota, quota->entry.key) : NULL;
     if (!quota->overflow)
         finding_free(overflow);
+    /* Soon the failures at this line are no longer looked into, but they stay the same problem. */
+    struct quota *later = quota_for(finding, "unexplained");
+    if (later && !later->kept)
+        later->overflow = quota->overflow;
     return quota->overflow;
 }
 

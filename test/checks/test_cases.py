@@ -171,7 +171,9 @@ def test_ledger_counts_sync_and_async_calls_apart(lab, case):
 
 
 def test_table_lists_every_program():
-    assert set(TABLE) == {path.name for path in CASES.iterdir() if path.suffix in (".c", ".f90", ".py")}
+    assert set(TABLE) == {
+        path.name for path in CASES.iterdir() if path.suffix in (".c", ".f90", ".py")
+    }
 
 
 def test_every_check_has_a_faulty_program_and_a_correct_twin():

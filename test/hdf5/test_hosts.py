@@ -50,7 +50,9 @@ def test_unknown_mpi_is_named_and_transfers_are_still_checked(lab, count, said, 
 
 
 def test_old_release_runs_normally_and_is_named_once(lab):
-    outcome = lab.selected([lab.compile(OVERRUN), 8], env=imitations.other_release(lab.folder, 1, 12))
+    outcome = lab.selected(
+        [lab.compile(OVERRUN), 8], env=imitations.other_release(lab.folder, 1, 12)
+    )
     assert (outcome.status, outcome.stdout) == (0, "wrote 7\n"), outcome.stderr
     (line,) = outcome.stderr.splitlines()
     assert line.startswith("h5san: HDF5 1.12.0 ")

@@ -174,7 +174,9 @@ CLAIMS = {
 def test_claimed_sizes_cost_nothing(lab, claim):
     folder = with_rank_0(lab, HEADER + CLAIMS[claim]).parent
     assert_other_ranks_are_reported(capped_report(lab, folder))
-    assert [capped(lab, "report", folder, "--format", f).status for f in FORMATS] == [0] * 6
+    assert [capped(lab, "report", folder, "--format", f).status for f in FORMATS] == [0] * len(
+        FORMATS
+    )
 
 
 def test_report_opens_no_pipe_or_device_and_runs_nothing_that_a_record_names(lab):

@@ -6,7 +6,6 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-
 from formats import render
 
 THREE_BUGS = """\
@@ -89,7 +88,9 @@ def test_three_bugs_over_1200_steps_on_four_ranks_are_three_problems_on_the_firs
     assert (outcome.status, lines[0]) == (1, "h5san: 3 errors in 4 processes")
     assert len(headlines(outcome.stderr)) == 3
     assert set(re.findall(r"at \S*script.py:(\d+)", "\n".join(lines[:24]))) == {"9", "11", "15"}
-    assert re.search(r"script.py:9 +\S*/step_\*/ids \(4800 datasets\) +write +4800 ", outcome.stderr)
+    assert re.search(
+        r"script.py:9 +\S*/step_\*/ids \(4800 datasets\) +write +4800 ", outcome.stderr
+    )
 
     beyond_the_cap = lab.report(lab.records, "--dataset", "/step_700/ids")["problems"]
     assert [p["objects"] for p in beyond_the_cap] == [{"pattern": "/step_700/ids", "count": 1}]
@@ -158,6 +159,43 @@ def test_writes_refused_on_one_read_only_open_are_one_problem(lab):
     assert tree(outcome) == [("read-only-file", ["read-only-file"])]
     assert outcome.report["problems"][0]["subjects"] == "/a* (400 objects) in out.h5"
     assert len(headlines(lab.selected(command).stderr)) == 1
+
+
+def test_failures_stay_one_problem_when_there_are_too_many_to_look_into(lab):
+    body = """\
+    for (int i = 0; i < 400; i++) sprintf(name, "t%d_old", i), H5Dopen2(file, name, D);
+    H5Fclose(file);"""
+    (problem,) = lab.run([program(lab, body)]).report["problems"]
+    assert problem["objects"] == {"pattern": "/t*_old", "count": 400}
+
+
+def test_failures_for_lack_of_storage_in_one_file_are_one_problem(lab):
+    body = """\
+    signal(SIGXFSZ, SIG_IGN);
+    save(file, "a", 1);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, 1 << 20});
+    static int values[1 << 20];
+    hid_t space = H5Screate_simple(1, (hsize_t[]){1 << 20}, NULL);
+    hid_t x = H5Dcreate2(file, "x", H5T_NATIVE_INT, space, D, D, D);
+    H5Dwrite(x, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, D, values);
+    H5Fflush(file, H5F_SCOPE_LOCAL);
+    _Exit(0);"""
+    headers = "#include <signal.h>\n#include <stdlib.h>\n#include <sys/resource.h>\n"
+    outcome = lab.run([program(lab, body, prelude=headers + PRELUDE)])
+    assert tree(outcome) == [("storage-full", ["storage-full"])]
+
+
+@pytest.mark.needs("h5py")
+def test_h5py_files_that_are_never_closed_are_one_problem_with_their_datasets(lab):
+    source = """\
+import ctypes, h5py
+kept = []
+for i in range(120):
+    f = h5py.File(f"{i}.h5", "w")
+    kept += [f, f.create_dataset("x", (1,), "f8")]
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(kept))
+"""
+    assert tree(lab.run(lab.script(source))) == [("object-leak", ["object-leak"])]
 
 
 def test_file_and_dataset_that_each_need_a_close_are_two_problems(lab):

@@ -1,4 +1,4 @@
-# Runs only what the others cannot: netCDF, PyTables, xarray, pandas and the packages.
+# Runs only what the others cannot: the libraries above HDF5, and the packages.
 # config/dev_select.py chooses the tests.
 channels:
   - conda-forge
@@ -15,4 +15,7 @@ dependencies:
   - xarray
   - pandas
   - pytest
+  - netcdf-fortran
+  - highfive
+  - anndata
   - rattler-build

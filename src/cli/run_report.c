@@ -4,7 +4,6 @@
 #include "cli/env.h"
 #include "cli/run_folder.h"
 #include "cli/say.h"
-#include "model/releases.h"
 #include "render/text.h"
 #include "report/outcome.h"
 #include "report/read.h"
@@ -33,7 +32,7 @@ static void explain_absence(const struct run *run, const struct report *report)
     else
         say("the connector never loaded, so nothing was checked: %s",
             plugins_are_off() ? "HDF5_PLUGIN_PRELOAD=:: switches HDF5's plugins off"
-                              : "the command did not use a shared HDF5 of " KNOWN_RELEASES
+                              : "the command did not use a shared HDF5 of 1.14 or later"
                                 ", or did not pass h5san's environment on; h5san doctor -- COMMAND "
                                 "looks into it");
     run_folder_discard(run);

@@ -45,13 +45,15 @@ static bool describe(void *library, const char *path)
         get_version(&major, &minor, &release) < 0)
         _exit(EXIT_USAGE);
     doctor_print("HDF5", "%u.%u.%u, %s", major, minor, release, path);
-    if (release_is_known(major, minor))
-        return true;
-    bool is_older = major < 2 && minor < 14;
-    doctor_print("problem", "this HDF5 is too %s: h5san checks " KNOWN_RELEASES,
-                 is_older ? "old" : "new");
-    doctor_print("fix", is_older ? "use HDF5 1.14 or later; conda-forge has it" : "upgrade h5san");
-    return false;
+    if (major < 2 && minor < 14) {
+        doctor_print("problem", "this HDF5 is too old: h5san needs 1.14 or later");
+        doctor_print("fix", "use HDF5 1.14 or later; conda-forge has it");
+        return false;
+    }
+    if (!release_is_known(major, minor))
+        doctor_print("note", "h5san knows the internals of " KNOWN_RELEASES
+                             ", so here it checks through the public API alone");
+    return true;
 }
 
 /* The write is made by libh5san, which knows HDF5's functions; see hooks/vol/self_test.c. */

@@ -29,11 +29,14 @@ enum {
     TRANSFER_VIRTUAL = 16
 };
 
-/* Any member may be left out. The functions are in the order in which they run. */
+/* Any member may be left out. The functions are in the order in which they run. The sink drops the
+ * findings of a check that is off. */
 struct checker {
-    unsigned calls;     /* `before` and `after` get the calls with any of these traits */
+    unsigned calls; /* `before` and `after` get only calls with one of these traits; see call.h */
     unsigned transfers; /* the two `_transfer` functions get only those with all of these traits */
-    size_t object_state, file_state; /* zeroed bytes to keep with each handle and each open file */
+    /* Zeroed bytes kept with each handle, and with each file until its last close. The functions of
+     * these names in objects.h find them. */
+    size_t object_state, file_state;
 
     /* For each dataset of a read or write. */
     enum verdict (*before_transfer)(struct transfer *, struct findings *);
@@ -42,7 +45,7 @@ struct checker {
     void (*after_transfer)(const struct transfer *, struct findings *); /* only if it succeeded */
     /* The call failed. The first checker that returns true has named the cause. */
     bool (*explain)(const struct call *, struct findings *);
-    void (*after)(struct call *, struct findings *);
+    void (*after)(struct call *, struct findings *); /* also if it failed */
 
     void (*issued)(hid_t, H5I_type_t, struct site *); /* a query handed out this id */
     void (*release)(void *object_state);

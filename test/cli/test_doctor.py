@@ -90,15 +90,17 @@ def test_two_copies_are_a_problem(lab):
     assert_problem(said, "only the first", "share one HDF5")
 
 
-@pytest.mark.parametrize(
-    ("release", "problem", "fix"),
-    [((1, 12), "too old", "1.14 or later"), ((3, 0), "too new", "upgrade h5san")],
-)
-def test_unknown_release_is_named(lab, release, problem, fix):
-    imitations.claim_release(lab.folder / "libhdf5.so", *release)
+def test_old_release_is_named(lab):
+    imitations.claim_release(lab.folder / "libhdf5.so", 1, 12)
     said = doctor(lab, build(lab, "int main(void) {}", lab.folder / "libhdf5.so"))
-    assert said["HDF5"].startswith("{}.{}.0, ".format(*release))
-    assert_problem(said, problem, fix)
+    assert said["HDF5"].startswith("1.12.0, ")
+    assert_problem(said, "too old", "1.14 or later")
+
+
+def test_newer_release_is_checked_through_the_public_api(lab):
+    imitations.claim_release(lab.folder / "libhdf5.so", 3, 0)
+    said = doctor(lab, build(lab, "int main(void) {}", lab.folder / "libhdf5.so"))
+    assert "public API alone" in said["note"]
 
 
 def test_hdf5_that_the_loader_cannot_find_is_named(lab):

@@ -24,10 +24,10 @@ def places(outcome, direction="write"):
 @pytest.mark.parametrize("python", INTERPRETERS, ids=str)
 def test_every_kind_of_frame_gives_the_interpreters_own_line(lab, python):
     outcome = lab.run([python, "-B", HOSTS / "frames.py", LIBRARY])
-    rows = [
-        [*map(r["location"].get, ("file", "line", "function")), r["calls"]]
-        for r in outcome.report["io"]
-    ]
+    calls = Counter()
+    for row in outcome.report["io"]:
+        calls[tuple(map(row["location"].get, ("file", "line", "function")))] += row["calls"]
+    rows = [[*place, count] for place, count in calls.items()]
     assert len(rows) > 35, outcome.stderr
     assert sorted(rows) == sorted(json.loads(outcome.stdout))
 

@@ -282,14 +282,16 @@ def hidden(library, name):
 def test_hidden_symbol_is_named_as_the_reason(lab, endings):
     data = imitations.LIBRARY.read_bytes()
     name = imitations.SONAMES.search(data)[0][:-1].decode()
-    (lab.folder / name).write_bytes(hidden(data, b"H5I_object_verify"))
+    (lab.folder / name).write_bytes(hidden(data, b"H5Sget_select_bounds"))
     path = imitations.search_path(lab.folder)["LD_LIBRARY_PATH"]
     script = f'LD_LIBRARY_PATH={path} "$@"'
     run = ["run", "--out", "records", "--", "sh", "-c"]
     outcome = lab.h5san(*run, script, "sh", endings, "well")
     assert outcome.status == 2
-    assert re.search(r"loaded, but nothing was checked: .*export H5I_object_verify", outcome.stderr)
-    assert "H5I_object_verify" in lab.h5san("report", "records").stderr
+    assert re.search(
+        r"loaded, but nothing was checked: .*export H5Sget_select_bounds", outcome.stderr
+    )
+    assert "H5Sget_select_bounds" in lab.h5san("report", "records").stderr
     lab.h5san(*run, f'{script}; "$@"', "sh", endings, "well")
     assert headline(lab, "records") == "1 copy of HDF5 was not checked; no findings in 1 process"
     assert "\nnot checked: HDF5 " in lab.h5san("report", "records").stdout

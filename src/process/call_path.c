@@ -69,10 +69,10 @@ static void describe(struct step *step, const struct step *inner, const char *ad
     step->enters_unloadable = step->can_unload && !(inner && inner->can_unload);
     step->is_plain = (step->rule.kind == FRAME_FIXED || step->rule.kind == FRAME_BASED) &&
                      !step->enters_python && !step->enters_unloadable;
-    while (same && same->address != address)
+    while (same->length && same->address != address)
         same = same->inner;
     /* HDF5's own frames all count, as they tell a stacked connector. */
-    bool is_left_out = (same && !host_contains(address)) || step->rule.kind == FRAME_OUTERMOST;
+    bool is_left_out = (same->length && !host_contains(address)) || step->rule.kind == FRAME_OUTERMOST;
     step->own_path = (struct call_path){path, address, path->length + 1};
     step->path = is_left_out ? path : &step->own_path;
 }

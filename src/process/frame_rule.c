@@ -177,8 +177,9 @@ static size_t read_common_entry(struct machine *machine, const unsigned char *en
     machine->at += strlen(letters) + 1;
     machine->code_unit = leb(machine, false);
     machine->data_unit = leb(machine, true);
-    if (leb(machine, false) != RETURN_ADDRESS || leb(machine, false) < 0)
+    if (leb(machine, false) != RETURN_ADDRESS)
         return 0;
+    leb(machine, false); /* the length of what the letters stand for */
     while (*++letters) {
         size_t encoded = pointer_size(*machine->at++);
         machine->at += *letters == 'P' ? encoded : 0;

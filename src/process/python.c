@@ -10,6 +10,7 @@
 enum {
     NONE = -1,
     LONGEST_SAMPLE = 128,
+    RECENT_FILES = 256,
     /* In every object, type and string since long before 3.9. */
     OBJECT_TYPE = 8,
     TYPE_BASIC_SIZE = 32,
@@ -60,7 +61,7 @@ static struct {
     int (*is_initialized)(void);
     int (*line_of)(const void *code, int offset);
     struct entry *files;
-    const struct known_file *recent_files[256];
+    const struct known_file *recent_files[RECENT_FILES];
 } python;
 
 static const char *pointer_at(const char *base, ptrdiff_t offset)
@@ -262,7 +263,7 @@ static const struct known_file *file_of(const char *code)
 {
     const char *file = pointer_at(code, python.file_at);
     uint64_t key = string_key(0, file);
-    const struct known_file **known = &python.recent_files[key % LENGTH(python.recent_files)];
+    const struct known_file **known = &python.recent_files[key % RECENT_FILES];
 
     if (RARELY(!*known || (*known)->entry.key != key))
         *known = file_look_up(key, file);

@@ -19,10 +19,12 @@ static const struct sign hdf5_bindings[] = {
     {"_fortran", ONLY(FORTRAN)}, {"_cpp", ONLY(CXX) | ONLY(HDF5_CXX)}, {0}};
 
 /* Folders, of sources and of extension modules. */
-static const struct sign packages[] = {
-    {"/h5py/", PYTHON | ONLY(H5PY)},       {"/netCDF4/", PYTHON | NETCDF | ONLY(NETCDF_PYTHON)},
-    {"/tables/", PYTHON | ONLY(PYTABLES)}, {"/pandas/io/", PYTHON | ONLY(PANDAS)},
-    {"/xarray/", PYTHON | ONLY(XARRAY)},   {0}};
+static const struct sign packages[] = {{"/h5py/", PYTHON | ONLY(H5PY)},
+                                       {"/netCDF4/", PYTHON | ONLY(NETCDF) | ONLY(NETCDF_PYTHON)},
+                                       {"/tables/", PYTHON | ONLY(PYTABLES)},
+                                       {"/pandas/io/", PYTHON | ONLY(PANDAS)},
+                                       {"/xarray/", PYTHON | ONLY(XARRAY)},
+                                       {0}};
 static const struct sign headers[] = {
     {"/highfive/", ONLY(CXX) | ONLY(HIGHFIVE)}, {"/h5cpp/", ONLY(CXX)}, {"/h5pp/", ONLY(CXX)}, {0}};
 

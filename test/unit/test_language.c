@@ -61,7 +61,8 @@ static void fix_is_for_the_outermost_library_beneath_the_user(void **state)
 static void folders_and_callers_above_the_user_do_not_count(void **state)
 {
     const char *callback[] = {PACKAGES "h5py/a.py", "/home/a.py", PACKAGES "xarray/b.py", NULL};
-    const char *named_folder[] = {"/envs/xarray/site-packages/h5py/a.py", "/home/tables/a.py", NULL};
+    const char *named_folder[] = {"/envs/xarray/site-packages/h5py/a.py", "/home/tables/a.py",
+                                  NULL};
     const char *own_interpreter[] = {PACKAGES "h5py/h5d.cpython-313.so", "/home/python",
                                      PACKAGES "xarray/b.py", "/home/a.py", NULL};
 
@@ -124,8 +125,10 @@ static void shapes_of_a_collective_call_turn_for_fortran(void **state)
     struct text text = {0};
 
     (void)state;
-    add_with_shapes_at(&text, &place, " on /2 x 3 (f, shape 4 x 6, at most unlimited x 6, chunks 1 x 6)");
-    assert_string_equal(text.data, " on /2 x 3 (f, shape 6 x 4, at most 6 x unlimited, chunks 6 x 1)");
+    add_with_shapes_at(&text, &place,
+                       " on /2 x 3 (f, shape 4 x 6, at most unlimited x 6, chunks 1 x 6)");
+    assert_string_equal(text.data,
+                        " on /2 x 3 (f, shape 6 x 4, at most 6 x unlimited, chunks 6 x 1)");
     text_free(&text);
 }
 

@@ -78,14 +78,20 @@ static const char *mode_of(const struct report_row *row)
                                                    : "independent";
 }
 
+/* The instances of a template share a line. */
+static uint64_t frame_key(const struct location *frame)
+{
+    return frame && frame->file ? hash_string(frame->line, frame->file) : location_hash(frame);
+}
+
 static uint64_t line_key(const struct report_row *row)
 {
     struct text reason = {0};
-    uint64_t key = location_hash(row->location);
+    uint64_t key = frame_key(row->location);
 
     for (struct stack_walk walk = {row->location}; stack_next(&walk);)
         if (!walk.frame->is_library)
-            key = hash_mix(key, location_hash(walk.frame));
+            key = hash_mix(key, frame_key(walk.frame));
     add_reason(&reason, &row->mode);
     key = hash_string(hash_string(hash_mix(key, row->direction), row->path_name), mode_of(row));
     key = hash_string(key, text_string(&reason));

@@ -62,8 +62,26 @@ function stripRow(name, strip, figure) {
     element("span", { class: "soft figure" }, figure));
 }
 
-function heatRows({ datasets, dataset_count: total, heat_of_all, rank_axis: axis }, measure) {
+// Each is a name, and a value for each bin of ranks in `heat.bytes` and `heat.nanoseconds`.
+function heatOfDatasets({ datasets }) {
   const name = datasetNamer(datasets);
+  return datasets.map((dataset) => ({ name: name(dataset), heat: dataset.heat }));
+}
+
+function heatOfLines({ lines, rank_axis: axis }) {
+  return [...grouped(lines, callersNamer(lines))].map(([name, group]) => {
+    const parts = group.flatMap((line) => line.parts);
+    const bins = Array.from({ length: binCount(axis) }, (_, bin) => figuresOf(parts, bin));
+    return { name: name || "unknown", heat: { bytes: bins.map((bin) => bin.bytes),
+                                              nanoseconds: bins.map((bin) => bin.seconds * 1e9) } };
+  }).sort((a, b) => sum(b.heat.nanoseconds) - sum(a.heat.nanoseconds));
+}
+
+function heatRows(report, kind, measure) {
+  const axis = report.rank_axis;
+  const items = kind === "dataset" ? heatOfDatasets(report) : heatOfLines(report);
+  const total = kind === "dataset" ? report.dataset_count : items.length;
+  const shown = kind === "dataset" ? items : items.slice(0, LINES_DRAWN);
   const amount = measure === "bytes" ? bytes : (value) => duration(value / 1e9);
   const row = (title, values) => {
     const peak = Math.max(...values);
@@ -78,27 +96,33 @@ function heatRows({ datasets, dataset_count: total, heat_of_all, rank_axis: axis
   const ends = [String(axis.first), element("span", { class: "axis" }, "MPI rank"),
                 String(axis.first + axis.count - 1)].map((end) => element("span", {}, end));
   return [
-    element("div", { class: "row soft heads" }, element("span", { class: "axis" }, "dataset"),
-      element("div", { class: "ends" }, ends), element("span", { class: "figure" }, "busiest")),
-    total > 1 && row(element("b", {}, `all ${count(total)} datasets`), heat_of_all[measure]),
-    ...datasets.map((dataset) =>
-      row(element("code", { title: dataset.file }, wrappable(name(dataset))), dataset.heat[measure])),
-  ].filter(Boolean);
+    element("div", { class: "strips" },
+      element("div", { class: "row soft heads" }, element("span", { class: "axis" }, kind),
+        element("div", { class: "ends" }, ends), element("span", { class: "figure" }, "busiest")),
+      total > 1 &&
+        row(element("b", {}, `all ${counted(total, kind)}`), report.heat_of_all[measure]),
+      shown.map(({ name, heat }) => row(element("code", {}, wrappable(name)), heat[measure]))),
+    element("div", { class: "scale soft" }, "none", element("span", {}), "the row's busiest rank"),
+    total > shown.length ? remark(`The ${shown.length} that took longest have a row each.`) : "",
+  ];
 }
 
+// Source lines come first where the datasets are too many to draw. Their sums are by bin, and so
+// cannot show the busiest of several ranks.
 function heatMap(report) {
   const { rank_axis: { count: ranks, width }, datasets, dataset_count: total } = report;
   if (ranks < 2 || !datasets.length) return null;
+  const kinds = width > 1 ? ["dataset"] : ["dataset", "source line"];
+  if (total > datasets.length) kinds.reverse();
+  const kind = menu("Rows", kinds.map((name) => [name, `by ${name}`]));
   const measure = menu("Measure", [["bytes", "bytes"], ["nanoseconds", "time"]]);
-  const strips = element("div", { class: "strips" }, heatRows(report, measure.value));
-  measure.onchange = () => strips.replaceChildren(...heatRows(report, measure.value));
-  return chartCard("heat", "Ranks by dataset", measure,
+  const rows = element("div", {});
+  const draw = () => rows.replaceChildren(...heatRows(report, kind.value, measure.value));
+  kind.onchange = measure.onchange = draw;
+  draw();
+  return chartCard("heat", "Work of each rank", [measure, kinds.length > 1 && kind],
     "How evenly the ranks shared the work. A row of one shade is balanced." +
-      (width > 1 ? ` Each cell shows the busiest of ${count(width)} ranks.` : ""),
-    strips,
-    element("div", { class: "scale soft" }, "none", element("span", {}), "the row's busiest rank"),
-    total > datasets.length &&
-      remark(`The ${datasets.length} datasets that took longest have a row of their own.`));
+      (width > 1 ? ` Each cell shows the busiest of ${count(width)} ranks.` : ""), rows);
 }
 
 function bytesByMode(lines) {

@@ -26,7 +26,8 @@ function ledgerColumns({ lines, rank_axis: axis }) {
     lines.some((line) => line.path !== "sync") &&
       { title: "ran", value: ({ line }) => paths[line.path] ?? line.path, ofLine: true },
     lines.some((line) => line.mode) && { title: "mode", wraps: true, ofLine: true,
-      value: ({ line }) => [line.mode, line.reason].filter(Boolean).join(": ") },
+      value: ({ line, calls, failed }) => [line.mode, line.reason].filter(Boolean).join(": ") ||
+        (failed === calls ? "none: the calls failed" : "without MPI-IO") },
     axis.count > 1 && { title: axis.width > 1 ? "ranks among" : "ranks", value: ranks, wraps: true },
   ].filter(Boolean);
 }

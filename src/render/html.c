@@ -24,7 +24,7 @@ static void add_run(struct json *json, const struct report *report)
     struct names commands = {0}, hosts = {0}, releases = {0};
 
     for (size_t i = 0; i < report->process_count; i++) {
-        names_add(&commands, report->processes[i].command);
+        names_add(&commands, process_command(&report->processes[i]));
         names_add(&hosts, report->processes[i].host);
         names_add(&releases, report->processes[i].hdf5);
     }

@@ -111,19 +111,59 @@ static void add_sides(struct json *json, const struct report *report, const stru
     json_close(json, '}');
 }
 
-static void add_findings(struct json *json, const struct problem *problem, const struct view *view)
+static uint64_t subject_key(const char *file, const char *object)
 {
-    json_number(json, "finding_count", problem->item_count);
-    json_open(json, "findings", '[');
-    for (size_t i = 0; i < problem->item_count && (view->all || i < FINDINGS_SHOWN); i++) {
-        const struct finding *finding = problem->items[i]->finding;
+    return hash_string(hash_string(0, file), object);
+}
+
+/* What a process only counted has a name, but no words of its own. */
+static void add_further(struct json *json, const struct report_finding *item, struct entry **listed,
+                        size_t *count, size_t most)
+{
+    for (const struct subject *one = item->further; one < item->further + item->further_count;
+         one++) {
+        struct text words = {0};
+        if (table_find(*listed, subject_key(one->file, one->object)))
+            continue;
+        must(table_add(listed, subject_key(one->file, one->object), sizeof **listed));
+        if ((*count)++ >= most)
+            continue;
+        text_add(&words, "the same for");
+        if (one->object)
+            text_format(&words, " %s%s", one->object, one->file ? " in" : "");
+        if (one->file)
+            text_format(&words, " %s", one->file);
         json_open(json, NULL, '{');
-        json_string(json, "message", finding->message);
-        json_number(json, "count", finding->count);
-        json_ranks_in_words(json, &problem->items[i]->ranks);
+        json_take(json, "message", &words);
         json_close(json, '}');
     }
+}
+
+static void add_findings(struct json *json, const struct problem *problem, const struct view *view)
+{
+    struct entry *listed = NULL;
+    size_t count = 0, most = view->all ? SIZE_MAX : FINDINGS_SHOWN;
+
+    json_open(json, "findings", '[');
+    for (size_t i = 0; i < problem->item_count; i++) {
+        const struct report_finding *item = problem->items[i];
+        if (item->further_count && !item->has_unnamed)
+            continue;
+        must(table_get(&listed, subject_key(item->finding->file, item->finding->object),
+                       sizeof *listed));
+        if (count++ >= most)
+            continue;
+        json_open(json, NULL, '{');
+        json_string(json, "message", item->finding->message);
+        json_number(json, "count", item->finding->count);
+        json_ranks_in_words(json, &item->ranks);
+        json_close(json, '}');
+    }
+    for (size_t i = 0; i < problem->item_count; i++)
+        add_further(json, problem->items[i], &listed, &count, most);
     json_close(json, ']');
+    json_number(json, "finding_count", count);
+    table_free(&listed, NULL);
 }
 
 static void add_headline(struct json *json, const struct problem *problem)

@@ -2,6 +2,8 @@
 
 import json
 import re
+import socket
+import time
 
 import pytest
 from bench import ranks as generated
@@ -9,6 +11,27 @@ from browser import ask, chromium, firefox
 from formats import FAULT_LINE, NAMES, render, write, write_awkward_names
 from lab import TESTS
 from rank_scripts import run_script
+
+# The first two bugs are reached through one helper, and the second is rare beside the first.
+THREE_BUGS = """\
+import h5py, numpy as np
+from mpi4py import MPI
+rank = MPI.COMM_WORLD.rank
+
+def save(group, name, values, dtype):
+    group.create_dataset(name, (32,), dtype)[8 * rank : 8 * rank + 8] = values
+
+with h5py.File("out.h5", "w", driver="mpio", comm=MPI.COMM_WORLD) as f:
+    for step in range(1200):
+        group = f.create_group(f"step_{step}")
+        save(group, "ids", np.arange(8) + 2**40, "i4")
+        if step % 400 == 399:
+            save(group, "energy", np.full(8, 1e60), "f4")
+    density = f.create_dataset("density", (4, 816), "f8")
+    with density.collective:
+        density[rank] = np.ones(816)
+    f.attrs["finished_by"] = rank
+"""
 
 ONE_RANK_STRAYS = """\
 import h5py
@@ -59,6 +82,68 @@ def test_page_refers_to_nothing_outside_itself_and_parses_no_strings_as_markup(l
     assert re.findall(r"\b(?:src|href)=|url\(|@import|(?:inner|outer|Adjacent)HTML|{{", page) == []
 
 
+@pytest.mark.parallel
+@pytest.mark.needs("h5py", "mpi4py")
+def test_three_bugs_in_1200_steps(lab):
+    dates = [time.strftime("%Y-%m-%d", time.gmtime())]
+    lab.run(lab.mpi(4, lab.script(THREE_BUGS)))
+    dates.append(time.strftime("%Y-%m-%d", time.gmtime()))
+    seen = ask(
+        lab,
+        """const seen = { run: texts("#run")[0], verdict: texts("h1")[0],
+          bottom: all("#problems")[0].getBoundingClientRect().bottom,
+          places: texts(".problem .where"), facts: texts(".problem .facts"),
+          closed: shown(".frame").length };
+        all(".problem > summary")[1].click();
+        seen.frames = shown(".frame > code").map((node) => node.textContent);
+        seen.source = shown(".here").map((node) => node.textContent.trim());
+        seen.folded = shown(".library summary").map((node) => node.textContent);
+        seen.each = texts(".problem:nth-of-type(2) .occurrences li");
+        seen.modes = texts("#modes .row:not(.heads)");
+        seen.reasons = texts(".reasons li");
+        seen.heat = texts("#heat .row code").sort();
+        seen.lines = column("line").sort();
+        enter("Mode", "independent");
+        seen.independent = [...column("mode"), ...texts("[role=status]")];
+        enter("Rank", "2"); enter("Filter", "IDS");
+        seen.narrowed = [column("dataset"), column("calls"), column("bytes"), column("ranks")];
+        return seen;""",
+        width=400,
+    )
+    assert "script.py" in seen["run"]
+    assert socket.gethostname() in seen["run"]
+    assert any(date in seen["run"] for date in dates)
+    assert seen["verdict"] == "3 errors in 4 processes"
+    assert seen["bottom"] <= 720
+    callers = ["script.py:6 ← script.py:11", "script.py:6 ← script.py:13"]
+    assert seen["places"] == [*callers, "script.py:17"]
+    assert seen["facts"][0].startswith("/step_*/ids (1200 datasets) in out.h5 · ranks 0-3")
+
+    first = page_data(lab, "--all")["problems"][0]
+    listed = [re.search(r"/step_(\d+)/ids", one["message"])[1] for one in first["findings"]]
+    assert sorted(map(int, listed)) == list(range(1200))
+
+    assert seen["closed"] == 0
+    assert seen["frames"] == ["script.py:6 in save", "script.py:13 in <module>"]
+    assert seen["source"] == [THREE_BUGS.splitlines()[line - 1].strip() for line in (6, 13)]
+    assert re.match(r"\d+ library frames in .*h5py", seen["folded"][0])
+    assert [re.search(r"step_(\d+)/energy", one)[1] for one in seen["each"]] == [
+        "399",
+        "799",
+        "1199",
+    ]
+
+    # 4 x 816 x 8 bytes went collectively, and 4 x 1203 x 32 independently.
+    assert seen["modes"][0] == "all lines14.5% of 176 KiB"
+    reason = "he program did not ask for collective I/O"
+    assert seen["reasons"] == [f"T{reason}: 150 KiB (85.5%) in 4,812 calls"]
+    assert seen["lines"] == seen["heat"] == ["script.py:16", *callers]
+    *modes, total = seen["independent"]
+    assert modes == [f"independent: t{reason}"] * 2
+    assert re.match(r"Matching: 4,812 calls, 150 KiB .* 85.5% of all bytes", total)
+    assert seen["narrowed"] == [["/step_*/ids (1,200 datasets)"], ["1,200"], ["37.5 KiB"], ["2"]]
+
+
 def test_filtered_page_names_the_filter_and_what_it_hid(lab):
     verdict = write(lab, [("a.h5", "x"), ("b.h5", "y")]).report["verdict"]
     seen = ask(
@@ -96,7 +181,7 @@ def test_hung_job_quotes_each_side_and_blames_none_on_a_tie(lab):
           quoted: all(".side").map((side) => side.querySelector(".here").textContent.trim()) };""",
     )
     assert seen["verdict"].startswith("The job hung")
-    assert "rank 0: hung in H5Fflush" in seen["page"]
+    assert re.search(r"rank 0: hung in .* at script.py:7\n", seen["page"])
     assert "died" not in seen["page"]
     assert seen["where"] == "script.py:7 against script.py:5"
     assert seen["quoted"] == ["f.flush()", 'f.create_group("only_here")']
@@ -277,7 +362,7 @@ def test_many_ranks_are_binned_and_the_one_that_diverged_stands_out(lab):
     assert seen["time"] == "ranks 0-2: 100 ms"
     assert "busiest of 3 ranks" in seen["remark"]
     assert seen["ranks"] == ["ranks 0-298", "rank 299"]
-    assert [call.split()[0] for call in seen["odd"]] == ["H5Fclose"]
+    assert [call.split()[-1] for call in seen["odd"]] == ["solver.c:150"]
     assert seen["key"] == ["differs from what most ranks did", "as most ranks"]
     assert seen["scale"] == ["nonethe row's busiest rank"]
     assert set(seen["last"]) == {"297-299"}

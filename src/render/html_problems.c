@@ -1,3 +1,5 @@
+#include "model/dimensions.h"
+#include "model/libraries.h"
 #include "render/html_parts.h"
 #include "render/json.h"
 #include "render/manual.h"
@@ -22,8 +24,12 @@ static void add_frame_members(struct json *json, const struct location *frame)
         json_string(json, "module", frame->module);
         json_number(json, "offset", frame->offset);
     }
-    if (frame->is_library)
+    if (frame->is_library) {
+        struct text name = {0};
+        library_name(&name, frame);
         json_bool(json, "library", true);
+        json_take(json, "library_name", &name);
+    }
 }
 
 static void add_frame(struct json *json, const struct location *frame)
@@ -83,6 +89,9 @@ static void add_selection(struct json *json, const struct finding *finding)
     json_open(json, "selection", '[');
     for (size_t i = 0; i < shape->count; i++) {
         json_open(json, NULL, '{');
+        json_number(json, "index",
+                    dimension_at(finding->location, (unsigned)shape->count, (unsigned)i));
+        json_number(json, "base", (uint64_t)index_at(finding->location, 0));
         json_string(json, "size", words_number(shape->values[i]).text);
         json_string(json, "low", words_number(low->values[i]).text);
         json_string(json, "high", words_number(high->values[i]).text);

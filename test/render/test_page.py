@@ -307,6 +307,17 @@ def test_bad_selection_is_drawn_over_its_dataset(lab):
     assert inside == pytest.approx([*whole[:3], 2 * row], abs=0.01)
 
 
+@pytest.mark.having("lib/libhdf5_fortran.so")
+def test_picture_counts_dimensions_as_fortran_does(lab):
+    outcome = lab.run([lab.compile("cases/fortran-dimension-order.f90", "-lhdf5_fortran")])
+    said = re.search(
+        r"dimension (\d) selects (\d+\.\.\d+)", outcome.text("selection-out-of-extent")
+    )
+    caption = ask(lab, 'return texts(".selection p");')
+    assert [re.search(r"dimension (\d)", line)[1] for line in caption[:2]] == ["1", "2"]
+    assert f"dimension {said[1]}: {said[2]} of" in caption[int(said[1]) - 1]
+
+
 @pytest.mark.parametrize("scheme", ["dark", "light"])
 def test_text_is_readable_in_both_colour_schemes(lab, scheme):
     def luminance(colour):

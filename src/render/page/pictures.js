@@ -14,10 +14,11 @@ function spans({ size, low, high }, origin, length) {
 }
 
 function selectionPicture(selection) {
-  const all = selection.map((side, index) => {
+  const all = selection.map((side) => {
+    const [index, base] = [side.index, BigInt(side.base)];
     const size = BigInt(side.size);
     const [low, high] = [side.low, side.high].map((bound) => BigInt.asIntN(64, BigInt(bound)));
-    return { index, size, low, high, fits: low >= 0n && low <= high && high < size };
+    return { index, base, size, low, high, fits: low >= 0n && low <= high && high < size };
   });
   const shown = [...all].sort((a, b) => a.fits - b.fits).slice(0, 2)
     .sort((a, b) => a.index - b.index);
@@ -32,7 +33,7 @@ function selectionPicture(selection) {
   });
   const caption = shown.map((side, i) => remark(
     `${flat ? "" : ["↓ ", "→ "][i]}dimension ${side.index}: ` +
-    `${side.low}..${side.high} of ${counted(side.size, "element")}`));
+    `${side.low + side.base}..${side.high + side.base} of ${counted(side.size, "element")}`));
   return element("figure", { class: "selection" },
     shape("svg", { viewBox: `0 0 340 ${height}`, role: "img",
                    "aria-label": "The selection's bounds over the extent" },

@@ -18,14 +18,8 @@ function frameView(frame) {
     frame.first_line && excerpt(frame));
 }
 
-// The package, the folder of headers or the shared library that a frame is in.
-function libraryOf({ file, module }) {
-  const folder = file?.match(/.*\/(?:(?:site|dist)-packages|include)\/([^/]+)/);
-  return folder?.[1] ?? (module ?? file ?? "").split("/").at(-1).replace(/\.so\b.*|\.cpython.*/, "");
-}
-
 function foldedFrames(frames, open) {
-  const names = [...new Set(frames.map(libraryOf).filter(Boolean))];
+  const names = [...new Set(frames.map((frame) => frame.library_name).filter(Boolean))];
   const where = names.length ? ` in ${names.slice(0, 3).join(", ")}${names[3] ? ", …" : ""}` : "";
   return element("li", { class: "library" }, element("details", open ? { open } : {},
     element("summary", { class: "soft" }, counted(frames.length, "library frame") + where),

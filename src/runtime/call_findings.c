@@ -73,7 +73,7 @@ struct finding *failure_finding(struct findings *out, enum check check, const ch
         subject.length ? " in " : "", file ? file : "a file", text_string(&cause));
     finding_about(finding, file, object.length ? object.data : NULL);
     finding_about_call(finding, call);
-    if (finding)
+    if (finding && file)
         link_absence(finding, call);
     if (!out->failure_shown)
         finding_rate(finding, SEVERITY_NOTE);

@@ -144,6 +144,34 @@ def test_three_bugs_in_1200_steps(lab):
     assert seen["narrowed"] == [["/step_*/ids (1,200 datasets)"], ["1,200"], ["37.5 KiB"], ["2"]]
 
 
+def test_problem_names_its_command_and_holds_what_followed_from_it(lab):
+    (lab.folder / "opener.c").write_text(
+        """#include <hdf5.h>
+        int main(int argc, char **argv)
+        {
+            H5open();
+            if (argc > 1) {
+                H5Fclose(H5Fcreate("a.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
+                hid_t file = H5Fopen("a.h5", H5F_ACC_RDONLY, H5P_DEFAULT);
+                H5Gcreate2(file, "first", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+                H5Gcreate2(file, "second", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+                H5Fclose(file);
+            }
+        }"""
+    )
+    program = lab.compile(lab.folder / "opener.c")
+    (problem,) = lab.run(["sh", "-c", f"{program}; {program} '<b>'"]).report["problems"]
+    (consequence,) = problem["consequences"]
+    command, facts, followed = ask(
+        lab,
+        """return [".command", ".problem > summary .facts", ".problem .consequence h3"]
+          .map((selector) => texts(selector)[0]);""",
+    )
+    assert command == "opener and 1 other command"
+    assert "led to 1 more failure · raised by opener <b>" in facts
+    assert followed == consequence["message"]
+
+
 def test_filtered_page_names_the_filter_and_what_it_hid(lab):
     verdict = write(lab, [("a.h5", "x"), ("b.h5", "y")]).report["verdict"]
     seen = ask(

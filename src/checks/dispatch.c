@@ -109,6 +109,45 @@ void checks_after(struct call *call)
 #undef EACH
 }
 
+unsigned checks_want(enum function function)
+{
+    unsigned wanted = 0;
+
+#define EACH(checker)                                                                              \
+    if (checker.wants)                                                                             \
+    wanted |= checker.wants(function)
+#include "checks/families.def"
+#undef EACH
+    return wanted;
+}
+
+void checks_before_public(struct public_call *call)
+{
+#define EACH(checker)                                                                              \
+    if (checker.before_public)                                                                     \
+    checker.before_public(call)
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_after_public(struct public_call *call)
+{
+#define EACH(checker)                                                                              \
+    if (checker.after_public)                                                                      \
+    checker.after_public(call)
+#include "checks/families.def"
+#undef EACH
+}
+
+void checks_explain_public(const struct call *call, struct findings *out)
+{
+#define EACH(checker)                                                                              \
+    if (checker.explain_public && (checker.explain_public(call, out) || out->incomplete))          \
+    return
+#include "checks/families.def"
+#undef EACH
+}
+
 void checks_issued(hid_t id, H5I_type_t type, struct site *site)
 {
 #define EACH(checker)                                                                              \

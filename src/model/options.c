@@ -56,6 +56,7 @@ static const struct option {
     OPTION(job, TEXT, "", "records with the same job are reported together; h5san run sets it"),
     OPTION(record_mmap, CHOICE, "auto", "map the record into memory; auto: on local disks only"),
     OPTION(internals, FLAG, "1", "0 uses HDF5's public interface alone, and checks a little less"),
+    OPTION(intercept, FLAG, "1", "0 leaves the program's public HDF5 and MPI calls alone"),
     OPTION(preload, FLAG, "1", "0 makes h5san run preload nothing"),
     OPTION(help, FLAG, "0", "print this list"),
 };

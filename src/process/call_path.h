@@ -6,7 +6,10 @@
 
 enum {
     LONGEST_PATH = 256,
-    HOOKS = 64
+    /* The connector's hooks come first. */
+    FIRST_PUBLIC_HOOK = 64,
+    FIRST_MPI_HOOK = 896,
+    HOOKS = 1280
 };
 
 /* A list of return addresses, outermost first, in which recursion is counted once. Equal lists are

@@ -21,12 +21,9 @@ static const char *program_path(void)
     return path;
 }
 
-static int look_at(struct dl_phdr_info *info, size_t size, void *data)
+struct module module_from(const struct dl_phdr_info *info)
 {
-    const struct search *search = data;
     uintptr_t start = UINTPTR_MAX, end = 0;
-
-    (void)size;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD) {
@@ -34,16 +31,25 @@ static int look_at(struct dl_phdr_info *info, size_t size, void *data)
             end = larger(end, info->dlpi_addr + segment->p_vaddr + segment->p_memsz);
         }
     }
-    if (search->address < start || search->address >= end)
-        return 0;
     bool is_program = !info->dlpi_name[0];
-    *search->module = (struct module){is_program ? program_path() : info->dlpi_name,
-                                      info->dlpi_addr,
-                                      start,
-                                      end,
-                                      info->dlpi_phdr,
-                                      info->dlpi_phnum,
-                                      is_program};
+    return (struct module){is_program ? program_path() : info->dlpi_name,
+                           info->dlpi_addr,
+                           start,
+                           end,
+                           info->dlpi_phdr,
+                           info->dlpi_phnum,
+                           is_program};
+}
+
+static int look_at(struct dl_phdr_info *info, size_t size, void *data)
+{
+    const struct search *search = data;
+    struct module module = module_from(info);
+
+    (void)size;
+    if (search->address < module.start || search->address >= module.end)
+        return 0;
+    *search->module = module;
     return 1;
 }
 
@@ -69,19 +75,30 @@ bool module_is_preloaded(const struct module *module)
     return false;
 }
 
-static int read_unloads(struct dl_phdr_info *info, size_t size, void *count)
+static int read_counts(struct dl_phdr_info *info, size_t size, void *data)
 {
+    uint64_t *counts = data;
+
     (void)size;
-    *(uint64_t *)count = info->dlpi_subs;
+    counts[0] = info->dlpi_adds;
+    counts[1] = info->dlpi_subs;
     return 1;
+}
+
+uint64_t modules_loaded(void)
+{
+    uint64_t counts[2] = {0};
+
+    dl_iterate_phdr(read_counts, counts);
+    return counts[0];
 }
 
 uint64_t modules_unloaded(void)
 {
-    uint64_t count = 0;
+    uint64_t counts[2] = {0};
 
-    dl_iterate_phdr(read_unloads, &count);
-    return count;
+    dl_iterate_phdr(read_counts, counts);
+    return counts[1];
 }
 
 static const char *segment_start(const struct module *module, const ElfW(Phdr) * segment)

@@ -16,10 +16,14 @@ struct module {
 
 bool module_at(const void *address, struct module *module);
 
+struct module module_from(const struct dl_phdr_info *info);
+
 bool module_is_own(const struct module *module);
 
 /* Whether LD_PRELOAD names it. */
 bool module_is_preloaded(const struct module *module);
+
+uint64_t modules_loaded(void);
 
 /* How many modules have been unloaded so far. Others may have taken their addresses. */
 uint64_t modules_unloaded(void);

@@ -32,6 +32,11 @@ static struct {
     size_t depth;
 } draft;
 
+static void do_nothing(void)
+{
+}
+
+void (*site_on_new_code)(void) = do_nothing;
 const char *site_libraries;
 static struct entry *sites, *frames, *shortcuts;
 static struct site unknown_site;
@@ -64,7 +69,8 @@ static void pass_over(struct route *route, size_t index, struct site *site)
     const char *outermost = NULL;
     Dl_info info;
 
-    for (; index < route->length && is_passed_over(route->addresses[index]); index++) {
+    for (route->above_hdf5 = index;
+         index < route->length && is_passed_over(route->addresses[index]); index++) {
         if (host_contains(route->addresses[index])) {
             outermost = route->addresses[index];
             route->above_hdf5 = index + 1;
@@ -74,7 +80,6 @@ static void pass_over(struct route *route, size_t index, struct site *site)
     }
     site->api = outermost && dladdr(outermost - 1, &info) ? info.dli_sname : NULL;
     route->call_site = index;
-    route->above_hdf5 = outermost ? route->above_hdf5 : index;
 }
 
 static void find_call_site(struct route *route, struct site *site)
@@ -107,13 +112,14 @@ static struct location *frame_for(struct location *location)
     return frame ? &frame->location : NULL;
 }
 
-/* NULL for the C library, which only starts threads and calls back. */
+/* NULL for our wrappers, and for the C library, which only starts threads and calls back. */
 static struct location *frame_for_code(const char *address)
 {
     struct location location = {0};
     struct module module;
 
-    if (!module_at(address, &module) || string_starts(path_base(module.path), "libc.so"))
+    if (!module_at(address, &module) || module_is_own(&module) ||
+        string_starts(path_base(module.path), "libc.so"))
         return NULL;
     module_locate(address, &location);
     bool is_known =
@@ -157,14 +163,16 @@ static struct site *site_for_draft(const struct site *model)
     return site;
 }
 
-COLD static struct site *site_for_path(const struct call_path *path)
+COLD static struct site *site_for_path(const struct call_path *path, const char *api)
 {
     static struct route route;
     struct site model = {0};
 
     for (route.length = path->length; path->length; path = path->inner)
         route.addresses[path->length - 1] = path->address;
+    site_on_new_code();
     find_call_site(&route, &model);
+    model.api = api ? api : model.api;
     draft.depth = 0;
     /* Neither a connector's own thread nor an exit handler has a line of the user's to show. */
     draft.call_site = route.call_site < route.length && (model.api || !model.stacked)
@@ -225,6 +233,11 @@ ASIDE static struct site *site_in_python(const struct site *compiled, uint64_t k
 
 struct site *site_find(unsigned hook)
 {
+    return site_find_above(hook, NULL);
+}
+
+struct site *site_find_above(unsigned hook, const char *api)
+{
     static struct {
         uint64_t key;
         struct site *site;
@@ -232,7 +245,7 @@ struct site *site_find(unsigned hook)
     const struct python_stack *python = python_stack();
     struct call_path *path = call_path_find(hook, python);
 
-    if (RARELY(!path || (!path->site && !(path->site = site_for_path(path)))))
+    if (RARELY(!path || (!path->site && !(path->site = site_for_path(path, api)))))
         return &unknown_site;
     if (!python)
         return path->site;

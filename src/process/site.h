@@ -31,8 +31,14 @@ struct site {
 /* The value of the option `libraries`, or NULL. */
 extern const char *site_libraries;
 
-/* Never NULL. Each hook passes its own number, below 64. */
+/* Called when a new stack is seen, as that may run through a library that is new too. */
+extern void (*site_on_new_code)(void);
+
+/* Never NULL. Each hook passes its own number; see call_path.h. */
 struct site *site_find(unsigned hook);
+
+/* The same from the wrapper of the function `api`, which must be the same for one hook. */
+struct site *site_find_above(unsigned hook, const char *api);
 
 /* NULL if the site is NULL or says nothing about the program. */
 struct location *site_location(struct site *site);

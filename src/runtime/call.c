@@ -2,7 +2,8 @@
 
 #include "process/call_path.h"
 
-_Static_assert((int)OPERATION_COUNT <= (int)HOOKS, "each operation has its first guess at a stack");
+_Static_assert((int)OPERATION_COUNT <= (int)FIRST_PUBLIC_HOOK,
+               "each operation has its first guess at a stack");
 
 const struct operation_facts operations[] = {
 #define OPERATION(id, api, opens, traits) {api, H5I_##opens, (traits) | ANY_CALL},

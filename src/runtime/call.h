@@ -56,7 +56,8 @@ struct call {
     int64_t number; /* a file's flags, an index, a change of reference count */
     const void *data;
     void **request;
-    hid_t transfer_list; /* a check may put another in its place */
+    struct public_call *called; /* for OPERATION_PUBLIC, which has nothing else */
+    hid_t transfer_list;        /* a check may put another in its place */
 
     /* Set by the envelope. */
     bool watched, failed;

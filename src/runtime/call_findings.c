@@ -83,6 +83,24 @@ struct finding *failure_finding(struct findings *out, enum check check, const ch
     return finding;
 }
 
+struct finding *public_finding(struct findings *out, enum check check, const char *variant,
+                               const struct call *call, const char *format, ...)
+{
+    struct text cause = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    text_vformat(&cause, format, arguments);
+    va_end(arguments);
+    struct finding *finding = finding_add(out, check, variant, "%s failed: %s",
+                                          call_name(call).text, text_string(&cause));
+    finding_locate(finding, call_place(call));
+    if (!out->failure_shown)
+        finding_rate(finding, SEVERITY_NOTE);
+    text_free(&cause);
+    return finding;
+}
+
 void note_site(struct finding *finding, const char *before, struct site *site)
 {
     struct text place = {0};

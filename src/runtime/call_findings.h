@@ -23,6 +23,10 @@ struct long_words space_shape_at(const struct location *place, const struct spac
 struct finding *failure_finding(struct findings *out, enum check check, const char *variant,
                                 const struct call *call, const char *format, ...) PRINTF_LIKE(5);
 
+/* The same for `call->called`: "<API> failed: <cause>". */
+struct finding *public_finding(struct findings *out, enum check check, const char *variant,
+                               const struct call *call, const char *format, ...) PRINTF_LIKE(5);
+
 /* Adds a finding about the transfer's dataset: the API call, then `what` with "<dataset> in <file>"
  * for its @. */
 ASIDE struct finding *transfer_finding(struct findings *out, enum check check, const char *variant,

@@ -6,6 +6,8 @@
 #ifndef H5SAN_RUNTIME_CHECK_H
 #define H5SAN_RUNTIME_CHECK_H
 
+#include "runtime/public_call.h"
+
 #include "hdf5/binding.h"
 #include "model/finding.h"
 
@@ -29,6 +31,11 @@ enum {
     TRANSFER_VIRTUAL = 16
 };
 
+enum {
+    BEFORE_CALL = 1,
+    AFTER_CALL = 2
+};
+
 /* Any member may be left out. The functions are in the order in which they run. The sink drops the
  * findings of a check that is off. */
 struct checker {
@@ -47,6 +54,15 @@ struct checker {
     bool (*explain)(const struct call *, struct findings *);
     void (*after)(struct call *, struct findings *); /* also if it failed */
 
+    /* Above the connector. `wants` is asked once for each function, and returns BEFORE_CALL and
+     * AFTER_CALL. The next two run without HDF5's lock, so they must not call HDF5; they also get
+     * the calls that other checkers want, and failed ones. */
+    unsigned (*wants)(enum function);
+    void (*before_public)(struct public_call *);
+    void (*after_public)(struct public_call *);
+    /* Like `explain`, for `call->called`, which failed without a failure in the connector. */
+    bool (*explain_public)(const struct call *, struct findings *);
+
     void (*issued)(hid_t, H5I_type_t, struct site *); /* a query handed out this id */
     void (*release)(void *object_state);
     void (*shutdown)(struct findings *); /* HDF5 is about to close what was left open */
@@ -64,6 +80,10 @@ void checks_before(struct call *call);
 void checks_after_transfer(const struct transfer *transfer);
 void checks_explain(const struct call *call, bool is_shutdown, struct findings *out);
 void checks_after(struct call *call);
+unsigned checks_want(enum function function);
+void checks_before_public(struct public_call *call);
+void checks_after_public(struct public_call *call);
+void checks_explain_public(const struct call *call, struct findings *out);
 void checks_issued(hid_t id, H5I_type_t type, struct site *site);
 void checks_release(void *state);
 void checks_shutdown(struct findings *out);

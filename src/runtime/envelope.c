@@ -16,6 +16,14 @@ enum {
     KIND_OF_FAILURE = 8 /* the start of HDF5's description */
 };
 
+_Atomic uint64_t connector_failures;
+static _Thread_local uint64_t own_latest_failure;
+
+bool connector_failed_since(uint64_t count)
+{
+    return own_latest_failure > count;
+}
+
 struct target target_of(void *object, const H5VL_loc_params_t *location)
 {
     struct target target = {object, location->obj_type, NULL};
@@ -90,7 +98,9 @@ void call_resume(struct call *call, bool failed)
     /* A callback of the program's, or a refresh, may have closed the object meanwhile. */
     if (call->handle && !call_is(call, DOES_CLOSE))
         call->handle = handle_find(call->at.object);
-    if (!failed)
+    if (RARELY(failed))
+        own_latest_failure = ++connector_failures;
+    else
         last_failures_follow(call);
 }
 
@@ -107,8 +117,10 @@ void call_begin(struct call *call)
         return;
     if (call->handle && call_is(call, DOES_CLOSE))
         handle_detach(call->handle);
-    if (call_is(call, OPENS_FILE))
+    if (call_is(call, OPENS_FILE)) {
         plugin_defaults_restore();
+        site_on_new_code();
+    }
     checks_before(call);
     if (call_is(call, DOES_OPEN) ||
         (call_is(call, DOES_CLOSE) && call->handle && !call->handle->file->attached))
@@ -124,9 +136,15 @@ static uint64_t failure_key(const struct call *call)
     uint64_t key =
         hash_mix(hash_mix(call->operation, (uintptr_t)call->site), (uint64_t)failure->system_error);
     char attribute[256] = "";
+    struct argument argument;
 
     if (call->site->failures >= FAILURES_LOOKED_INTO)
         return hash_bytes(key, deepest, strnlen(deepest, KIND_OF_FAILURE));
+    /* Ids differ from one round of a loop to the next, so only their kinds count. */
+    for (size_t i = 0; call->called && public_argument(call->called, i, &argument); i++)
+        if (argument.kind < ARGUMENT_TEXT)
+            key = hash_mix(key, (uint64_t)(argument.kind == ARGUMENT_ID ? argument.value >> 56
+                                                                        : argument.value));
     if (call->handle)
         key = hash_string(hash_mix(key, call->handle->file->file->entry.key),
                           handle_name(call->handle));
@@ -157,7 +175,10 @@ void call_explain(struct call *call)
     uint64_t cause = hash_mix(failure_key(call), found.failure_shown);
     if (!finding_repeats(&found, cause)) {
         call->site->failures += call->site->failures < FAILURES_LOOKED_INTO;
-        checks_explain(call, session_is_closing(), &found);
+        if (call->called)
+            checks_explain_public(call, &found);
+        else
+            checks_explain(call, session_is_closing(), &found);
     } else if (call->site->failures >= FAILURES_LOOKED_INTO) {
         name_repeat(call, cause);
     }

@@ -27,4 +27,10 @@ void call_issued(hid_t id, H5I_type_t type);
 /* The object, and the path from it, that HDF5's location parameters stand for. */
 struct target target_of(void *object, const H5VL_loc_params_t *location);
 
+/* Counts the calls that have failed in the connector, where they are explained. */
+extern _Atomic uint64_t connector_failures;
+
+/* Whether one of this thread's has since that was `count`. */
+bool connector_failed_since(uint64_t count);
+
 #endif

@@ -23,7 +23,7 @@
 
 static struct {
     bool configured, watching_close, wants_record, forked, closing, locked_for_fork;
-    bool is_launched, rank_known;
+    bool is_launched, rank_known, is_detached;
     int exit_status, rank;
 } session;
 
@@ -38,6 +38,27 @@ void session_leave(void)
     lock_release();
 }
 
+bool session_is_own_call(void)
+{
+    bool took = lock_take();
+
+    if (took)
+        lock_release();
+    return !took;
+}
+
+bool is_intercepting;
+
+/* Frees the text. Under `h5san run`, the report says it for all processes. */
+static void say_limits(struct text *limits, bool *has_said)
+{
+    line_string(record_line("limited"), "reason", text_string(limits));
+    if ((!record_commit_urgent(1) || settings.print) && !*has_said && launcher_rank() <= 0)
+        console_say("%s", text_string(limits));
+    *has_said = true;
+    text_free(limits);
+}
+
 void session_name_limits(void)
 {
     static uint32_t recorded;
@@ -49,12 +70,21 @@ void session_name_limits(void)
     recorded = record_generation;
     text_format(&limits, "%s, so only HDF5's public interface is used: " PUBLIC_LIMITS,
                 text_string(&why_public));
-    line_string(record_line("limited"), "reason", text_string(&limits));
-    /* Under `h5san run`, the report says it for all processes. */
-    if ((!record_commit_urgent(1) || settings.print) && !has_said && launcher_rank() <= 0)
-        console_say("%s", text_string(&limits));
-    has_said = true;
-    text_free(&limits);
+    say_limits(&limits, &has_said);
+}
+
+void session_say_unintercepted(int error)
+{
+    static bool has_said;
+    struct text limits = {0};
+
+    if (has_said)
+        return;
+    text_format(&limits,
+                "public calls cannot be intercepted (%s), so bad ids, calls that fail above the "
+                "connector and waits in MPI are not seen",
+                strerror(error));
+    say_limits(&limits, &has_said);
 }
 
 static void before_fork(void)
@@ -194,8 +224,10 @@ void session_start(bool is_transfer)
         return;
     if (session.wants_record)
         open_record();
-    if (!session.watching_close)
+    if (!session.watching_close) {
         watch_close();
+        site_on_new_code();
+    }
     /* MPI may start at any time. Without a launcher that is rare, so transfers do not ask. */
     if (!session.rank_known && binding.Pget_dxpl_mpio &&
         RARELY(!is_transfer || session.is_launched))
@@ -222,9 +254,14 @@ bool session_is_closing(void)
     return session.closing;
 }
 
+bool session_is_shutting_down(void)
+{
+    return session.closing && !session.is_detached;
+}
+
 void session_attach(void)
 {
-    session.closing = false;
+    session.closing = session.is_detached = false;
     if (session_is_selected())
         session_start(false);
 }
@@ -233,6 +270,7 @@ void session_detach(void)
 {
     if (!session.closing)
         return;
+    session.is_detached = true;
     objects_forget();
     datasets_doubt();
 }

@@ -11,6 +11,15 @@ bool session_enter(void);
 /* Lowers the guard of hdf5/guard.h, and releases the lock. */
 void session_leave(void);
 
+/* Whether this thread has the lock, so that a call which it makes is h5san's own. */
+bool session_is_own_call(void);
+
+/* Whether some of the program's public calls pass through the wrappers. */
+extern bool is_intercepting;
+
+/* Says once that some cannot. */
+COLD void session_say_unintercepted(int error);
+
 /* Says once what is not checked through HDF5's public interface, if that is all there is. */
 COLD void session_name_limits(void);
 
@@ -26,6 +35,9 @@ bool session_is_selected(void);
 
 /* Whether HDF5 is shutting down, and closing what the program left open. */
 bool session_is_closing(void);
+
+/* The same, but false once HDF5 has let go of the connector. */
+bool session_is_shutting_down(void);
 
 /* The rank in MPI_COMM_WORLD, once a file is shared. */
 int session_rank(void);

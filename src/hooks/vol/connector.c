@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/system.h"
 #include "hdf5/plugin_folders.h"
+#include "hooks/api/intercept.h"
 #include "hooks/vol/attributes.h"
 #include "hooks/vol/datasets.h"
 #include "hooks/vol/files.h"
@@ -51,6 +52,7 @@ static herr_t with_lock(void (*function)(void))
 static herr_t initialize(hid_t vipl)
 {
     (void)vipl;
+    site_on_new_code = intercept_attach;
     return with_lock(session_attach);
 }
 

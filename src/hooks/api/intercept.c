@@ -1,0 +1,15 @@
+#include "hooks/api/intercept.h"
+
+#include "hooks/api/hdf5_calls.h"
+#include "process/console.h"
+#include "runtime/session.h"
+
+void intercept_attach(void)
+{
+    if (!settings.intercept)
+        return;
+    int error = slots_redirect(&hdf5_calls);
+    is_intercepting = hdf5_calls.redirected;
+    if (error)
+        session_say_unintercepted(error);
+}

@@ -1,0 +1,70 @@
+#include "runtime/public_envelope.h"
+
+#include "hdf5/guard.h"
+#include "runtime/session.h"
+#include "runtime/sink.h"
+
+#include <errno.h>
+
+struct errand {
+    struct public_call *called;
+    struct guard guard;
+};
+
+static void tell(void (*checks)(struct public_call *), struct public_call *called)
+{
+    int saved = errno;
+
+    if (!session_enter())
+        return;
+    checks(called);
+    session_leave();
+    errno = saved;
+}
+
+void public_begin(enum function function, const uint64_t *words)
+{
+    tell(checks_before_public, &(struct public_call){function, words});
+}
+
+STRAIGHT void public_end(enum function function, const uint64_t *words, uint64_t result)
+{
+    tell(checks_after_public, &(struct public_call){function, words, (int64_t)result});
+}
+
+/* With HDF5's lock, which comes before ours. */
+static void explain(void *data)
+{
+    struct errand *errand = data;
+    struct call call = {OPERATION_PUBLIC, .called = errand->called, .failed = true};
+
+    guard_leave(&errand->guard);
+    if (!session_enter())
+        return;
+    session_start(false);
+    call.site = public_site(errand->called);
+    call_explain(&call);
+    sink_halt_if_asked();
+    session_leave();
+}
+
+void public_end_badly(enum function function, const uint64_t *words, uint64_t result,
+                      uint64_t failures, unsigned wanted)
+{
+    int saved = errno;
+    bool is_explained = connector_failed_since(failures);
+    struct public_call called = {function, words, (int64_t)result};
+    struct errand errand = {&called};
+
+    if (session_is_own_call())
+        return;
+    called.failed = is_explained || binding.Eget_num(H5E_DEFAULT) > 0;
+    if (called.failed && !is_explained && !session_is_shutting_down()) {
+        guard_enter(&errand.guard);
+        if (!context_run(explain, &errand))
+            guard_leave(&errand.guard);
+    }
+    if (wanted & AFTER_CALL)
+        tell(checks_after_public, &called);
+    errno = saved;
+}

@@ -123,14 +123,6 @@ void json_finding(struct json *json, const struct finding *finding)
     json_location(json, finding->location);
 }
 
-static void add_names(struct json *json, const char *key, const struct names *names)
-{
-    json_open(json, key, '{');
-    json_string(json, "pattern", names->pattern);
-    json_number(json, "count", names->count);
-    json_close(json, '}');
-}
-
 static void add_problem(struct json *json, const struct problem *problem)
 {
     struct finding finding = *problem_finding(problem);
@@ -143,8 +135,10 @@ static void add_problem(struct json *json, const struct problem *problem)
     json_finding(json, &finding);
     json_string(json, "variant", finding.variant);
     json_bool(json, "handled", !problem->is_loud);
-    add_names(json, "objects", &problem->objects);
-    add_names(json, "files", &problem->files);
+    json_number(json, "objects", problem->objects.count);
+    json_string(json, "pattern", problem->objects.pattern);
+    json_number(json, "files", problem->files.count);
+    json_string(json, "file_pattern", problem->files.pattern);
     json_bool(json, "more_subjects", problem->has_unnamed);
     problem_subjects(&subjects, problem);
     json_take(json, "subjects", &subjects);

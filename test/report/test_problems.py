@@ -93,7 +93,7 @@ def test_three_bugs_over_1200_steps_on_four_ranks_are_three_problems_on_the_firs
     )
 
     beyond_the_cap = lab.report(lab.records, "--dataset", "/step_700/ids")["problems"]
-    assert [p["objects"] for p in beyond_the_cap] == [{"pattern": "/step_700/ids", "count": 1}]
+    assert [(p["pattern"], p["objects"]) for p in beyond_the_cap] == [("/step_700/ids", 1)]
 
 
 def test_callers_of_a_helper_are_apart_in_every_format_and_printed_once(lab):
@@ -103,10 +103,8 @@ def test_callers_of_a_helper_are_apart_in_every_format_and_printed_once(lab):
     H5Fclose(file);"""
     command = [program(lab, body)]
     outcome = lab.run(command)
-    assert [p["objects"] for p in outcome.report["problems"] if p["severity"] == "error"] == [
-        {"pattern": "/a*", "count": 300},
-        {"pattern": "/b", "count": 1},
-    ]
+    errors = [p for p in outcome.report["problems"] if p["severity"] == "error"]
+    assert [(p["pattern"], p["objects"]) for p in errors] == [("/a*", 300), ("/b", 1)]
     assert sorted(re.findall(r"^  called from program.c:(\d+)$", outcome.stderr, re.MULTILINE)) == [
         str(FIRST),
         str(FIRST + 1),
@@ -166,7 +164,7 @@ def test_failures_stay_one_problem_when_there_are_too_many_to_look_into(lab):
     for (int i = 0; i < 400; i++) sprintf(name, "t%d_old", i), H5Dopen2(file, name, D);
     H5Fclose(file);"""
     (problem,) = lab.run([program(lab, body)]).report["problems"]
-    assert problem["objects"] == {"pattern": "/t*_old", "count": 400}
+    assert (problem["pattern"], problem["objects"]) == ("/t*_old", 400)
 
 
 def test_failures_for_lack_of_storage_in_one_file_are_one_problem(lab):

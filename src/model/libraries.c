@@ -142,6 +142,8 @@ void library_name(struct text *out, const struct location *frame)
         name = "the C++ library";
     else if (!name && part && part[1] == 'h')
         name = part + 1;
+    else if (!name && frame->module && string_starts(path_base(frame->module), "libhdf5"))
+        name = path_base(frame->module);
     else if (!name && included)
         name = included + strlen("/include/");
     else if (!name && !frame->file && is_in_library_namespace(frame->qualified))

@@ -150,7 +150,9 @@ static void add_libraries(struct text *out, const struct location *place,
         text_add(&longer, " ");
         library_name(&longer, walk.frame);
         text_add(&longer, ",");
-        if (!strstr(text_string(&names), text_string(&longer))) {
+        /* Python's own frames between a package's say nothing. */
+        bool is_glue = names.length && strcmp(text_string(&longer), " Python,") == 0;
+        if (!is_glue && !strstr(text_string(&names), text_string(&longer))) {
             text_add(&longer, text_string(&names));
             text_clear(&names);
             text_add(&names, text_string(&longer));

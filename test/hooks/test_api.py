@@ -119,7 +119,7 @@ def test_transfer_made_inside_the_callback_is_recorded(lab):
 
 def test_launcher_records_a_linked_programs_findings_once(lab):
     outcome = lab.run(scenario(lab, "findings"))
-    assert outcome.finding(OUTSIDE)["count"] == 30
+    assert sum(finding["count"] for finding in outcome.findings(OUTSIDE)) == 30
     assert len(outcome.report["processes"]) == 1
 
 

@@ -169,8 +169,8 @@ def test_documented_options_and_defaults_are_the_real_ones(lab):
 @pytest.mark.parametrize("mapping", ["never", "always"])
 def test_record_is_the_same_mapped_or_not(lab, probe, mapping):
     outcome = lab.run([probe, "good", "good", "over", "over"], options=f"record_mmap={mapping}")
-    [row] = outcome.report["io"]
-    assert (row["calls"], row["failed"], row["bytes"]) == (4, 2, 32)
+    rows = [(row["calls"], row["failed"], row["bytes"]) for row in outcome.report["io"]]
+    assert sorted(rows) == [(2, 0, 32), (2, 2, 0)]
     assert outcome.finding("selection-out-of-extent")["count"] == 2
     assert outcome.report["processes"][0]["complete"]
 

@@ -111,8 +111,8 @@ with h5san.collect() as clean:
 for findings in (outer, inner, clean):
     print([(x.check, x.object, x.line, x.count) for x in findings if x.severity != "note"])
 """
-    found = "[('selection-out-of-extent', '/x', 5, {})]\n"
-    assert run(lab, text).stdout == found.format(3) + found.format(2) + "[]\n"
+    once, twice = (("selection-out-of-extent", "/x", 5, count) for count in (1, 2))
+    assert run(lab, text).stdout == f"{[once, twice]}\n{[twice]}\n[]\n"
 
 
 def test_collect_takes_names_that_are_not_text(lab):

@@ -43,4 +43,4 @@ def test_every_fix_is_used_and_has_only_placeholders_that_can_be_filled():
     code = "".join(path.read_text() for path in (SOURCE / "src").rglob("*.c"))
     assert len({name for _, name in fixes}) == len(fixes) == table.count("FIX(")
     assert {constant for constant, _ in fixes} - set(re.findall(r"\bFIX_(\w+)", code)) == set()
-    assert set(re.findall(r"\{.{0,2}", table)) == {"{0}", "{1}", "{2}", "{3}"}
+    assert set(re.findall(r"\{.{0,2}", table.replace("()}", "}"))) == {"{0}", "{1}", "{2}", "{3}"}

@@ -143,14 +143,21 @@ static void describe_call(struct text *out, const struct past_call *call)
         text_add(out, "a call of which the record keeps no detail");
         return;
     }
-    text_add(out, call_name_at(call->location, call->api).text);
+    struct call_name name = call_name_at(call->location, call->api);
+    const char *rest = call->text + strcspn(call->text, " ");
+    /* Not "writing an attribute on attribute units". */
+    if (string_ends(name.text, " an attribute") && string_starts(rest, " on attribute ")) {
+        name.text[strlen(name.text) - strlen(" an attribute")] = '\0';
+        rest += strlen(" on");
+    }
+    text_add(out, name.text);
     if (call->arguments_lost && call->object)
         text_format(out, " on %s (its arguments were not kept)", call->object);
     else
-        add_with_shapes_at(out, call->location, call->text + strcspn(call->text, " "));
+        add_with_shapes_at(out, call->location, rest);
     if (call->location) {
         text_add(out, " at ");
-        location_brief(out, call->location);
+        location_with_callers(out, call->location);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "process/call_path.h"
 #include "process/host.h"
 #include "process/python.h"
+#include "process/slots.h"
 #include "symbol/symbol.h"
 
 #include <dlfcn.h>
@@ -97,6 +98,24 @@ static void find_call_site(struct route *route, struct site *site)
     }
 }
 
+/* Many of its functions jump to a shared helper and leave no frame, so the caller is asked first. */
+static const char *find_high_level_api(const struct route *route)
+{
+    struct module module;
+    Dl_info info;
+
+    for (size_t i = smaller(route->call_site + 1, route->length); i-- > route->above_hdf5 + 1;) {
+        if (!module_at(route->addresses[i - 1], &module) || !strstr(path_base(module.path), "_hl."))
+            continue;
+        const char *callee = slots_callee(route->addresses[i]);
+        if ((uintptr_t)callee < module.start || (uintptr_t)callee >= module.end)
+            callee = route->addresses[i - 1] - 1;
+        /* The library may be unloaded, and sites last. */
+        return dladdr(callee, &info) ? string_copy(info.dli_sname) : NULL;
+    }
+    return NULL;
+}
+
 /* Takes the strings. */
 static struct location *frame_for(struct location *location)
 {
@@ -150,6 +169,7 @@ static struct site *site_for_draft(const struct site *model)
     if (site || !(site = table_add(&sites, key, sizeof *site)))
         return site;
     site->api = model->api;
+    site->high_level_api = model->high_level_api;
     site->stacked = model->stacked;
     site->in_python = model->in_python;
     site->through_netcdf = model->through_netcdf;
@@ -173,6 +193,7 @@ COLD static struct site *site_for_path(const struct call_path *path, const char 
     site_on_new_code();
     find_call_site(&route, &model);
     model.api = api ? api : model.api;
+    model.high_level_api = find_high_level_api(&route);
     draft.depth = 0;
     /* Neither a connector's own thread nor an exit handler has a line of the user's to show. */
     draft.call_site = route.call_site < route.length && (model.api || !model.stacked)

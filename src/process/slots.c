@@ -119,26 +119,37 @@ static int compare_slots(const void *a, const void *b)
                            (uintptr_t)((const struct slot *)b)->address);
 }
 
+static void mark_read(struct linkage *linkage, uintptr_t address)
+{
+    struct slot key = {at(address)};
+    struct slot *slot =
+        bsearch(&key, linkage->slots, linkage->slot_count, sizeof key, compare_slots);
+
+    if (slot && slot->is_data)
+        slot->is_read = true;
+}
+
 /* A data slot serves both `call *slot(%rip)` and taking the address. Any four bytes that would
  * reach it from an instruction other than a call or a jump count as the latter. */
 __attribute__((no_sanitize_address)) static void find_reads(struct linkage *linkage,
                                                             const ElfW(Phdr) * segment)
 {
     const unsigned char *code = at(linkage->module.bias + segment->p_vaddr);
+    uintptr_t table = (uintptr_t)table_at(linkage, linkage->values[DT_PLTGOT]);
     uintptr_t low = (uintptr_t)linkage->slots[0].address;
     uintptr_t span = (uintptr_t)linkage->slots[linkage->slot_count - 1].address - low;
 
     for (size_t i = 2; i + sizeof(int32_t) <= segment->p_filesz; i++) {
         int32_t distance;
         memcpy(&distance, code + i, sizeof distance);
-        struct slot key = {at((uintptr_t)code + i + sizeof distance + (uintptr_t)distance)};
-        if (!RARELY((uintptr_t)key.address - low <= span) || (code[i - 1] & 0xc7) != 0x05 ||
-            (code[i - 2] == 0xff && (code[i - 1] == 0x15 || code[i - 1] == 0x25)))
-            continue;
-        struct slot *slot =
-            bsearch(&key, linkage->slots, linkage->slot_count, sizeof key, compare_slots);
-        if (slot)
-            slot->is_read = true;
+        uintptr_t near = (uintptr_t)code + i + sizeof distance + (uintptr_t)distance;
+        if (RARELY(near - low <= span) && (code[i - 1] & 0xc7) == 0x05 &&
+            !(code[i - 2] == 0xff && (code[i - 1] == 0x15 || code[i - 1] == 0x25)))
+            mark_read(linkage, near);
+        /* The large code model has a movabs of the slot's distance from the table. */
+        if (RARELY(table + (uintptr_t)distance - low <= span) && (code[i - 2] & 0xfe) == 0x48 &&
+            (code[i - 1] & 0xf8) == 0xb8)
+            mark_read(linkage, table + (uintptr_t)distance);
     }
 }
 
@@ -232,10 +243,13 @@ static int note_candidate(struct dl_phdr_info *info, size_t size, void *data)
     struct candidates *candidates = data;
     struct redirection *redirection = candidates->redirection;
     struct linkage linkage = {module_from(info)};
-    /* After an unload, the same file may be back in the same place. */
-    uint64_t key = hash_mix(linkage.module.start, info->dlpi_subs);
+    uint64_t key = hash_mix(0, linkage.module.start);
 
     (void)size;
+    /* After an unload, the same file may be back in the same place. */
+    if (redirection->unloads != info->dlpi_subs)
+        table_free(&redirection->seen, NULL);
+    redirection->unloads = info->dlpi_subs;
     if (table_find(redirection->seen, key) || module_is_own(&linkage.module))
         return 0;
     table_add(&redirection->seen, key, sizeof(struct entry));
@@ -278,5 +292,57 @@ int slots_redirect(struct redirection *redirection)
 {
     (void)redirection;
     return ENOSYS;
+}
+#endif
+
+#ifdef DATA_SLOT
+/* Copies bytes that lie in one of the module's readable segments. */
+static bool read_from(const struct module *module, uintptr_t address, void *bytes, size_t size)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        uintptr_t offset = address - module->bias - segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && offset < segment->p_memsz &&
+            size <= segment->p_memsz - offset)
+            return memcpy(bytes, at(address), size);
+    }
+    return false;
+}
+
+/* Where the instruction at `address` points, if it is `opcode` and a distance; otherwise 0. */
+static uintptr_t operand(const struct module *module, uintptr_t address, const char *opcode)
+{
+    size_t length = strlen(opcode);
+    char code[16];
+    int32_t distance;
+
+    if (!read_from(module, address, code, length + sizeof distance) ||
+        memcmp(code, opcode, length) != 0)
+        return 0;
+    memcpy(&distance, code + length, sizeof distance);
+    return address + length + sizeof distance + (uintptr_t)distance;
+}
+
+const void *slots_callee(const void *return_address)
+{
+    /* A stub's jump: plain, after endbr64, and after that with a bnd prefix. */
+    static const char *const jumps[] = {"\xff\x25", "\xf3\x0f\x1e\xfa\xff\x25",
+                                        "\xf3\x0f\x1e\xfa\xf2\xff\x25"};
+    struct module module;
+    const void *callee;
+
+    if (!module_at(return_address, &module))
+        return NULL;
+    uintptr_t slot = operand(&module, (uintptr_t)return_address - 6, "\xff\x15");
+    uintptr_t stub = operand(&module, (uintptr_t)return_address - 5, "\xe8");
+    for (size_t i = 0; !slot && i < LENGTH(jumps); i++)
+        slot = operand(&module, stub, jumps[i]);
+    return read_from(&module, slot, &callee, sizeof callee) ? callee : NULL;
+}
+#else
+const void *slots_callee(const void *return_address)
+{
+    (void)return_address;
+    return NULL;
 }
 #endif

@@ -16,7 +16,7 @@ struct redirection {
     any_function *(*wrap)(const char *name, void *target);
 
     /* Kept by slots_redirect. */
-    uint64_t loads;
+    uint64_t loads, unloads;
     struct entry *seen;
     size_t redirected;
 };
@@ -24,5 +24,8 @@ struct redirection {
 /* Looks at the modules loaded since the last time, which is quick if there are none. Returns 0, or
  * an errno if some slots could not be written. */
 int slots_redirect(struct redirection *redirection);
+
+/* The function that the call before this return address reached through a slot, or NULL. */
+const void *slots_callee(const void *return_address);
 
 #endif

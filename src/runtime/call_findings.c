@@ -41,6 +41,32 @@ uint64_t absence_key(const struct call *call, const char *object, const char *at
     return hash_string(hash_string(file_state_key("absent", call), object), attribute);
 }
 
+static hid_t spoiled[16];
+
+void spoil(struct findings *out, hid_t id)
+{
+    static size_t next;
+
+    if (!out->first || !out->failure_shown)
+        return;
+    spoiled[next++ % LENGTH(spoiled)] = id;
+    finding_leaves(out->first, hash_mix(hash_string(0, "spoiled"), (uint64_t)id));
+}
+
+void spoiled_follow(struct finding *finding, hid_t id)
+{
+    for (size_t i = 0; id > 0 && i < LENGTH(spoiled); i++)
+        if (spoiled[i] == id)
+            finding_follows(finding, hash_mix(hash_string(0, "spoiled"), (uint64_t)id));
+}
+
+static void note_high_level(struct finding *finding, const struct call *call)
+{
+    if (call->site && call->site->high_level_api)
+        finding_note(finding, "%s made this call",
+                     call_name_at(call_place(call), call->site->high_level_api).text);
+}
+
 /* What a call failed to create is then missing, unless it failed because that was there. */
 static void link_absence(struct finding *finding, const struct call *call)
 {
@@ -75,6 +101,7 @@ struct finding *failure_finding(struct findings *out, enum check check, const ch
     finding_about_call(finding, call);
     if (finding && file)
         link_absence(finding, call);
+    note_high_level(finding, call);
     if (!out->failure_shown)
         finding_rate(finding, SEVERITY_NOTE);
     text_free(&object);
@@ -95,6 +122,7 @@ struct finding *public_finding(struct findings *out, enum check check, const cha
     struct finding *finding = finding_add(out, check, variant, "%s failed: %s",
                                           call_name(call).text, text_string(&cause));
     finding_locate(finding, call_place(call));
+    note_high_level(finding, call);
     if (!out->failure_shown)
         finding_rate(finding, SEVERITY_NOTE);
     text_free(&cause);

@@ -35,6 +35,11 @@ ASIDE struct finding *transfer_finding(struct findings *out, enum check check, c
 /* A hash of the transfer's dataset, site and `check`, for finding_repeats. */
 uint64_t transfer_cause(const struct transfer *transfer, enum check check);
 
+/* The call that `out` explains has left the id without a change that the program counts on. A
+ * finding that the missing change would cause then hangs under it. Only the last few are kept. */
+void spoil(struct findings *out, hid_t id);
+void spoiled_follow(struct finding *finding, hid_t id);
+
 /* Adds "<before> <file:line>". */
 void note_site(struct finding *finding, const char *before, struct site *site);
 

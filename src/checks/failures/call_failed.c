@@ -4,6 +4,10 @@
  * the cause first, with the file, the object and the source line. A failed write, flush or close
  * leaves data out of the file, so it is an error unless the program has silenced HDF5's errors.
  *
+ * So is a call on a dataspace, a datatype or a property list with an argument that h5san can name
+ * as the fault. Any other call that HDF5 rejects before it reaches a file is a warning that lists
+ * the arguments. Both are notes if errors are silenced.
+ *
  * Wrong:
  *     H5Dopen2(file, "a_group", H5P_DEFAULT);
  * Right:
@@ -39,6 +43,8 @@ static bool check_call_failed(const struct call *call, struct findings *out)
                      "HDF5 could not load some of the file's metadata, so it may be damaged");
     if (out->failure_shown && loses_data(call))
         finding_rate(finding, SEVERITY_ERROR);
+    if (call_is(call, DOES_CREATE))
+        spoiled_follow(finding, call->type_id);
     text_free(&chain);
     return true;
 }

@@ -107,6 +107,7 @@ static void explain_creation(const struct call *call, struct findings *out)
         explain_chunks(call, &shape, out);
     else if (layout != H5D_VIRTUAL)
         explain_unchunked(call, &shape, layout, out);
+    spoiled_follow(out->first, call->creation);
     finding_numbers(out->first, "shape", shape.space.dimensions, shape.space.ndims);
     finding_numbers(out->first, "limits", shape.limits, shape.space.ndims);
 }

@@ -116,7 +116,7 @@ struct transfer {
 
     /* False for direct chunk I/O, and if an id is no dataspace. Nothing is selected then. */
     bool has_selections;
-    hid_t memory_type;
+    hid_t memory_type, memory_id, file_id; /* the last two are the dataspaces */
     const void *buffer;
     struct space file, memory;
     bool memory_is_file;   /* H5S_ALL was passed for memory */

@@ -122,6 +122,8 @@ static bool load(struct transfer *transfer, struct call *call, const struct batc
     transfer->index = i;
     transfer->count = batch->count;
     transfer->memory_type = batch->types[i];
+    transfer->memory_id = batch->memory_spaces[i];
+    transfer->file_id = batch->file_spaces[i];
     transfer->buffer = batch->buffers[i];
     transfer->has_selections =
         read_selections(transfer, batch->memory_spaces[i], batch->file_spaces[i]);

@@ -44,6 +44,14 @@ def test_library_is_seen_each_time_that_it_is_loaded(lab):
     assert failures(outcome.report) == SEEN | {"H5Tset_size": 3}
 
 
+def test_second_copy_with_versioned_symbols_keeps_its_calls(lab):
+    other = lab.compile(SOURCE, "-DOTHER_COPY", "-Wl,--default-symver", *SHARED)
+    library = lab.compile(SOURCE, "-DLIBRARY", other, *SHARED)
+    outcome = lab.run([lab.compile(SOURCE), library, "deep"], options="preload=0")
+    assert outcome.stdout.count("other copy\n") == 3
+    assert failures(outcome.report) == SEEN
+
+
 def test_preloaded_wrapper_keeps_its_calls(lab):
     tool = {"LD_PRELOAD": lab.compile(SOURCE, "-DTOOL", *SHARED)}
     outcome = lab.like_native([lab.compile(SOURCE)], tool)
@@ -55,7 +63,7 @@ def test_preloaded_wrapper_keeps_its_calls(lab):
 def test_variables_alone_and_registering_in_code(lab, way):
     flags = ["-DREGISTER"] if way == "native" else []
     program = lab.compile(SOURCE, *flags, link_h5san=bool(flags))
-    outcome = getattr(lab, way)([program], env={"H5SAN_OPTIONS": "out=records"})
+    outcome = getattr(lab, way)([program], env={"H5SAN_OPTIONS": "record_dir=records"})
     assert outcome.status == 0
     assert failures(lab.report("records")) == SEEN
 

@@ -58,6 +58,18 @@ static void lists(hid_t file)
     H5Pclose(dcpl);
 }
 
+static void writes(hid_t file)
+{
+    hid_t space = H5Screate_simple(1, SIZES(8), NULL), memory = H5Screate_simple(1, SIZES(2), NULL);
+    hid_t dataset = H5Dcreate2(file, "y", H5T_NATIVE_INT, space, D, D, D);
+
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, SIZES(0), SIZES(0), SIZES(2), NULL); /* unselected */
+    H5Dwrite(dataset, H5T_NATIVE_INT, memory, space, D, (int[2]){0});
+    H5Dclose(dataset);
+    H5Sclose(memory);
+    H5Sclose(space);
+}
+
 static void high_level(hid_t file)
 {
     const char *names[] = {"p", "q"};
@@ -81,6 +93,7 @@ int main(int argc, char **argv)
     spaces();
     types();
     lists(file);
+    writes(file);
     high_level(file);
     return H5Fclose(file) < 0;
 }

@@ -1,6 +1,6 @@
 /* Prints what a program could notice of interception, around calls that fail above the connector.
- * As a library it offers `fail`; with -DTOOL it is a preloaded wrapper, and with -DLOCKED it denies
- * h5san the right to write to slots. */
+ * With -DLIBRARY it offers `fail`, with -DTOOL it is a preloaded wrapper, with -DOTHER_COPY a second
+ * HDF5, and with -DLOCKED it denies h5san the right to write to slots. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -31,6 +31,12 @@ int mprotect(void *address, size_t size, int protection)
     if (dladdr(__builtin_return_address(0), &caller) && strstr(caller.dli_fname, "libh5san"))
         return errno = EACCES, -1;
     return (int)syscall(SYS_mprotect, address, size, protection);
+}
+#elif defined OTHER_COPY
+herr_t H5Tset_size(hid_t type, size_t size)
+{
+    (void)type, (void)size;
+    return puts("other copy");
 }
 #elif defined LIBRARY
 void fail(size_t size)
@@ -92,7 +98,7 @@ int main(int argc, char **argv)
     H5Pclose(list);
 
     for (size_t round = 0; argc > 1 && round < 3; round++) {
-        void *library = dlopen(argv[1], RTLD_LAZY);
+        void *library = dlopen(argv[1], RTLD_LAZY | (argc > 2 ? RTLD_DEEPBIND : 0));
         ((void (*)(size_t))dlsym(library, "fail"))(round + 2);
         dlclose(library);
     }

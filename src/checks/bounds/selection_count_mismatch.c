@@ -51,6 +51,8 @@ enum verdict check_selection_count(const struct transfer *transfer, struct findi
     note_side(finding, call_place(transfer->call), "the file", file);
     note_dimension_order(finding, call_place(transfer->call));
     note_hdf5_fails(finding, transfer);
+    spoiled_follow(finding, transfer->memory_id);
+    spoiled_follow(finding, transfer->file_id);
     finding_number(finding, "memory_elements", memory->count);
     finding_number(finding, "file_elements", file->count);
     if (!file->count || !memory->count)

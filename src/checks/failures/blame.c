@@ -16,6 +16,17 @@ const void *argument_pointer(const struct call *call, size_t index)
     return (const void *)argument_value(call, index); // NOLINT(performance-no-int-to-ptr)
 }
 
+void rate_unless_query(struct findings *out, const struct call *call, enum severity severity)
+{
+    static const char *const queries[] = {"get_", "is_", "exist", "_valueof", "_nameof", "avail"};
+
+    for (size_t i = 0; i < LENGTH(queries); i++)
+        if (strstr(functions[call->called->function].name, queries[i]))
+            return;
+    if (out->failure_shown)
+        finding_rate(out->last, severity);
+}
+
 struct finding *argument_fault(struct findings *out, const char *variant, const struct call *call,
                                const char *format, ...)
 {
@@ -27,8 +38,7 @@ struct finding *argument_fault(struct findings *out, const char *variant, const 
     va_end(arguments);
     struct finding *finding =
         public_finding(out, CHECK_CALL_FAILED, variant, call, "%s", text_string(&cause));
-    if (out->failure_shown)
-        finding_rate(finding, SEVERITY_ERROR);
+    rate_unless_query(out, call, SEVERITY_ERROR);
     text_free(&cause);
     return finding;
 }

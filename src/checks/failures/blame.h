@@ -8,8 +8,11 @@
 int64_t argument_value(const struct call *call, size_t index);
 const void *argument_pointer(const struct call *call, size_t index);
 
-/* Adds a call-failed finding that names the argument at fault. It is an error, unless the program
- * has silenced HDF5's errors. */
+/* Rates the last finding. It stays a note for a query and where HDF5's errors are silenced, since
+ * the program may only be trying the call. */
+void rate_unless_query(struct findings *out, const struct call *call, enum severity severity);
+
+/* Adds a call-failed finding that names the argument at fault, and rates it so as an error. */
 struct finding *argument_fault(struct findings *out, const char *variant, const struct call *call,
                                const char *format, ...) PRINTF_LIKE(4);
 

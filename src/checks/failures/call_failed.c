@@ -6,7 +6,7 @@
  *
  * So is a call on a dataspace, a datatype or a property list with an argument that h5san can name
  * as the fault. Any other call that HDF5 rejects before it reaches a file is a warning that lists
- * the arguments. Both are notes if errors are silenced.
+ * the arguments. Both are notes for a query, and if errors are silenced.
  *
  * Wrong:
  *     H5Dopen2(file, "a_group", H5P_DEFAULT);

@@ -59,8 +59,7 @@ static bool explain_public(const struct call *call, struct findings *out)
     }
     if (list.length)
         finding_note(finding, "%s was given %s", functions[call->called->function].name, list.data);
-    if (out->failure_shown)
-        finding_rate(finding, SEVERITY_WARNING);
+    rate_unless_query(out, call, SEVERITY_WARNING);
     text_free(&list);
     return true;
 }

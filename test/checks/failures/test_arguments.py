@@ -48,12 +48,20 @@ def at(findings, mark):
 
 @pytest.mark.parametrize("mark", FAULTS)
 def test_names_the_fault_at_its_line(outcome, mark):
-    assert FAULTS[mark] in "\n".join(map(finding_text, at(outcome.alarms, mark)))
+    assert FAULTS[mark] in "\n".join(map(finding_text, at(outcome.findings(), mark)))
 
 
-def test_create_hangs_under_the_chunks_that_were_not_set(outcome):
-    (problem,) = at(outcome.report["problems"], "chunk")
-    assert [f["check"] for f in problem["consequences"]] == ["invalid-shape"]
+@pytest.mark.parametrize(
+    ("mark", "check"), [("chunk", "invalid-shape"), ("unselected", "selection-count-mismatch")]
+)
+def test_what_follows_hangs_under_the_first_failure(outcome, mark, check):
+    (problem,) = at(outcome.report["problems"], mark)
+    assert [f["check"] for f in problem["consequences"]] == [check]
+
+
+def test_only_a_change_that_failed_is_an_alarm(outcome):
+    rated = [at(outcome.findings(), mark)[0]["severity"] for mark in ("level", "other", "index")]
+    assert rated == ["error", "warning", "note"]
 
 
 def test_silenced_failures_raise_no_alarm(lab):

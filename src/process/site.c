@@ -98,7 +98,8 @@ static void find_call_site(struct route *route, struct site *site)
     }
 }
 
-/* Many of its functions jump to a shared helper and leave no frame, so the caller is asked first. */
+/* Many of its functions jump to a shared helper and leave no frame, so the caller is asked first.
+ */
 static const char *find_high_level_api(const struct route *route)
 {
     struct module module;

@@ -18,11 +18,11 @@ struct frame {
 struct site {
     struct entry entry;
     struct location location;
-    const char *api;   /* the public function called, as "H5Dwrite"; NULL if none is known */
+    const char *api; /* the public function called, as "H5Dwrite"; NULL if none is known */
     const char *high_level_api; /* the function of libhdf5_hl that called it, or NULL */
-    bool stacked;       /* the call came through another connector */
-    bool asynchronous; /* the function is an _async one */
-    bool moves_data;   /* the function is H5Dread, H5Dwrite or a variant */
+    bool stacked;               /* the call came through another connector */
+    bool asynchronous;          /* the function is an _async one */
+    bool moves_data;            /* the function is H5Dread, H5Dwrite or a variant */
     bool in_python, through_netcdf;
     uint64_t line; /* the same for all sites of one line of Python, or of one call in other code */
     unsigned failures;       /* how many of its failed calls were looked into */

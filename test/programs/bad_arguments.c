@@ -27,15 +27,15 @@ static void types(void)
     hid_t pair = H5Tcreate(H5T_COMPOUND, 12), colour = H5Tenum_create(H5T_NATIVE_INT);
 
     H5Tinsert(pair, "a", 0, H5T_NATIVE_DOUBLE);
-    H5Tget_member_type(pair, 1);                 /* index */
-    H5Tinsert(pair, "b", 4, H5T_NATIVE_INT);     /* overlap */
-    H5Tinsert(pair, "c", 8, H5T_NATIVE_DOUBLE);  /* end */
-    H5Tinsert(pair, "a", 8, H5T_NATIVE_INT);     /* twice */
-    H5Tset_size(H5T_C_S1, 10);                   /* predefined */
-    H5Tclose(H5T_NATIVE_INT);                    /* close */
-    H5Tget_nmembers(H5T_NATIVE_FLOAT);           /* class */
-    H5Tcreate(H5T_COMPOUND, 0);                  /* size */
-    H5Tarray_create2(pair, 2, SIZES(3, 0));      /* array */
+    H5Tget_member_type(pair, 1);                /* index */
+    H5Tinsert(pair, "b", 4, H5T_NATIVE_INT);    /* overlap */
+    H5Tinsert(pair, "c", 8, H5T_NATIVE_DOUBLE); /* end */
+    H5Tinsert(pair, "a", 8, H5T_NATIVE_INT);    /* twice */
+    H5Tset_size(H5T_C_S1, 10);                  /* predefined */
+    H5Tclose(H5T_NATIVE_INT);                   /* close */
+    H5Tget_nmembers(H5T_NATIVE_FLOAT);          /* class */
+    H5Tcreate(H5T_COMPOUND, 0);                 /* size */
+    H5Tarray_create2(pair, 2, SIZES(3, 0));     /* array */
     H5Tenum_insert(colour, "red", &(int){1});
     H5Tenum_insert(colour, "blue", &(int){1}); /* value */
     H5Tclose(colour);
@@ -47,11 +47,11 @@ static void lists(hid_t file)
     hid_t dcpl = H5Pcreate(H5P_DATASET_CREATE), fapl = H5Pcreate(H5P_FILE_ACCESS);
     hid_t space = H5Screate_simple(1, SIZES(0), SIZES(H5S_UNLIMITED));
 
-    H5Pset_chunk(fapl, 1, SIZES(4));                         /* list */
+    H5Pset_chunk(fapl, 1, SIZES(4));                          /* list */
     H5Dcreate2(file, "x", H5T_NATIVE_INT, space, dcpl, D, D); /* order */
-    H5Pset_deflate(dcpl, 12);                                /* level */
-    H5Pset_layout(dcpl, (H5D_layout_t)17);                   /* other */
-    H5Pset_chunk(dcpl, 1, SIZES(0));                         /* chunk */
+    H5Pset_deflate(dcpl, 12);                                 /* level */
+    H5Pset_layout(dcpl, (H5D_layout_t)17);                    /* other */
+    H5Pset_chunk(dcpl, 1, SIZES(0));                          /* chunk */
     H5Dcreate2(file, "x", H5T_NATIVE_INT, space, D, dcpl, D); /* follows */
     H5Sclose(space);
     H5Pclose(fapl);
@@ -77,10 +77,10 @@ static void high_level(hid_t file)
     size_t offsets[] = {0, 2};
     int data[2] = {0};
 
-    H5LTmake_dataset_int(file, "lite", 40, SIZES(1), data);                         /* lite */
+    H5LTmake_dataset_int(file, "lite", 40, SIZES(1), data);                          /* lite */
     H5TBmake_table("t", file, "t", 2, 1, 8, names, offsets, members, 4, 0, 0, data); /* table */
-    H5PTcreate(file, "packets", H5T_NATIVE_INT, 0, D);                              /* packets */
-    H5LTread_dataset_int(file, "absent", data);                                     /* read */
+    H5PTcreate(file, "packets", H5T_NATIVE_INT, 0, D);                               /* packets */
+    H5LTread_dataset_int(file, "absent", data);                                      /* read */
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 /* Prints what a program could notice of interception, around calls that fail above the connector.
- * With -DLIBRARY it offers `fail`, with -DTOOL it is a preloaded wrapper, with -DOTHER_COPY a second
- * HDF5, and with -DLOCKED it denies h5san the right to write to slots. */
+ * With -DLIBRARY it offers `fail`, with -DTOOL it is a preloaded wrapper, with -DOTHER_COPY a
+ * second HDF5, and with -DLOCKED it denies h5san the right to write to slots. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>

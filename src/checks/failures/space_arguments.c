@@ -69,11 +69,11 @@ static void explain_hyperslab(const struct call *call, hid_t space, struct findi
         extent_t step = stride ? stride[i] : 1;
         if (count[i] <= 1 || block[i] <= step)
             continue;
-        struct finding *finding = argument_fault(
-            out, "blocks-overlap", call,
-            "in dimension %u the %" PRIu64 " blocks overlap, since block (%" PRIu64
-            ") exceeds stride (%" PRIu64 ")",
-            dimension_at(place, ndims, i), count[i], block[i], step);
+        struct finding *finding =
+            argument_fault(out, "blocks-overlap", call,
+                           "in dimension %u the %" PRIu64 " blocks overlap, since block (%" PRIu64
+                           ") exceeds stride (%" PRIu64 ")",
+                           dimension_at(place, ndims, i), count[i], block[i], step);
         finding_note(finding, "count is %s, and block is %s", shape_at(place, ndims, count).text,
                      shape_at(place, ndims, block).text);
         note_dimension_order(finding, place);

@@ -57,10 +57,11 @@ static bool blame_read_only(const struct call *call, hid_t type, struct findings
                                    "the type (%s) is predefined or locked", type_words(type).text),
                     FIX_KEEP_PREDEFINED_TYPE);
     else
-        finding_fix(argument_fault(out, "read-only-type", call,
-                                   "the type (%s) is read-only, like all predefined and stored ones",
-                                   type_words(type).text),
-                    FIX_COPY_TYPE);
+        finding_fix(
+            argument_fault(out, "read-only-type", call,
+                           "the type (%s) is read-only, like all predefined and stored ones",
+                           type_words(type).text),
+            FIX_COPY_TYPE);
     return true;
 }
 

@@ -11,12 +11,25 @@
 enum {
     FEATURE_HAS_MPI = 0x100,
     MESSAGE_DATATYPE = 3,
+    MESSAGE_EXTERNAL_FILES = 7,
+    MESSAGE_LAYOUT = 8,
+    MESSAGE_FILTERS = 11,
     XFER_COLLECTIVE = 1
 };
 
 #define INTERNALS(F)                                                                               \
     F(void *, A_type, (const void *), true)                                                        \
     F(herr_t, CX_get_no_selection_io_cause, (int32_t *), false)                                    \
+    F(herr_t, CX_get_nlinks, (size_t *), true) \
+    F(herr_t, CX_set_nlinks, (size_t), true) \
+    F(bool, F_get_coll_metadata_reads, (const void *), false) \
+    F(uint8_t, F_sizeof_addr, (const void *), true) \
+    F(herr_t, G_loc_find, (const void *, const char *, void *), true) \
+    F(herr_t, G_loc_free, (void *), true) \
+    F(herr_t, O_msg_encode, (void *, unsigned, bool, unsigned char *, const void *), true) \
+    F(htri_t, O_msg_exists, (const void *, unsigned), true) \
+    F(void *, O_msg_free, (unsigned, void *), true) \
+    F(size_t, O_msg_raw_size, (const void *, unsigned, bool, const void *), true) \
     F(haddr_t, CX_get_tag, (void), false)                                                          \
     F(herr_t, D_flush_layout_to_dcpl, (const void *), false)                                       \
     F(bool, F_file_id_exists, (const void *), true)                                                \
@@ -232,6 +245,71 @@ bool private_header_describe(void *object, H5I_type_t type, haddr_t address, hid
     return *stored >= 0 && *space >= 0;
 }
 
+/* The message is read in the file's format, which unlike HDF5's structure is fixed: a version, a
+ * class, and an address that is all ones until there is storage. */
+static bool layout_lacks_storage(const struct header_location *location)
+{
+    unsigned char bytes[512];
+    void *file = location->file, *layout = internal.O_msg_read(location, MESSAGE_LAYOUT, NULL);
+    size_t size = layout ? internal.O_msg_raw_size(file, MESSAGE_LAYOUT, true, layout) : 0;
+    size_t width = internal.F_sizeof_addr(file);
+    bool lacks = size > width && size <= sizeof bytes &&
+                 internal.O_msg_encode(file, MESSAGE_LAYOUT, true, bytes, layout) >= 0 &&
+                 (bytes[1] == H5D_CONTIGUOUS || bytes[1] == H5D_CHUNKED);
+
+    for (size_t i = 0; lacks && i < width; i++)
+        lacks = bytes[i + (bytes[1] == H5D_CONTIGUOUS ? 2 : bytes[0] < 4 ? 3 : size - width)] == 0xff;
+    if (layout)
+        internal.O_msg_free(MESSAGE_LAYOUT, layout);
+    return lacks;
+}
+
+static bool awaits_storage(const struct header_location *location)
+{
+    return internal.O_msg_exists(location, MESSAGE_LAYOUT) > 0 && layout_lacks_storage(location) &&
+           !internal.O_msg_exists(location, MESSAGE_FILTERS) &&
+           !internal.O_msg_exists(location, MESSAGE_EXTERNAL_FILES) &&
+           h5()->Sget_select_npoints(lend(H5I_DATASPACE, internal.S_read(location))) > 0;
+}
+
+haddr_t private_open_would_allocate(void *object, H5I_type_t type, const char *path,
+                                    const H5O_token_t *token)
+{
+    struct header_location location = {file_of(object, type)};
+    struct place start, found = {&location, &(struct object_names){0}};
+    size_t links;
+
+    if (!location.file || !internal.F_get_coll_metadata_reads ||
+        internal.F_get_coll_metadata_reads(location.file))
+        return 0;
+    h5();
+    if (token) {
+        location.address = identity_in(&(H5O_info2_t){.token = *token}).address;
+        return awaits_storage(&location) ? location.address : 0;
+    }
+    if (!path || internal.G_loc_real(object, type, &start) < 0 ||
+        internal.CX_get_nlinks(&links) < 0)
+        return 0;
+    /* Following a link may open another file, or call the program back. */
+    internal.CX_set_nlinks(0);
+    bool exists = internal.G_loc_find(&start, path, &found) >= 0;
+    internal.CX_set_nlinks(links);
+    haddr_t address = exists && awaits_storage(&location) ? location.address : 0;
+    if (exists)
+        internal.G_loc_free(&found);
+    return address;
+}
+
+uintptr_t private_file_communicator(void *file)
+{
+    return internal.F_mpi_get_comm(file);
+}
+
+haddr_t private_context_object(void)
+{
+    return internal.CX_get_tag ? internal.CX_get_tag() : 0;
+}
+
 uintptr_t private_dataset_space(void *dataset)
 {
     return ((const struct native_dataset *)dataset)->shared->space;
@@ -397,7 +475,7 @@ bool private_list_ranks(hid_t access_list, struct ranks *ranks)
 
     return driver && string_compare(driver->name, "mpio") == 0 &&
            read_property(access_list, "mpi_params_comm", &communicator) &&
-           mpi_members(communicator, ranks);
+           mpi_members(mpi_or_world(communicator), ranks);
 }
 
 bool private_list_is_collective(hid_t transfer_list)

@@ -101,6 +101,24 @@ bool public_header_describe(void *object, H5I_type_t type, haddr_t address, hid_
     return false;
 }
 
+haddr_t public_open_would_allocate(void *object, H5I_type_t type, const char *path,
+                                   const H5O_token_t *token)
+{
+    (void)object, (void)type, (void)path, (void)token;
+    return 0;
+}
+
+uintptr_t public_file_communicator(void *file)
+{
+    (void)file;
+    return 0;
+}
+
+haddr_t public_context_object(void)
+{
+    return 0;
+}
+
 /* The arguments of these three queries are one id each. */
 static hid_t ask_dataset(void *dataset, H5VL_dataset_get_t what)
 {

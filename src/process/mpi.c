@@ -138,6 +138,11 @@ bool mpi_members(uintptr_t communicator, struct ranks *members)
     return mpi.group(communicator, &group) == 0 && add_group(group, members);
 }
 
+uintptr_t mpi_or_world(uintptr_t communicator)
+{
+    return mpi_is_known() && communicator == mpi.null ? mpi.world : communicator;
+}
+
 static int never_copy(handle communicator, int key, void *state, void *in, void *out, int *copied)
 {
     (void)communicator, (void)key, (void)state, (void)in, (void)out;

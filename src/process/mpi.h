@@ -14,7 +14,10 @@ bool mpi_world(int *rank, int *size);
 /* Adds a communicator's members, as ranks in MPI_COMM_WORLD. False if they cannot be told. */
 bool mpi_members(uintptr_t communicator, struct ranks *members);
 
-/* The same for the communicator that an MPI_File was opened on. */
+/* MPI_COMM_WORLD in place of MPI_COMM_NULL, which is how HDF5 takes it under HDF5_DRIVER=mpio. */
+uintptr_t mpi_or_world(uintptr_t communicator);
+
+/* Like mpi_members, for the communicator that an MPI_File was opened on. */
 bool mpi_file_members(void *file, struct ranks *members);
 
 /* Has MPI_Finalize call `function` first, through an attribute on MPI_COMM_SELF. MPI must be

@@ -20,7 +20,7 @@ enum {
     DOES_FLUSH = 512,
     OPENS_FILE = 1024, /* or creates it */
     ANY_CALL = 2048,
-    USES_MPI = 4096 /* not of an operation, but of a call on a file that is open through MPI-IO */
+    USES_MPI = 4096 /* also of any call on a file that is open through MPI-IO */
 };
 
 enum operation {

@@ -1,13 +1,35 @@
 #include "checks/parallel/collective_calls.h"
 
 #include "checks/parallel/arguments.h"
+#include "process/mpi.h"
 #include "runtime/call_names.h"
+#include "runtime/session.h"
 
 #include <limits.h>
 
 extern const struct checker collective_calls_checker;
 
 static size_t shared_files;
+
+/* An open shared file, under the communicator that HDF5 uses for it. */
+struct channel {
+    struct entry entry;
+    struct stream *stream;
+    const char *file;
+};
+
+static struct entry *channels;
+
+struct file_state {
+    struct stream *stream;
+    struct channel *channel;
+};
+
+/* The latest call on a shared file, until any returns; it may yet broadcast. */
+static const struct call *local_call;
+
+/* The selection of the H5Rcreate that is about to look up its dataset, or 0. */
+static hid_t next_region;
 
 /* A collective transfer that is about to be entered. */
 static struct {
@@ -49,8 +71,9 @@ static struct step described(struct step step)
 
 static void enter(struct call *call, struct stream *stream, struct step hashes)
 {
-    current.api = call_api(call);
-    current.file = call_file(call);
+    current.api = call->site && call->site->api && call_is(call, USES_MPI) ? call->site->api : call_api(call);
+    if (!call_is(call, USES_MPI))
+        current.file = call_file(call);
     current.site = call->site;
     current.serial++;
     current.call = call;
@@ -158,7 +181,8 @@ ASIDE static void begin_change(struct call *call, struct stream *stream)
     bool is_anonymous =
         call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE) && !call->at.path;
     bool on_file =
-        call->operation == OPERATION_FILE_FLUSH || call->operation == OPERATION_FILE_REOPEN;
+        call->operation == OPERATION_FILE_FLUSH || call->operation == OPERATION_FILE_REOPEN ||
+        call->operation == OPERATION_FILE_SET_ATOMICITY;
 
     clear_texts();
     if (is_anonymous) {
@@ -189,9 +213,107 @@ ASIDE static void begin_change(struct call *call, struct stream *stream)
                         writes_attribute ? ROLE_ATTRIBUTE_WRITE : ROLE_OTHER});
 }
 
-static struct stream **stream_slot(const struct handle *handle)
+static struct file_state *state_of(const struct handle *handle)
 {
     return file_state(&collective_calls_checker, handle->file);
+}
+
+struct stream *stream_of(const struct handle *handle)
+{
+    return is_inherited(handle->file->generation) ? NULL : state_of(handle)->stream;
+}
+
+/* Through MPI-IO, opening a dataset gives it its storage if it has none. */
+ASIDE static void begin_dataset_open(struct call *call, struct stream *stream)
+{
+    haddr_t address = open_would_allocate(call->at.object, call->at.type, call->at.path, call->data);
+    uint64_t kind = hash_mix(OPERATION_DATASET_OPEN, address);
+
+    if (!address)
+        return;
+    clear_texts();
+    if (call->at.path)
+        call_object(&current.object, call);
+    text_add(&current.arguments, "which allocates the dataset's storage");
+    enter(call, stream, (struct step){kind, kind, kind, ROLE_ALLOCATING_OPEN});
+}
+
+/* H5Rcreate stores a region in the file's heap. The connector sees only its look-up. */
+ASIDE static void begin_region(struct call *call, struct stream *stream)
+{
+    struct space region;
+    bool is_valid = space_read(&region, space_of_id(next_region));
+
+    next_region = 0;
+    if (!is_valid)
+        return;
+    clear_texts();
+    call_object(&current.object, call);
+    text_format(&current.arguments, "a region of %llu element%s", (unsigned long long)region.count,
+                plural(region.count));
+    uint64_t kind = hash_mix(call->operation, 0), signature = hash_mix(kind, region.count);
+    if (region.count && space_read_bounds(&region))
+        signature = hash_bytes(hash_bytes(signature, region.low, region.ndims * sizeof(extent_t)),
+                               region.high, region.ndims * sizeof(extent_t));
+    enter(call, stream, (struct step){kind, signature, signature, ROLE_OTHER});
+}
+
+/* Unless the environment selects h5san, ranks may have begun to watch at different calls. A file's
+ * open has a step of its own. */
+ASIDE static void begin_communicator_copy(struct call *call)
+{
+    const char *api = call->site ? call->site->api : NULL;
+    struct ranks members = {0};
+    struct stream *stream = NULL;
+
+    if (session_is_selected() && api && !string_starts(api, "H5Fcreate") &&
+        !string_starts(api, "H5Fopen") && mpi_members(*(const uintptr_t *)call->data, &members) &&
+        ranks_count(&members) > 1)
+        stream = stream_for(NULL, current.file = "a communicator", &members);
+    if (stream) {
+        uint64_t kind = hash_string(call->operation, api);
+        clear_texts();
+        text_add(&current.arguments, "which duplicates the communicator");
+        enter(call, stream, (struct step){kind, kind, kind, ROLE_COMMUNICATOR_COPY});
+    }
+    ranks_free(&members);
+}
+
+/* The upper half of one of MPICH's handles is noise, and the lower tells Open MPI's apart. */
+static uint64_t channel_key(uintptr_t communicator)
+{
+    return hash_mix(0, (uint32_t)communicator);
+}
+
+/* Ranks must agree on what is read, but may ask for it through different functions. */
+ASIDE static void begin_broadcast(struct call *call)
+{
+    const struct channel *channel = table_find(channels, channel_key(*(const uintptr_t *)call->data));
+
+    if (!channel || !channel->stream)
+        return;
+    uint64_t kind = hash_mix(call->operation, context_object());
+    clear_texts();
+    if (local_call)
+        call_subject(&current.object, local_call);
+    text_add(&current.arguments, "a collective metadata read");
+    current.file = channel->file;
+    enter(call, channel->stream, (struct step){kind, kind, kind, ROLE_METADATA_READ});
+}
+
+static void begin_sharing(const struct handle *file)
+{
+    struct file_state *state = state_of(file);
+    uintptr_t communicator = file_communicator(file->object);
+
+    state->stream = current.stream;
+    state->stream->opens++;
+    if (communicator)
+        state->channel = table_get(&channels, channel_key(communicator), sizeof *state->channel);
+    if (state->channel) {
+        state->channel->stream = current.stream;
+        state->channel->file = file->file->file->name;
+    }
 }
 
 ASIDE static void begin_transfer(struct call *call, struct stream *stream)
@@ -222,28 +344,38 @@ static void before(struct call *call, struct findings *out)
     (void)out;
     if (call_is(call, OPENS_FILE))
         begin_open(call);
+    else if (call->operation == OPERATION_COMMUNICATOR_COPY)
+        begin_communicator_copy(call);
+    else if (call->operation == OPERATION_METADATA_BROADCAST)
+        begin_broadcast(call);
     if (!call->handle)
         return;
-    struct stream *stream =
-        is_inherited(call->handle->file->generation) ? NULL : *stream_slot(call->handle);
+    struct stream *stream = stream_of(call->handle);
+    bool may_change = stream && call->handle->file->writable;
+    local_call = stream && !call_is(call, DOES_CLOSE) ? call : NULL;
     if (stream && next_transfer.count)
         begin_transfer(call, stream);
     else if (stream && call_is(call, DOES_CLOSE))
         begin_close(call, stream);
     /* On a read-only file a change fails, and a flush does nothing, without a message. */
-    else if (stream && call_is(call, IS_COLLECTIVE) && call->handle->file->writable &&
-             !changes_nothing(call))
+    else if (may_change && call_is(call, IS_COLLECTIVE) && !changes_nothing(call))
         begin_change(call, stream);
+    else if (may_change && (call->operation == OPERATION_DATASET_OPEN || call->operation == OPERATION_OBJECT_OPEN))
+        begin_dataset_open(call, stream);
+    else if (may_change && next_region && call->operation == OPERATION_OBJECT_QUERY)
+        begin_region(call, stream);
     next_transfer.count = 0;
 }
 
 ASIDE static void end(struct call *call)
 {
     if (call_is(call, OPENS_FILE) && call->opened && !handle_is_spare(call->opened) &&
-        !*stream_slot(call->opened))
-        *stream_slot(call->opened) = current.stream;
+        !state_of(call->opened)->stream)
+        begin_sharing(call->opened);
     else if (call_is(call, OPENS_FILE | DOES_CLOSE))
         shared_files--;
+    if (call_is(call, DOES_CLOSE) && state_of(call->handle)->channel)
+        state_of(call->handle)->channel->stream = NULL;
     current.stream->writes += call->operation == OPERATION_DATASET_WRITE;
     current.call = NULL;
     record_status(STATUS_STREAM, 0);
@@ -256,13 +388,40 @@ static void after(struct call *call, struct findings *out)
     if (call_is(call, OPENS_FILE) && current.call != call && call->opened &&
         call->opened->file->rank_count > 1)
         begin_open(call);
+    if (!call_is(call, USES_MPI))
+        local_call = NULL;
     if (RARELY(current.call == call))
         end(call);
 }
 
+static unsigned wants(enum function function)
+{
+    return function == CALLED_H5Rcreate ? BEFORE_CALL | AFTER_CALL : 0;
+}
+
+static void before_public(struct public_call *call)
+{
+    const int dataset_region = 1; /* H5R_DATASET_REGION1 */
+
+    if (call->function == CALLED_H5Rcreate && (int)call->words[3] == dataset_region)
+        next_region = (hid_t)call->words[4];
+}
+
+static void after_public(struct public_call *call)
+{
+    if (call->function == CALLED_H5Rcreate)
+        next_region = 0;
+}
+
 const struct checker collective_calls_checker = {
-    OPENS_FILE | USES_MPI,          TRANSFER_COLLECTIVE, .file_state = sizeof(void *),
-    .before_transfer = add_dataset, .before = before,    .after = after};
+    OPENS_FILE | USES_MPI, TRANSFER_COLLECTIVE, .file_state = sizeof(struct file_state),
+    .before_transfer = add_dataset, .before = before,    .after = after, .wants = wants,
+    .before_public = before_public, .after_public = after_public};
+
+bool collective_is_under_way(void)
+{
+    return current.call;
+}
 
 struct stream *collective_stream(const struct call *call)
 {

@@ -13,6 +13,7 @@ enum {
 struct group {
     struct entry entry;
     uint32_t streams;
+    bool is_recorded;
 };
 
 struct memory {
@@ -54,7 +55,7 @@ static void record_group(const struct ranks *members)
 static void start_stream(struct stream *stream, uint32_t ordinal, const char *name,
                          const struct ranks *members)
 {
-    bool in_detail = ordinal < FILES_IN_DETAIL;
+    bool in_detail = ordinal < FILES_IN_DETAIL || ordinal == COMMUNICATOR_ORDINAL;
     struct text *line = record_line("stream");
 
     stream->id = next_record_id();
@@ -85,9 +86,10 @@ struct stream *stream_for(const char *path, const char *name, const struct ranks
         out_of_memory();
         return NULL;
     }
-    if (!group->streams)
+    if (!group->is_recorded)
         record_group(members);
-    start_stream(stream, group->streams++, name, members);
+    group->is_recorded = true;
+    start_stream(stream, path ? group->streams++ : COMMUNICATOR_ORDINAL, name, members);
     return stream;
 }
 

@@ -15,7 +15,7 @@ struct stream {
     uint64_t by_address; /* a hash of all steps' `by_address`, in order */
     size_t rank_count;
     uint64_t run; /* how often the latest signature has come in a row */
-    uint64_t writes;
+    uint64_t writes, opens;
     unsigned surprises_left, extras_left, block_count;
     struct entry *memory;
     uint64_t *blocks; /* the blocks' width, then their sums */
@@ -32,7 +32,8 @@ struct step {
     struct site *site;
 };
 
-/* The stream of the file at `path` among those ranks. NULL if memory ran out. */
+/* The stream of the file at `path` among those ranks, or without a path, that of their
+ * communicators. NULL if memory ran out. */
 struct stream *stream_for(const char *path, const char *name, const struct ranks *members);
 void journal_add(struct stream *stream, const struct step *step);
 

@@ -24,7 +24,20 @@ enum call_role {
     ROLE_ATTRIBUTE_WRITE,
     ROLE_TRANSFER,
     ROLE_OPEN, /* of a file, which is then the call's object */
+    ROLE_COMMUNICATOR_COPY,
+    ROLE_METADATA_READ,
+    ROLE_ALLOCATING_OPEN,
     ROLE_COUNT
+};
+
+/* The `ordinal` of the stream that holds a group's calls on its communicators, and not on a file. */
+#define COMMUNICATOR_ORDINAL UINT32_MAX
+
+/* The counters of a `copy` line. */
+enum {
+    COPY_DIGEST,
+    COPY_IN_PARTS,
+    COPY_COUNTERS
 };
 
 /* The counters of a `recent` line, one of a ring that follows the calls past the horizon. */

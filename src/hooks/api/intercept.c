@@ -1,6 +1,7 @@
 #include "hooks/api/intercept.h"
 
 #include "hooks/api/hdf5_calls.h"
+#include "hooks/api/hdf5_messages.h"
 #include "process/console.h"
 #include "runtime/session.h"
 
@@ -8,6 +9,7 @@ void intercept_attach(void)
 {
     if (!settings.intercept)
         return;
+    slots_redirect(&hdf5_messages);
     int error = slots_redirect(&hdf5_calls);
     is_intercepting = hdf5_calls.redirected;
     if (error)

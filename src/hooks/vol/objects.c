@@ -81,6 +81,9 @@ static void *object_open(void *object, const H5VL_loc_params_t *location, H5I_ty
 {
     struct call call = {OPERATION_OBJECT_OPEN, .at = target_of(object, location)};
 
+    if (location->type == H5VL_OBJECT_BY_TOKEN)
+        call.data = location->loc_data.loc_by_token.token;
+
     call_begin(&call);
     void *opened = native->object_cls.open(object, location, opened_type, dxpl, request);
     call.number = opened ? *opened_type : H5I_BADID;

@@ -79,7 +79,15 @@ static herr_t file_get(void *object, H5VL_file_get_args_t *arguments, hid_t dxpl
 static herr_t file_optional(void *object, H5VL_optional_args_t *arguments, hid_t dxpl,
                             void **request)
 {
-    return explain(native->file_cls.optional(object, arguments, dxpl, request), object, NULL, NULL);
+    const int set_mpi_atomicity = 27; /* which serial headers lack */
+
+    if (arguments->op_type != set_mpi_atomicity)
+        return explain(native->file_cls.optional(object, arguments, dxpl, request), object, NULL,
+                       NULL);
+    struct call call = {OPERATION_FILE_SET_ATOMICITY, .at = {object, H5I_FILE},
+                        .number = *(const bool *)arguments->args};
+    call_begin(&call);
+    return call_end(&call, native->file_cls.optional(object, arguments, dxpl, request));
 }
 
 static herr_t group_get(void *object, H5VL_group_get_args_t *arguments, hid_t dxpl, void **request)

@@ -87,18 +87,29 @@ static hid_t chosen_type(void)
     return H5Tcopy(is(option("type"), "double") ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT);
 }
 
-static void open_file(void)
+static MPI_Comm chosen_communicator(void)
 {
     MPI_Comm comm = is(option("comm"), "self") ? MPI_COMM_SELF : MPI_COMM_WORLD;
-    const char *path = option("path") ? option("path") : words[2];
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
 
     if (option("color"))
         MPI_Comm_split(MPI_COMM_WORLD, number("color"), rank, &comm);
+    return comm;
+}
+
+static void open_file(void)
+{
+    MPI_Comm comm = chosen_communicator();
+    const char *path = option("path") ? option("path") : words[2];
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+
     if (!is(option("comm"), "none"))
         H5Pset_fapl_mpio(access, comm, MPI_INFO_NULL);
     if (option("alignment"))
         H5Pset_alignment(access, 1, (hsize_t)number("alignment"));
+    if (option("collective_reads"))
+        H5Pset_all_coll_metadata_ops(access, true);
+    if (option("latest"))
+        H5Pset_libver_bounds(access, H5F_LIBVER_LATEST, H5F_LIBVER_LATEST);
     if (option("give_up"))
         exit(MPI_Finalize());
     if (is(words[1], "create"))
@@ -133,10 +144,18 @@ static void create_dataset(void)
         H5Pset_deflate(creation, (unsigned)number("gzip"));
     if (option("fill"))
         H5Pset_fill_value(creation, type, fill);
+    if (option("compact"))
+        H5Pset_layout(creation, H5D_COMPACT);
+    if (option("checksum"))
+        H5Pset_fletcher32(creation);
+    if (option("early"))
+        H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+    if (option("external"))
+        H5Pset_external(creation, option("external"), 0, H5F_UNLIMITED);
     if (option("timeless"))
         H5Pset_obj_track_times(creation, false);
     /* Filling makes the ranks wait for each other. */
-    if (!option("gzip") && !is(option("type"), "text") && !is(option("type"), "sequence"))
+    if (!option("gzip") && !option("checksum") && !is(option("type"), "text") && !is(option("type"), "sequence"))
         H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
     H5Dclose(H5Dcreate2(*file, words[3], type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
     H5Sclose(space);
@@ -228,6 +247,47 @@ static void transfer(void)
     H5Dclose(dataset);
 }
 
+static void write_chunk(void)
+{
+    static const char bytes[256];
+    hsize_t start[MOST_NUMBERS];
+    hid_t dataset = H5Dopen2(*file, words[3], H5P_DEFAULT);
+
+    numbers("start", start);
+    H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, start, (size_t)number("bytes"), bytes);
+    H5Dclose(dataset);
+}
+
+/* To the selected region, or with `object=1` to the dataset. */
+static void refer(void)
+{
+    hdset_reg_ref_t reference;
+    hid_t dataset = H5Dopen2(*file, words[3], H5P_DEFAULT), space = H5Dget_space(dataset);
+
+    select_elements(space);
+    H5Rcreate(&reference, *file, words[3], option("object") ? H5R_OBJECT : H5R_DATASET_REGION,
+              option("object") ? H5I_INVALID_HID : space);
+    H5Sclose(space);
+    H5Dclose(dataset);
+}
+
+/* The word after the file is `make`, `copy`, `probe` or `drop`. */
+static void use_list(void)
+{
+    static hid_t list;
+
+    if (is(words[3], "copy")) {
+        H5Pclose(H5Pcopy(list));
+    } else if (is(words[3], "probe")) {
+        H5Fis_accessible(words[2], list);
+    } else if (is(words[3], "drop")) {
+        H5Pclose(list);
+    } else {
+        list = H5Pcreate(H5P_FILE_ACCESS);
+        H5Pset_fapl_mpio(list, chosen_communicator(), MPI_INFO_NULL);
+    }
+}
+
 static void commit_type(void)
 {
     hid_t type = chosen_type();
@@ -260,6 +320,12 @@ static void make_one_call(const char *command)
         H5Ldelete(*file, words[3], H5P_DEFAULT);
     else if (is(command, "look"))
         H5Oclose(H5Oopen(*file, words[3], H5P_DEFAULT));
+    else if (is(command, "exists"))
+        H5Lexists(*file, words[3], H5P_DEFAULT);
+    else if (is(command, "ask"))
+        H5Oget_info_by_name3(*file, words[3], &(H5O_info2_t){0}, H5O_INFO_BASIC, H5P_DEFAULT);
+    else if (is(command, "atomic"))
+        H5Fset_mpi_atomicity(*file, true);
     else if (is(command, "sleep"))
         nanosleep(&(struct timespec){(int)strtol(words[2], NULL, 10), 0}, NULL);
     else if (is(command, "barrier"))
@@ -281,7 +347,7 @@ static void run_line(void)
         {"create", open_file},       {"open", open_file}, {"group", create_group},
         {"dataset", create_dataset}, {"extend", extend},  {"attribute", create_attribute},
         {"set", set_attribute},      {"write", transfer}, {"read", transfer},
-        {"commit", commit_type},     {"flush", flush}};
+        {"commit", commit_type},     {"flush", flush}, {"chunk", write_chunk}, {"refer", refer}, {"list", use_list}};
 
     file = file_named(words[2] ? words[2] : "");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {

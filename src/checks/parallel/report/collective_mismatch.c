@@ -5,6 +5,10 @@
  * shapes, types, properties and attribute values. If they do not, the job hangs, often much later
  * in H5Fclose, or leaves a wrong file. The finding names the first call at which they differ.
  *
+ * Some calls are collective without looking it: opening a dataset that has no storage yet in a
+ * writable file, H5Rcreate of a region, opens and queries under collective metadata reads, and
+ * those that duplicate a communicator, such as H5Pset_fapl_mpio and H5Fis_accessible.
+ *
  * Wrong:
  *     if (count > 0)
  *         H5Dwrite(x, H5T_NATIVE_INT, memory, space, collective, values);
@@ -185,10 +189,18 @@ static void suggest(struct finding *finding, const struct parting *parting)
     bool same_call = a->text && b->text && strcmp(a->api, b->api) == 0 &&
                      string_compare(a->object, b->object) == 0;
 
+    unsigned roles = 1U << a->role | 1U << b->role;
+
     if (same_call && strcmp(a->text, b->text) == 0 && !a->arguments_lost)
         finding_note(finding, "the calls differ in a detail not shown: a property, the type's "
                               "layout or a later value");
-    if (same_call && a->role == ROLE_ATTRIBUTE_WRITE)
+    if (roles & 1U << ROLE_COMMUNICATOR_COPY)
+        finding_fix(finding, FIX_SAME_LIST_CALLS);
+    else if (roles & 1U << ROLE_METADATA_READ)
+        finding_fix(finding, FIX_SAME_METADATA_READS);
+    else if (roles & 1U << ROLE_ALLOCATING_OPEN)
+        finding_fix(finding, FIX_OPEN_ON_ALL_RANKS);
+    else if (same_call && a->role == ROLE_ATTRIBUTE_WRITE)
         finding_fix(finding, FIX_SAME_ATTRIBUTE_VALUE);
     else if (same_call)
         finding_fix(finding, FIX_SAME_ARGUMENTS);
@@ -329,7 +341,8 @@ static struct report_finding *explain(const struct comparison *comparison)
     const struct past_call *call = culprit(&comparison->first, counts[0], counts[1]);
     if (call->text && strstr(call->text, "shape "))
         note_dimension_order(finding, call->location);
-    finding_about(finding, comparison->stream->file, call->owner);
+    if (comparison->stream->is_file)
+        finding_about(finding, comparison->stream->file, call->owner);
     finding_about_attribute(finding, call->attribute);
     finding_locate(finding, call->location);
     report->ranks_diverged |= explains_a_hang(comparison);

@@ -55,6 +55,7 @@ static bool merge_stream(struct reader *reader, const struct fields *fields)
         stream->file = report_string(report, field_string(fields, "file"));
         stream->group = &group_for(report, group)->ranks;
         stream->launch = process->launch;
+        stream->is_file = field_number(fields, "ordinal") != COMMUNICATOR_ORDINAL;
     }
     field_numbers(fields, "calls", counters, STREAM_COUNTERS);
     *(struct member *)must(

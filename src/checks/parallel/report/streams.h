@@ -17,6 +17,7 @@ struct shared_stream {
     const char *file;
     const struct ranks *group; /* may be empty if the list was too long to record */
     uint64_t launch;
+    bool is_file; /* or else it holds the calls that duplicate the group's communicators */
     struct member *members; /* by rank */
     size_t member_count;
 };

@@ -31,7 +31,7 @@ def test_correct_twins_are_silent(lab):
         "* open F; 0 look F a; * close F; * open F write=1;"
         + "".join(f"0 look F {dataset.split()[0]};" for dataset in never_allocated + allocated)
         + "0 look F u; * look F a; * look F b; 1 look F a; 2 look F b; * extend F u shape=8;"
-        "1 look F u; * dataset F new shape=8 chunk=2; 0 look F new; 0 look F /; * close F"
+        "* look F u; 1 look F u; * dataset F new shape=8 chunk=2; 0 look F new; 0 look F /; * close F"
     )
     outcome = run_script(
         lab,
@@ -59,6 +59,8 @@ def test_correct_twins_are_silent(lab):
             *(("chunks", f"{rank} chunk F s start={4 * rank} bytes=20") for rank in range(3)),
             ("chunks", "* close F"),
         ),
+        "--hang-timeout",
+        "3",
     )
     assert outcome.status == 0, outcome.stderr
     assert not outcome.findings(MISMATCH) + outcome.findings(UNSUPPORTED)
@@ -91,7 +93,7 @@ def test_calls_that_let_the_job_go_on_are_compared(lab):
 
 
 HANGS = {
-    "list": ("1 list F make; 0 finalize", "rank 1: H5Pset_fapl_mpio (which duplicates"),
+    "list": ("* list F make comm=self; 1 list F make; 0 finalize", "rank 1: H5Pset_fapl_mpio (which duplicates"),
     "probe": ("* list F make; 1 list F probe; * create F", "H5Fis_accessible"),
     "copy": ("* create F; * list F make; 1 list F copy; * close F", "H5Pcopy"),
     "query": (
@@ -110,12 +112,12 @@ def test_call_on_one_rank_is_named_and_its_job_stopped(lab, name):
 
 
 def test_open_through_the_driver_variable_is_compared(lab):
-    (lab.folder / "script.txt").write_text("0 list a.h5 make comm=self\n1 create a.h5 comm=none")
-    program = lab.compile("programs/parallel/scripted.c")
-    command = lab.mpi(2, ["env", "HDF5_DRIVER=mpio", program, "script.txt"])
-    outcome = lab.run(command, "--hang-timeout", "1", timeout=60)
+    command = ["env", "HDF5_DRIVER=mpio", lab.compile("programs/parallel/driver_variable.c")]
+    correct = lab.run(lab.mpi(2, command), timeout=20)
+    assert correct.status == 0, correct.stderr
+    outcome = lab.run(lab.mpi(2, [*command, "alone"]), "--hang-timeout", "1", timeout=20)
     assert outcome.status == STOPPED, outcome.stderr
-    assert "rank 1: H5Fcreate" in outcome.text(MISMATCH)
+    assert "H5Fopen at driver_variable.c:14" in outcome.text(MISMATCH)
 
 
 def test_own_parts_of_compact_and_filtered_datasets_are_unsupported(lab):

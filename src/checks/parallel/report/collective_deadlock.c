@@ -27,7 +27,8 @@ static void explain_deadlock(struct report *report, const struct process *a,
     struct text call = {0};
     struct finding *finding = must(
         finding_add(&list, CHECK_COLLECTIVE_MISMATCH, "crossed-files",
-                    "ranks wait for each other in collective calls on different files, %s and %s",
+                    "ranks wait for each other in collective calls on %s%s and %s",
+                    of_a->is_file && of_b->is_file ? "different files, " : "",
                     of_a->file, of_b->file));
 
     for (const struct process *process = report->processes;
@@ -47,8 +48,9 @@ static void explain_deadlock(struct report *report, const struct process *a,
                  "that rank %d has not made",
                  a->rank, of_a->file, b->rank, b->rank, of_b->file, a->rank);
     rank_groups_note_whereabouts(report, &ranks, a->launch, finding);
-    finding_fix(finding, FIX_SAME_ORDER_OF_FILES);
-    finding_about(finding, of_a->file, a->object);
+    finding_fix(finding,
+                of_a->is_file && of_b->is_file ? FIX_SAME_ORDER_OF_FILES : FIX_SAME_LIST_CALLS);
+    finding_about(finding, (of_a->is_file ? of_a : of_b)->file, a->object);
     finding_locate(finding, a->location);
     report->ranks_diverged = true;
     struct report_finding *item = report_add(report, finding, &ranks);

@@ -20,16 +20,16 @@ enum {
 #define INTERNALS(F)                                                                               \
     F(void *, A_type, (const void *), true)                                                        \
     F(herr_t, CX_get_no_selection_io_cause, (int32_t *), false)                                    \
-    F(herr_t, CX_get_nlinks, (size_t *), true) \
-    F(herr_t, CX_set_nlinks, (size_t), true) \
-    F(bool, F_get_coll_metadata_reads, (const void *), false) \
-    F(uint8_t, F_sizeof_addr, (const void *), true) \
-    F(herr_t, G_loc_find, (const void *, const char *, void *), true) \
-    F(herr_t, G_loc_free, (void *), true) \
-    F(herr_t, O_msg_encode, (void *, unsigned, bool, unsigned char *, const void *), true) \
-    F(htri_t, O_msg_exists, (const void *, unsigned), true) \
-    F(void *, O_msg_free, (unsigned, void *), true) \
-    F(size_t, O_msg_raw_size, (const void *, unsigned, bool, const void *), true) \
+    F(herr_t, CX_get_nlinks, (size_t *), true)                                                     \
+    F(herr_t, CX_set_nlinks, (size_t), true)                                                       \
+    F(bool, F_get_coll_metadata_reads, (const void *), false)                                      \
+    F(uint8_t, F_sizeof_addr, (const void *), true)                                                \
+    F(herr_t, G_loc_find, (const void *, const char *, void *), true)                              \
+    F(herr_t, G_loc_free, (void *), true)                                                          \
+    F(herr_t, O_msg_encode, (void *, unsigned, bool, unsigned char *, const void *), true)         \
+    F(htri_t, O_msg_exists, (const void *, unsigned), true)                                        \
+    F(void *, O_msg_free, (unsigned, void *), true)                                                \
+    F(size_t, O_msg_raw_size, (const void *, unsigned, bool, const void *), true)                  \
     F(haddr_t, CX_get_tag, (void), false)                                                          \
     F(herr_t, D_flush_layout_to_dcpl, (const void *), false)                                       \
     F(bool, F_file_id_exists, (const void *), true)                                                \
@@ -258,7 +258,9 @@ static bool layout_lacks_storage(const struct header_location *location)
                  (bytes[1] == H5D_CONTIGUOUS || bytes[1] == H5D_CHUNKED);
 
     for (size_t i = 0; lacks && i < width; i++)
-        lacks = bytes[i + (bytes[1] == H5D_CONTIGUOUS ? 2 : bytes[0] < 4 ? 3 : size - width)] == 0xff;
+        lacks = bytes[i + (bytes[1] == H5D_CONTIGUOUS ? 2
+                           : bytes[0] < 4             ? 3
+                                                      : size - width)] == 0xff;
     if (layout)
         internal.O_msg_free(MESSAGE_LAYOUT, layout);
     return lacks;

@@ -71,7 +71,8 @@ static struct step described(struct step step)
 
 static void enter(struct call *call, struct stream *stream, struct step hashes)
 {
-    current.api = call->site && call->site->api && call_is(call, USES_MPI) ? call->site->api : call_api(call);
+    current.api =
+        call->site && call->site->api && call_is(call, USES_MPI) ? call->site->api : call_api(call);
     if (!call_is(call, USES_MPI))
         current.file = call_file(call);
     current.site = call->site;
@@ -180,9 +181,9 @@ ASIDE static void begin_change(struct call *call, struct stream *stream)
     uint64_t target = call->operation;
     bool is_anonymous =
         call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE) && !call->at.path;
-    bool on_file =
-        call->operation == OPERATION_FILE_FLUSH || call->operation == OPERATION_FILE_REOPEN ||
-        call->operation == OPERATION_FILE_SET_ATOMICITY;
+    bool on_file = call->operation == OPERATION_FILE_FLUSH ||
+                   call->operation == OPERATION_FILE_REOPEN ||
+                   call->operation == OPERATION_FILE_SET_ATOMICITY;
 
     clear_texts();
     if (is_anonymous) {
@@ -226,7 +227,8 @@ struct stream *stream_of(const struct handle *handle)
 /* Through MPI-IO, opening a dataset gives it its storage if it has none. */
 ASIDE static void begin_dataset_open(struct call *call, struct stream *stream)
 {
-    haddr_t address = open_would_allocate(call->at.object, call->at.type, call->at.path, call->data);
+    haddr_t address =
+        open_would_allocate(call->at.object, call->at.type, call->at.path, call->data);
     uint64_t kind = hash_mix(OPERATION_DATASET_OPEN, address);
 
     if (!address)
@@ -288,7 +290,8 @@ static uint64_t channel_key(uintptr_t communicator)
 /* Ranks must agree on what is read, but may ask for it through different functions. */
 ASIDE static void begin_broadcast(struct call *call)
 {
-    const struct channel *channel = table_find(channels, channel_key(*(const uintptr_t *)call->data));
+    const struct channel *channel =
+        table_find(channels, channel_key(*(const uintptr_t *)call->data));
 
     if (!channel || !channel->stream)
         return;
@@ -360,7 +363,8 @@ static void before(struct call *call, struct findings *out)
     /* On a read-only file a change fails, and a flush does nothing, without a message. */
     else if (may_change && call_is(call, IS_COLLECTIVE) && !changes_nothing(call))
         begin_change(call, stream);
-    else if (may_change && (call->operation == OPERATION_DATASET_OPEN || call->operation == OPERATION_OBJECT_OPEN))
+    else if (may_change && (call->operation == OPERATION_DATASET_OPEN ||
+                            call->operation == OPERATION_OBJECT_OPEN))
         begin_dataset_open(call, stream);
     else if (may_change && next_region && call->operation == OPERATION_OBJECT_QUERY)
         begin_region(call, stream);
@@ -413,10 +417,15 @@ static void after_public(struct public_call *call)
         next_region = 0;
 }
 
-const struct checker collective_calls_checker = {
-    OPENS_FILE | USES_MPI, TRANSFER_COLLECTIVE, .file_state = sizeof(struct file_state),
-    .before_transfer = add_dataset, .before = before,    .after = after, .wants = wants,
-    .before_public = before_public, .after_public = after_public};
+const struct checker collective_calls_checker = {OPENS_FILE | USES_MPI,
+                                                 TRANSFER_COLLECTIVE,
+                                                 .file_state = sizeof(struct file_state),
+                                                 .before_transfer = add_dataset,
+                                                 .before = before,
+                                                 .after = after,
+                                                 .wants = wants,
+                                                 .before_public = before_public,
+                                                 .after_public = after_public};
 
 bool collective_is_under_way(void)
 {

@@ -12,7 +12,8 @@ struct stream *collective_stream(const struct call *call);
 /* The journal of the handle's file, or NULL if that is not shared. */
 struct stream *stream_of(const struct handle *handle);
 
-/* Whether a call has been entered and has not returned. HDF5's lock is enough for this and the next. */
+/* Whether a call has been entered and has not returned. HDF5's lock is enough for this and the
+ * next. */
 bool collective_is_under_way(void);
 
 /* How many files are shared with other ranks, or being opened so. */

@@ -30,7 +30,8 @@ enum call_role {
     ROLE_COUNT
 };
 
-/* The `ordinal` of the stream that holds a group's calls on its communicators, and not on a file. */
+/* The `ordinal` of the stream that holds a group's calls on its communicators, and not on a file.
+ */
 #define COMMUNICATOR_ORDINAL UINT32_MAX
 
 /* The counters of a `copy` line. */

@@ -3,8 +3,8 @@
  * Ranks must agree on where each filtered chunk goes, so a write to a compressed dataset has to be
  * collective. Variable-length data live in a heap that ranks cannot share, so they cannot be
  * written through MPI-IO at all. HDF5 fails those writes. It reports nothing, and loses data, when
- * several ranks write their own chunks of a filtered dataset with H5Dwrite_chunk, or their own parts
- * of a compact dataset.
+ * several ranks write their own chunks of a filtered dataset with H5Dwrite_chunk, or their own
+ * parts of a compact dataset.
  *
  * Wrong:
  *     x = f.create_dataset("x", (ranks, 100), "f8", compression="gzip")

@@ -76,8 +76,8 @@ static void read_values(void *context)
     struct reading *reading = context;
     hid_t all = H5S_ALL;
 
-    reading->status = ask_native()->dataset_cls.read(1, &reading->dataset, &reading->type, &all,
-                                                     &all, DEFAULT_TRANSFER, &reading->values, NULL);
+    reading->status = ask_native()->dataset_cls.read(
+        1, &reading->dataset, &reading->type, &all, &all, DEFAULT_TRANSFER, &reading->values, NULL);
 }
 
 COLD static void note_compact(const struct transfer *transfer)

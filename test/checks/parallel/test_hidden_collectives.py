@@ -93,7 +93,10 @@ def test_calls_that_let_the_job_go_on_are_compared(lab):
 
 
 HANGS = {
-    "list": ("* list F make comm=self; 1 list F make; 0 finalize", "rank 1: H5Pset_fapl_mpio (which duplicates"),
+    "list": (
+        "* list F make comm=self; 1 list F make; 0 finalize",
+        "rank 1: H5Pset_fapl_mpio (which duplicates",
+    ),
     "probe": ("* list F make; 1 list F probe; * create F", "H5Fis_accessible"),
     "copy": ("* create F; * list F make; 1 list F copy; * close F", "H5Pcopy"),
     "query": (

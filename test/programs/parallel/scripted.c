@@ -155,7 +155,8 @@ static void create_dataset(void)
     if (option("timeless"))
         H5Pset_obj_track_times(creation, false);
     /* Filling makes the ranks wait for each other. */
-    if (!option("gzip") && !option("checksum") && !is(option("type"), "text") && !is(option("type"), "sequence"))
+    if (!option("gzip") && !option("checksum") && !is(option("type"), "text") &&
+        !is(option("type"), "sequence"))
         H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
     H5Dclose(H5Dcreate2(*file, words[3], type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
     H5Sclose(space);
@@ -343,11 +344,13 @@ static void run_line(void)
     static const struct {
         const char *name;
         void (*run_line)(void);
-    } commands[] = {
-        {"create", open_file},       {"open", open_file}, {"group", create_group},
-        {"dataset", create_dataset}, {"extend", extend},  {"attribute", create_attribute},
-        {"set", set_attribute},      {"write", transfer}, {"read", transfer},
-        {"commit", commit_type},     {"flush", flush}, {"chunk", write_chunk}, {"refer", refer}, {"list", use_list}};
+    } commands[] = {{"create", open_file},   {"open", open_file},
+                    {"group", create_group}, {"dataset", create_dataset},
+                    {"extend", extend},      {"attribute", create_attribute},
+                    {"set", set_attribute},  {"write", transfer},
+                    {"read", transfer},      {"commit", commit_type},
+                    {"flush", flush},        {"chunk", write_chunk},
+                    {"refer", refer},        {"list", use_list}};
 
     file = file_named(words[2] ? words[2] : "");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {

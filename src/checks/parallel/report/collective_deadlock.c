@@ -25,11 +25,10 @@ static void explain_deadlock(struct report *report, const struct process *a,
     struct ranks ranks = {0};
     struct entry *sides = NULL;
     struct text call = {0};
-    struct finding *finding = must(
-        finding_add(&list, CHECK_COLLECTIVE_MISMATCH, "crossed-files",
-                    "ranks wait for each other in collective calls on %s%s and %s",
-                    of_a->is_file && of_b->is_file ? "different files, " : "",
-                    of_a->file, of_b->file));
+    struct finding *finding = must(finding_add(
+        &list, CHECK_COLLECTIVE_MISMATCH, "crossed-files",
+        "ranks wait for each other in collective calls on %s%s and %s",
+        of_a->is_file && of_b->is_file ? "different files, " : "", of_a->file, of_b->file));
 
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count; process++) {

@@ -111,8 +111,7 @@ static const char *find_high_level_api(const struct route *route)
         const char *callee = slots_callee(route->addresses[i]);
         if ((uintptr_t)callee < module.start || (uintptr_t)callee >= module.end)
             callee = route->addresses[i - 1] - 1;
-        /* The library may be unloaded, and sites last. */
-        return dladdr(callee, &info) ? string_copy(info.dli_sname) : NULL;
+        return dladdr(callee, &info) ? info.dli_sname : NULL;
     }
     return NULL;
 }
@@ -170,7 +169,7 @@ static struct site *site_for_draft(const struct site *model)
     if (site || !(site = table_add(&sites, key, sizeof *site)))
         return site;
     site->api = model->api;
-    site->high_level_api = model->high_level_api;
+    site->high_level_api = string_copy(model->high_level_api); /* its library may be unloaded */
     site->stacked = model->stacked;
     site->in_python = model->in_python;
     site->through_netcdf = model->through_netcdf;

@@ -45,6 +45,10 @@ static void add_value(struct text *out, const struct call *call, size_t index,
 
 static bool explain_public(const struct call *call, struct findings *out)
 {
+    /* Clean-up code, HDF5's own too, silences errors and closes ids that may not be open. */
+    if (!out->failure_shown && strstr(functions[call->called->function].name, "close") &&
+        h5()->Iget_type(argument_value(call, 0)) < 0)
+        return true;
     struct finding *finding = public_finding(out, CHECK_CALL_FAILED, "unexplained", call, "%s",
                                              failure_cause(call->failure));
     struct text list = {0};

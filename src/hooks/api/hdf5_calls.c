@@ -34,32 +34,34 @@ static struct wrapped {
 #define SUSPECT_COUNT SUSPECT_ID
 #define SUSPECT_NONZERO(result) ((result) + 1 <= 1)
 
-#define WRAPPER(name, SUSPECT, parameters, arguments, ...)                                         \
-    static word wrap_##name parameters                                                             \
+#define WRAPPER(wrapper, called, SUSPECT, parameters, arguments, ...)                              \
+    static word wrapper parameters                                                                 \
     {                                                                                              \
-        const struct wrapped *own = &wrapped[CALLED_##name];                                       \
+        const struct wrapped *own = &wrapped[called];                                              \
         const word words[] = {__VA_ARGS__};                                                        \
         uint64_t failures = connector_failures;                                                    \
         if (RARELY(own->wanted & BEFORE_CALL))                                                     \
-            public_begin(CALLED_##name, words);                                                    \
+            public_begin(called, words);                                                           \
         word result = ((word(*) parameters)own->real)arguments;                                    \
         if (RARELY(SUSPECT(result)))                                                               \
-            public_end_badly(CALLED_##name, words, result, failures, own->wanted);                 \
+            public_end_badly(called, words, result, failures, own->wanted);                        \
         else if (own->wanted & AFTER_CALL)                                                         \
-            public_end(CALLED_##name, words, result);                                              \
+            public_end(called, words, result);                                                     \
         return result;                                                                             \
     }
 
-#define WRAPPER_N(name, SUSPECT, EACH)                                                             \
-    WRAPPER(name, SUSPECT, (EACH(DECLARED)), (EACH(STORED)), EACH(NAMED))
-#define WRAPPER_0(name, SUSPECT) WRAPPER(name, SUSPECT, (void), (), 0)
-#define WRAPPER_REALS(name, SUSPECT)                                                               \
-    WRAPPER(name, SUSPECT, (EACH_4(DECLARED), double x, double y, double z),                       \
+#define WRAPPER_N(wrapper, called, SUSPECT, EACH)                                                  \
+    WRAPPER(wrapper, called, SUSPECT, (EACH(DECLARED)), (EACH(STORED)), EACH(NAMED))
+#define WRAPPER_0(wrapper, called, SUSPECT) WRAPPER(wrapper, called, SUSPECT, (void), (), 0)
+#define WRAPPER_REALS(wrapper, called, SUSPECT)                                                    \
+    WRAPPER(wrapper, called, SUSPECT, (EACH_4(DECLARED), double x, double y, double z),            \
             (EACH_4(STORED), x, y, z), EACH_4(NAMED))
 
-#define FUNCTION(name, words, result, parameters) FORM_##words(name, SUSPECT_##result, EACH_##words)
-#define FORM_0(name, SUSPECT, EACH) WRAPPER_0(name, SUSPECT)
-#define FORM_REALS(name, SUSPECT, EACH) WRAPPER_REALS(name, SUSPECT)
+/* From HDF5 2.0 on some names are macros, which pasting keeps from being expanded. */
+#define FUNCTION(name, words, result, parameters)                                                  \
+    FORM_##words(wrap_##name, CALLED_##name, SUSPECT_##result, EACH_##words)
+#define FORM_0(wrapper, called, SUSPECT, EACH) WRAPPER_0(wrapper, called, SUSPECT)
+#define FORM_REALS(wrapper, called, SUSPECT, EACH) WRAPPER_REALS(wrapper, called, SUSPECT)
 #define FORM_1 WRAPPER_N
 #define FORM_2 WRAPPER_N
 #define FORM_3 WRAPPER_N

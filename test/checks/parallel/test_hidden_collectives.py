@@ -1,6 +1,7 @@
 """Calls that are collective only at times, and writes that change only one rank's copy."""
 
 import pytest
+from lab import PYTHON, TESTS
 from rank_scripts import MISMATCH, mismatch_in, run_script, said_of
 
 pytestmark = pytest.mark.parallel
@@ -120,7 +121,7 @@ def test_open_through_the_driver_variable_is_compared(lab):
     assert correct.status == 0, correct.stderr
     outcome = lab.run(lab.mpi(2, [*command, "alone"]), "--hang-timeout", "1", timeout=20)
     assert outcome.status == STOPPED, outcome.stderr
-    assert "H5Fopen at driver_variable.c:14" in outcome.text(MISMATCH)
+    assert "H5Fopen at driver_variable.c:13" in outcome.text(MISMATCH)
 
 
 def test_own_parts_of_compact_and_filtered_datasets_are_unsupported(lab):
@@ -135,3 +136,11 @@ def test_own_parts_of_compact_and_filtered_datasets_are_unsupported(lab):
         "several ranks write their own chunks directly to the filtered dataset /z in a.h5",
         "several ranks write their own parts of the compact dataset /c in a.h5",
     ]
+
+
+def test_h5py_opening_a_virtual_dataset_on_one_rank_is_named(lab):
+    program = [PYTHON, TESTS / "programs/parallel/opens_virtual.py"]
+    outcome = lab.run(lab.mpi(2, program), "--hang-timeout", "1", timeout=60)
+    assert outcome.status == STOPPED, outcome.stderr
+    assert "a communicator" in outcome.text(MISMATCH)
+    assert "opens_virtual.py:19" in outcome.text(MISMATCH)

@@ -7,9 +7,8 @@ int main(int argc, char **argv)
     int rank;
 
     (void)argv;
-    H5open();
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     H5Fclose(H5Fcreate("a.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (argc == 1 || rank == 1)
         H5Fclose(H5Fopen("a.h5", H5F_ACC_RDONLY, H5P_DEFAULT));
     H5Fclose(H5Fcreate("b.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));

@@ -218,6 +218,8 @@ static const struct past_call *culprit(const struct parting *parting, size_t fir
 
     if (!a->text || !b->text || is_close(a) != is_close(b))
         return !b->text || (a->text && is_close(b)) ? a : b;
+    if (first_count == others_count && a->role == ROLE_ALLOCATING_OPEN)
+        return a;
     return first_count < others_count ? a : b;
 }
 

@@ -42,6 +42,13 @@ static bool is_probe(const struct call *call)
            !call->failure->is_damage;
 }
 
+/* Programs close whatever they may have opened, and ignore the result. */
+static bool is_clean_up(const struct call *call)
+{
+    return call->called &&
+           (string_ends(call_api(call), "close") || call->called->function == CALLED_H5Idec_ref);
+}
+
 static const char *name_of(const struct call *call)
 {
     return call->attribute ? call->attribute : call->at.path;
@@ -49,6 +56,8 @@ static const char *name_of(const struct call *call)
 
 void last_failures_add(const struct call *call, const struct finding *note, position counters)
 {
+    if (is_clean_up(call))
+        return;
     struct failed_call *slot = followed;
     bool in_library = call->site->through_netcdf;
     uint64_t place = python_failure_place(&in_library);

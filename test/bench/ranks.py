@@ -97,7 +97,15 @@ def definitions(ranks):
     sums = counters(STEPS, STEPS * TILE * TILE * 8, STEPS * 10**6, 0)
     text = line("group", key=1, ranks=f"0-{ranks - 1}") + line("file", id=FILE, name="out.h5")
     for api, site in SITES.items():
-        text += line("site", id=site, api=api, file="solver.c", function="save", line=10 * site)
+        text += line(
+            "site",
+            id=site,
+            api=api,
+            module="solver",
+            file="solver.c",
+            function="save",
+            line=10 * site,
+        )
     for i in range(FIELDS):
         facts = {"type": "float64", "element": 8, "layout": "contiguous"}
         facts |= {"limits": f"{shape[0]},{shape[1]}", "dimensions": counters(*shape)}

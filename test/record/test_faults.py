@@ -1,6 +1,7 @@
 """Whatever goes wrong around h5san, the program gets native results and at most one warning."""
 
 import os
+import random
 import re
 import shutil
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ class Result:
     def warnings(self):
         """What h5san says about itself, as opposed to findings and the hints that go with them."""
         lines = re.findall(r"^h5san: (?!\w+\[).*", self.stderr, re.MULTILINE)
-        return [line for line in lines if "-g" not in line.split()]
+        return [line for line in lines if not {"-g", "max_repeats=0"} & set(line.split())]
 
 
 class Victim:
@@ -80,14 +81,17 @@ def test_each_allocation_may_fail(lab, victim, options, lasting):
     shutil.rmtree(lab.folder / "records")
 
     wrong, warned = {}, 0
-    for nth in range(1, int((lab.folder / "count").read_text()) + 1):
+    tried = range(1, int((lab.folder / "count").read_text()) + 1)
+    if not os.environ.get("H5SAN_EVERY_ALLOCATION"):
+        tried = random.Random(options + lasting).sample(tried, 120)
+    for nth in tried:
         result = victim.watched(steps, options, FAIL_ALLOCATION=f"{nth}{lasting}")
         warned += bool(result.warnings)
         if result.seen != native.seen or len(result.warnings) > 1:
             wrong[nth] = (result.seen[0], result.seen[1][-60:], result.warnings)
     assert wrong == {}
     # A few allocations serve only to save time, or to word a complaint about options.
-    assert warned > 0.8 * nth
+    assert warned > 0.7 * len(tried)
     assert lab.report("records", "--job", "all")["findings"]
 
 

@@ -32,7 +32,8 @@ def test_correct_twins_are_silent(lab):
         "* open F; 0 look F a; * close F; * open F write=1;"
         + "".join(f"0 look F {dataset.split()[0]};" for dataset in never_allocated + allocated)
         + "0 look F u; * look F a; * look F b; 1 look F a; 2 look F b; * extend F u shape=8;"
-        "* look F u; 1 look F u; * dataset F new shape=8 chunk=2; 0 look F new; 0 look F /; * close F"
+        "* look F u; 1 look F u; * dataset F new shape=8 chunk=2; 0 look F new;"
+        "0 look F /; * close F"
     )
     outcome = run_script(
         lab,

@@ -36,7 +36,7 @@ def test_losses_are_those_that_exact_arithmetic_finds(lab, seed, direction):
     script = TESTS / "programs/losses/numbers_property.py"
     outcome = lab.like_native([PYTHON, script, seed, direction])
     cases = json.loads(outcome.stdout)
-    found = {(f["object"], re.search("clamps|rounds", f["message"])[0]): f for f in outcome.alarms}
+    found = {(f["object"], re.search("clamps|changes", f["message"])[0]): f for f in outcome.alarms}
     expected = {
         (name, kind): loss for name, case in cases.items() for kind, loss in case["losses"].items()
     }

@@ -175,6 +175,15 @@ void checks_shutdown(struct findings *out)
 #undef EACH
 }
 
+void checks_finish(struct findings *out)
+{
+#define EACH(checker) \
+    if (checker.finish) \
+    checker.finish(out)
+#include "checks/families.def"
+#undef EACH
+}
+
 void checks_forked(void)
 {
 #define EACH(checker)                                                                              \

@@ -26,6 +26,7 @@ struct site {
     bool in_python, through_netcdf;
     uint64_t line; /* the same for all sites of one line of Python, or of one call in other code */
     unsigned failures;       /* how many of its failed calls were looked into */
+    uint64_t failure_leaves; /* the `leaves` of the finding about the latest of those */
     uint32_t id, generation; /* the record's */
 };
 

@@ -66,6 +66,7 @@ struct checker {
     void (*issued)(hid_t, H5I_type_t, struct site *); /* a query handed out this id */
     void (*release)(void *object_state);
     void (*shutdown)(struct findings *); /* HDF5 is about to close what was left open */
+    void (*finish)(struct findings *);   /* the process exits; HDF5 must not be called */
     void (*forked)(void);                /* in the child */
     bool explains_at_shutdown;
 };
@@ -87,6 +88,7 @@ void checks_explain_public(const struct call *call, struct findings *out);
 void checks_issued(hid_t id, H5I_type_t type, struct site *site);
 void checks_release(void *state);
 void checks_shutdown(struct findings *out);
+void checks_finish(struct findings *out);
 void checks_forked(void);
 
 #endif

@@ -10,6 +10,7 @@
 #include "runtime/sink.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum {
     DEEPEST_CALL = 8,
@@ -164,6 +165,14 @@ static void name_repeat(const struct call *call, uint64_t cause)
     text_free(&object);
 }
 
+/* So that a call which is passed this one's result can hang under it. */
+static void offer_as_cause(struct finding *finding, struct site *site)
+{
+    if (finding && !finding->leaves)
+        finding_leaves(finding, hash_mix((uint64_t)getpid(), (uintptr_t)site));
+    site->failure_leaves = finding ? finding->leaves : 0;
+}
+
 void call_explain(struct call *call)
 {
     /* Too large for a small thread's stack, and used only under the lock. */
@@ -179,6 +188,7 @@ void call_explain(struct call *call)
             checks_explain_public(call, &found);
         else
             checks_explain(call, session_is_closing(), &found);
+        offer_as_cause(found.first, call->site);
     } else if (call->site->failures >= FAILURES_LOOKED_INTO) {
         name_repeat(call, cause);
     }

@@ -126,6 +126,9 @@ __attribute__((destructor)) static void finish(void)
     bool locked = session_enter();
 
     if (session.configured) {
+        struct findings found = {0};
+        checks_finish(&found);
+        sink_take(&found, NULL);
         sink_finish(session.exit_status);
         record_finish(session.exit_status);
     }

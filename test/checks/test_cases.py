@@ -21,7 +21,6 @@ from lab import PYTHON, TESTS, finding_text
 CASES = TESTS / "cases"
 STOPPED_HUNG_JOB = 124
 CHECKS_THAT_MAY_HANG = {"collective-mismatch"}
-CHECKS_WITHOUT_LOCATION = {"id-leak"}
 OPTIONAL_MODULES = {"h5py", "mpi4py", "netCDF4", "tables", "xarray", "pandas"}
 
 # HDF5's enumerators, by value and by bit.
@@ -130,8 +129,7 @@ def test_faulty_program_gets_its_finding_with_the_facts_and_the_source(lab, case
     assert found, outcome.stderr
     complete = [f for f in found if all(states(f, fact) for fact in case.facts.split())]
     assert complete, f"none states all of {case.facts}: {found}"
-    if case.check not in CHECKS_WITHOUT_LOCATION:
-        assert case.case in [Path((f["location"] or {}).get("file") or "").name for f in complete]
+    assert case.case in [Path((f["location"] or {}).get("file") or "").name for f in complete]
 
 
 @both_back_ends

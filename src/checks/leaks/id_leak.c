@@ -1,8 +1,8 @@
 /* id-leak: dataspace, datatype or property-list ids pile up.
  *
  * Each holds memory until HDF5 shuts down, and many make HDF5 slower. They are counted at shutdown:
- * 100 or more of one kind are reported, or 1,000 in Python. Ids from a query such as H5Dget_space
- * are traced to their line; HDF5 makes the others without telling a connector.
+ * 100 or more of one kind are reported, or 1,000 in Python. The lines that made them are named,
+ * the largest first; with intercept=0, only those of queries such as H5Dget_space.
  *
  * Wrong:
  *     H5Dwrite(x, H5T_NATIVE_INT, memory, H5Dget_space(x), H5P_DEFAULT, values);
@@ -13,10 +13,12 @@
  */
 #include "runtime/call_findings.h"
 
+#include "checks/ids/id_history.h"
 #include "process/python.h"
+#include "runtime/session.h"
 
 enum {
-    SOURCES_SHOWN = 4
+    SOURCES_SHOWN = 8
 };
 
 static const struct kind {
@@ -34,47 +36,26 @@ struct source {
     size_t count;
 };
 
-/* The ids that queries such as H5Dget_space handed out. */
-static struct issued_id {
-    hid_t id;
-    H5I_type_t type;
-    struct site *site;
-} * issued;
-static size_t issued_count, prune_at;
+/* HDF5's own list of the open ids of one kind, by the sites that made them. */
+struct census {
+    struct entry *sources;
+    size_t count, traced;
+};
 
-/* Their closes bypass the connector, but an id's number is never used again. */
-static void drop_closed_ids(void)
+static herr_t count_id(hid_t id, void *data)
 {
-    size_t kept = 0;
+    struct census *census = data;
+    const struct id_story *story = history_find_current(id);
+    struct source *source = story && story->made
+                                ? table_get(&census->sources, (uintptr_t)story->made, sizeof *source)
+                                : NULL;
 
-    for (size_t i = 0; i < issued_count; i++)
-        if (id_is(issued[i].id, issued[i].type))
-            issued[kept++] = issued[i];
-    issued_count = kept;
-}
-
-COLD static bool make_room(void)
-{
-    drop_closed_ids();
-    size_t room = 2 * issued_count + 64;
-    struct issued_id *list = allocation_noted(realloc(issued, room * sizeof *issued));
-    if (list) {
-        issued = list;
-        prune_at = room;
+    census->count++;
+    if (source) {
+        source->site = story->made;
+        source->count++;
+        census->traced++;
     }
-    return list;
-}
-
-static void note_id(hid_t id, H5I_type_t type, struct site *site)
-{
-    if (issued_count < prune_at || make_room())
-        issued[issued_count++] = (struct issued_id){id, type, site};
-}
-
-static herr_t count_id(hid_t id, void *count)
-{
-    (void)id;
-    ++*(size_t *)count;
     return 0;
 }
 
@@ -83,25 +64,12 @@ static int largest_first(const struct entry *a, const struct entry *b)
     return compare_numbers(((const struct source *)b)->count, ((const struct source *)a)->count);
 }
 
-/* Returns how many ids the notes account for. */
-static size_t note_sources(struct finding *finding, H5I_type_t type, size_t total)
+static void note_sources(struct finding *finding, struct census *census)
 {
-    struct entry *sources = NULL;
-    size_t traced = 0, shown = 0;
+    size_t shown = 0, left = census->traced;
 
-    drop_closed_ids();
-    for (size_t i = 0; i < issued_count; i++) {
-        struct source *source = issued[i].type == type
-                                    ? table_get(&sources, (uintptr_t)issued[i].site, sizeof *source)
-                                    : NULL;
-        if (source) {
-            source->site = issued[i].site;
-            source->count++;
-            traced++;
-        }
-    }
-    table_sort(&sources, largest_first);
-    for (const struct source *source = (void *)sources; source && shown < SOURCES_SHOWN;
+    table_sort(&census->sources, largest_first);
+    for (const struct source *source = (void *)census->sources; source && shown < SOURCES_SHOWN;
          source = table_next(source)) {
         struct text before = {0};
         text_format(&before, "%zu came from %s at", source->count,
@@ -109,12 +77,14 @@ static size_t note_sources(struct finding *finding, H5I_type_t type, size_t tota
                         ? call_name_at(site_location(source->site), source->site->api).text
                         : "a query");
         note_site(finding, text_string(&before), source->site);
-        if (!shown++ && 4 * source->count >= total)
+        if (!shown++ && 4 * source->count >= census->count)
             finding_locate(finding, site_location(source->site));
+        left -= source->count;
         text_free(&before);
     }
-    table_free(&sources, NULL);
-    return traced;
+    if (left)
+        finding_note(finding, "%zu came from %zu more place%s", left, table_count(census->sources) - shown,
+                     plural(table_count(census->sources) - shown));
 }
 
 static void note_untraced(struct finding *finding, const struct kind *kind, size_t count)
@@ -122,30 +92,36 @@ static void note_untraced(struct finding *finding, const struct kind *kind, size
     struct language language = language_of(finding ? finding->location : NULL);
     struct text examples = {0};
 
-    if (!speaks(language, IN_HIGH_LEVEL)) {
+    if (!is_intercepting && !speaks(language, IN_HIGH_LEVEL)) {
         text_add(&examples, ", such as ");
         language_spell(&examples, language, kind->makers, strlen(kind->makers));
     }
-    finding_note(finding, "%zu came from calls that no connector sees%s", count,
+    finding_note(finding, "%zu came from calls that %s%s", count, is_intercepting ? "h5san did not trace" : "no connector sees",
                  text_string(&examples));
     text_free(&examples);
+}
+
+static void report(struct findings *out, const struct kind *kind, struct census *census)
+{
+    struct finding *finding =
+        finding_add(out, CHECK_ID_LEAK, kind->closer,
+                    "%zu %s ids were still open when HDF5 shut down", census->count, kind->name);
+
+    note_sources(finding, census);
+    if (census->traced < census->count)
+        note_untraced(finding, kind, census->count - census->traced);
+    finding_fix(finding, FIX_CLOSE_IDS, kind->closer);
+    finding_number(finding, "ids", census->count);
 }
 
 static void check_id_leaks(struct findings *out)
 {
     for (const struct kind *kind = kinds; kind < kinds + LENGTH(kinds); kind++) {
-        size_t count = 0;
-        h5()->Iiterate(kind->type, count_id, &count);
-        if (count < (python_is_present() ? 1000 : 100))
-            continue;
-        struct finding *finding =
-            finding_add(out, CHECK_ID_LEAK, kind->closer,
-                        "%zu %s ids were still open when HDF5 shut down", count, kind->name);
-        size_t traced = note_sources(finding, kind->type, count);
-        if (traced < count)
-            note_untraced(finding, kind, count - traced);
-        finding_fix(finding, FIX_CLOSE_IDS, kind->closer);
-        finding_number(finding, "ids", count);
+        struct census census = {0};
+        h5()->Iiterate(kind->type, count_id, &census);
+        if (census.count >= (python_is_present() ? 1000 : 100))
+            report(out, kind, &census);
+        table_free(&census.sources, NULL);
     }
 }
 
@@ -154,7 +130,6 @@ static void at_shutdown(struct findings *out)
     /* A forked child cannot tell its own ids from its parent's. */
     if (check_is_on(CHECK_ID_LEAK) && !first_generation)
         check_id_leaks(out);
-    issued_count = 0;
 }
 
-const struct checker id_leak_checker = {.issued = note_id, .shutdown = at_shutdown};
+const struct checker id_leak_checker = {.shutdown = at_shutdown};

@@ -11,6 +11,8 @@
  */
 #include "runtime/call_findings.h"
 
+#include "checks/ids/excused_leaks.h"
+#include "checks/ids/kinds.h"
 #include "checks/leaks/handle_groups.h"
 
 enum {
@@ -23,17 +25,12 @@ static bool is_leaked(struct handle *handle, void *unused)
     const struct site *site = handle->opened_at;
 
     (void)unused;
-    return site && !is_inherited(handle->generation) &&
+    return site && !is_inherited(handle->generation) && !leaks_are_excused(site) &&
            !(handle->type == H5I_FILE && site->api && !string_starts(site->api, "H5F"));
 }
 
 static void report(const struct handle_group *group, struct findings *out)
 {
-    static const char *const closers[] = {[H5I_FILE] = "H5Fclose",
-                                          [H5I_GROUP] = "H5Gclose",
-                                          [H5I_DATATYPE] = "H5Tclose",
-                                          [H5I_DATASET] = "H5Dclose",
-                                          [H5I_ATTR] = "H5Aclose"};
     bool is_file = group->type == H5I_FILE, one = group->count == 1;
     struct finding *finding = finding_add(out, CHECK_OBJECT_LEAK, "never-closed",
                                           "%zu %s%s opened here %s never closed: %s", group->count,
@@ -47,7 +44,7 @@ static void report(const struct handle_group *group, struct findings *out)
     if (group->site->in_python)
         finding_fix(finding, FIX_USE_WITH_BLOCK);
     else
-        finding_fix(finding, is_file ? FIX_CLOSE_FILES : FIX_CLOSE_OBJECTS, closers[group->type]);
+        finding_fix(finding, is_file ? FIX_CLOSE_FILES : FIX_CLOSE_OBJECTS, kind_words(group->type).closer);
     handle_group_locate(group, finding);
     finding_number(finding, "ids", group->count);
 }
@@ -55,13 +52,15 @@ static void report(const struct handle_group *group, struct findings *out)
 static void check_object_leaks(struct findings *out)
 {
     struct entry *groups = check_is_on(CHECK_OBJECT_LEAK) ? handles_group(is_leaked, NULL) : NULL;
+    struct findings leaks = {0};
 
     /* Files come first, so that what is in them can hang under them. */
     for (int files = 1; files >= 0; files--)
         for (const struct handle_group *group = (void *)groups; group; group = table_next(group))
             if ((group->type == H5I_FILE) == files &&
                 (!group->site->in_python || group->count > NORMAL_IN_PYTHON))
-                report(group, out);
+                report(group, &leaks);
+    leaks_hold(&leaks, out);
     handle_groups_free(&groups);
 }
 

@@ -1,0 +1,321 @@
+#include "checks/ids/tracking.h"
+
+#include "checks/ids/kinds.h"
+#include "hdf5/guard.h"
+#include "process/python.h"
+#include "runtime/call.h"
+#include "runtime/session.h"
+
+#include <pthread.h>
+
+enum role {
+    ROLE_NONE,
+    ROLE_MAKES,
+    ROLE_COMMITS,
+    ROLE_CLOSES,
+    ROLE_COUNTS /* returns the id's new number of references */
+};
+
+enum {
+    ASYNC_WORDS = 3, /* the caller's file, function and line come first */
+    FAILURES_KEPT = 16
+};
+
+static struct {
+    uint8_t role, word; /* the latter holds the id */
+} roles[FUNCTION_COUNT];
+
+struct object_id {
+    hid_t id; /* 0 if the call that made it was not seen */
+    char *attribute;
+};
+
+/* What the connector saw, for the wrapper above it. Other threads may run in between. */
+static _Thread_local struct {
+    void *opened;
+    struct failed_maker {
+        struct site *site;
+        unsigned kinds;
+    } failed[FAILURES_KEPT]; /* the latest first */
+} own;
+
+/* The latest close of an object whose id is not known. */
+static struct id_story nameless;
+static pthread_t nameless_thread;
+
+static struct {
+    const struct file *file;
+    struct site *site;
+} last_closed;
+
+extern const struct checker id_tracking_checker;
+
+static struct object_id *id_of(const struct handle *handle)
+{
+    return object_state(&id_tracking_checker, handle);
+}
+
+static enum role role_of(enum function function)
+{
+    const char *name = functions[function].name;
+
+    if (function == CALLED_H5Iinc_ref || function == CALLED_H5Idec_ref)
+        return ROLE_COUNTS;
+    if (functions[function].returns_id)
+        return function == CALLED_H5Pget_driver ? ROLE_NONE : ROLE_MAKES;
+    if (string_starts(name, "H5Tcommit") && function != CALLED_H5Tcommitted)
+        return ROLE_COMMITS;
+    if (function != CALLED_H5close && (string_ends(name, "close") || strstr(name, "close_")) &&
+        (!string_starts(name, "H5P") || string_starts(name, "H5Pclose")))
+        return ROLE_CLOSES;
+    return ROLE_NONE;
+}
+
+static unsigned wants(enum function function)
+{
+    roles[function].role = role_of(function);
+    roles[function].word = string_ends(functions[function].name, "_async") ? ASYNC_WORDS : 0;
+    if (roles[function].role == ROLE_COMMITS)
+        roles[function].word += function == CALLED_H5Tcommit_anon ? 1 : 2;
+    return roles[function].role ? AFTER_CALL : 0;
+}
+
+COLD static void note_failed_maker(struct site *site)
+{
+    unsigned kinds = site->api ? kinds_returned(site->api) : 0;
+    size_t i = 0;
+
+    while (i < FAILURES_KEPT - 1 && own.failed[i].kinds != kinds)
+        i++;
+    memmove(own.failed + 1, own.failed, i * sizeof *own.failed);
+    own.failed[0] = (struct failed_maker){site, kinds};
+}
+
+struct site *latest_failed_maker(unsigned kinds)
+{
+    for (size_t i = 0; i < FAILURES_KEPT; i++)
+        if (!kinds || own.failed[i].kinds & kinds)
+            return own.failed[i].site;
+    return NULL;
+}
+
+const struct file *latest_closed_file(struct site **closed)
+{
+    *closed = last_closed.site;
+    return last_closed.file;
+}
+
+/* Ties the id to the object that this very call opened. Returns the call's site if there is one. */
+static struct site *tie(const struct public_call *call, hid_t id)
+{
+    struct handle *handle = kind_is_in(id_kind(id), LOCATION_KINDS) && own.opened
+                                ? handle_find(own.opened)
+                                : NULL;
+
+    if (!handle)
+        return NULL;
+    own.opened = NULL;
+    if (!handle->opened_at || handle->type != id_kind(id) ||
+        string_compare(handle->opened_at->api, functions[call->function].name) != 0)
+        return NULL;
+    id_of(handle)->id = id;
+    return handle->opened_at;
+}
+
+static void set_references(struct id_story *story, uint32_t count)
+{
+    story->references = count;
+    story->most_references = (uint32_t)larger(story->most_references, count);
+}
+
+static void note_made(struct public_call *call, hid_t id)
+{
+    struct id_story *story = history_find_current(id);
+
+    /* A query has told of it already, or a file's id was handed out again. */
+    if (story && !story->closer) {
+        set_references(story, story->references + (id_kind(id) == H5I_FILE));
+        return;
+    }
+    struct site *site = tie(call, id);
+    /* h5py makes several ids for each operation, and Python's stacks are costly. */
+    if (!site && id > 0 && (!python_is_present() || history_is_growing(id_kind(id))))
+        site = public_site(call);
+    history_begin(id, site);
+}
+
+static void name_story(struct id_story *story, const struct file *file, const char *name,
+                       const char *attribute)
+{
+    story->file = file;
+    text_clear(&story->name);
+    text_clear(&story->attribute);
+    if (name)
+        text_add(&story->name, name);
+    if (attribute)
+        text_add(&story->attribute, attribute);
+}
+
+ASIDE static struct id_story *adopt(const struct public_call *call, hid_t id)
+{
+    struct id_story *story = history_begin(id, NULL);
+
+    if (story && nameless.file && id_kind(nameless.id) == id_kind(id) &&
+        pthread_equal(nameless_thread, pthread_self()) &&
+        !string_compare(nameless.closed->api, functions[call->function].name)) {
+        story->made = nameless.made;
+        name_story(story, nameless.file, nameless.name.data, nameless.attribute.data);
+        nameless.file = NULL;
+    }
+    return story;
+}
+
+static void note_references(struct public_call *call, hid_t id, bool is_close)
+{
+    struct id_story *story = history_find_current(id);
+
+    if (!story && !(story = adopt(call, id)))
+        return;
+    /* The connector has seen this close. */
+    if (story->closer && story->file)
+        return;
+    set_references(story, is_close ? story->references - (story->references > 0)
+                                   : (uint32_t)call->result);
+    if (!story->references)
+        history_end(story, CLOSER_CALL, python_is_present() ? NULL : public_site(call));
+}
+
+static void after_public(struct public_call *call)
+{
+    enum role role = roles[call->function].role;
+
+    if (!role || session_is_shutting_down())
+        return;
+    if (role == ROLE_MAKES) {
+        if (call->result < 0)
+            note_failed_maker(public_site(call));
+        else
+            note_made(call, call->result);
+    } else if ((int)call->result >= 0) {
+        hid_t id = (hid_t)call->words[roles[call->function].word];
+        if (role == ROLE_COMMITS)
+            tie(call, id);
+        else
+            note_references(call, id, role == ROLE_CLOSES);
+    }
+}
+
+static void issued(hid_t id, H5I_type_t type, struct site *site)
+{
+    (void)type;
+    history_prune();
+    history_begin(id, site);
+}
+
+/* The object's name can only be read before it is closed, and the close may yet fail. */
+static void before(struct call *call, struct findings *out)
+{
+    const struct handle *handle = call->handle;
+
+    (void)out;
+    if (!is_intercepting || !handle || !call_is(call, DOES_CLOSE))
+        return;
+    struct id_story *story = history_find(id_of(handle)->id);
+    const char *name = handle->type == H5I_FILE ? NULL : object_name(call->at.object, handle->type);
+    if (!story) {
+        story = &nameless;
+        nameless.id = (hid_t)handle->type << 56;
+        nameless.made = handle->opened_at;
+        nameless.closed = call->site;
+        nameless_thread = pthread_self();
+    }
+    name_story(story, handle->file->file, name ? name : handle->label, id_of(handle)->attribute);
+}
+
+static void note_closed(const struct call *call)
+{
+    struct id_story *story = history_find(id_of(call->handle)->id);
+
+    if (story && !story->closer)
+        history_end(story, CLOSER_CALL, call->site);
+    if (call->handle->type == H5I_FILE) {
+        last_closed.file = call->handle->file->file;
+        last_closed.site = call->site;
+    }
+}
+
+static void after(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (!is_intercepting)
+        return;
+    if (call->opened) {
+        own.opened = call->opened->object;
+        if (call->attribute && !handle_is_spare(call->opened))
+            id_of(call->opened)->attribute = string_copy(call->attribute);
+    } else if (call->failed) {
+        /* The call that loads h5san has no wrapper. */
+        if (call_is(call, OPENS_FILE))
+            note_failed_maker(call->site);
+    } else if (call->handle && call_is(call, DOES_CLOSE) && !session_is_closing()) {
+        note_closed(call);
+        history_prune();
+    }
+}
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    (void)transfer, (void)out;
+    history_prune();
+}
+
+static void release(void *state)
+{
+    free(((struct object_id *)state)->attribute);
+}
+
+enum closer shutdown_cause(struct site **site)
+{
+    *site = site_find(OPERATION_PUBLIC);
+    const struct stack *stack = (*site)->location.stack;
+
+    if (!string_compare((*site)->api, "H5close"))
+        return CLOSER_H5CLOSE;
+    for (size_t i = 0; stack && i < stack->depth; i++)
+        if (stack->frames[i]->module && string_starts(path_base(stack->frames[i]->module), "libmpi"))
+            return CLOSER_MPI_FINALIZE;
+    return CLOSER_EXIT;
+}
+
+static herr_t tie_unseen(hid_t id, void *unused)
+{
+    struct handle *handle = history_find_current(id) ? NULL : handle_find(h5()->VLobject(id));
+
+    (void)unused;
+    if (handle && history_begin(id, handle->opened_at))
+        id_of(handle)->id = id;
+    return 0;
+}
+
+static void at_shutdown(struct findings *out)
+{
+    static const H5I_type_t in_files[] = {H5I_FILE, H5I_GROUP, H5I_DATASET, H5I_ATTR};
+    struct site *site;
+    enum closer closer = shutdown_cause(&site);
+
+    (void)out;
+    for (size_t i = 0; is_intercepting && handles_first() && i < LENGTH(in_files); i++)
+        h5()->Iiterate(in_files[i], tie_unseen, NULL);
+    history_shut_down(closer, site);
+}
+
+const struct checker id_tracking_checker = {DOES_CREATE | DOES_OPEN | DOES_CLOSE,
+                                            .object_state = sizeof(struct object_id),
+                                            .before = before,
+                                            .after_transfer = after_transfer,
+                                            .after = after,
+                                            .wants = wants,
+                                            .after_public = after_public,
+                                            .issued = issued,
+                                            .release = release,
+                                            .shutdown = at_shutdown};

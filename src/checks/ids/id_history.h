@@ -1,18 +1,10 @@
 /* What is known of each id: all that are open, and of each kind the latest that were closed. Some
  * calls bypass h5san, so only HDF5 can say whether an id is valid. The caller holds h5san's lock. */
-#ifndef H5SAN_CHECKS_IDS_HISTORY_H
-#define H5SAN_CHECKS_IDS_HISTORY_H
+#ifndef H5SAN_CHECKS_IDS_ID_HISTORY_H
+#define H5SAN_CHECKS_IDS_ID_HISTORY_H
 
 #include "runtime/objects.h"
-
-enum closer {
-    CLOSER_NONE, /* it is open */
-    CLOSER_CALL,
-    /* These shut HDF5 down. */
-    CLOSER_H5CLOSE,
-    CLOSER_MPI_FINALIZE,
-    CLOSER_EXIT
-};
+#include "runtime/shutdown_cause.h"
 
 struct id_story {
     hid_t id;

@@ -14,7 +14,7 @@
  */
 #include "runtime/call_findings.h"
 
-#include "checks/ids/excused_leaks.h"
+#include "runtime/excused_leaks.h"
 #include "checks/ids/kinds.h"
 #include "checks/ids/tracking.h"
 #include "hdf5/guard.h"

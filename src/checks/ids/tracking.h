@@ -10,7 +10,4 @@ struct site *latest_failed_maker(unsigned kinds);
 /* The file that was closed last, or NULL, and where. */
 const struct file *latest_closed_file(struct site **closed);
 
-/* What is shutting HDF5 down, and where. */
-enum closer shutdown_cause(struct site **site);
-
 #endif

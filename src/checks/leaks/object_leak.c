@@ -11,8 +11,7 @@
  */
 #include "runtime/call_findings.h"
 
-#include "checks/ids/excused_leaks.h"
-#include "checks/ids/kinds.h"
+#include "runtime/excused_leaks.h"
 #include "checks/leaks/handle_groups.h"
 
 enum {
@@ -31,6 +30,11 @@ static bool is_leaked(struct handle *handle, void *unused)
 
 static void report(const struct handle_group *group, struct findings *out)
 {
+    static const char *const closers[] = {[H5I_FILE] = "H5Fclose",
+                                          [H5I_GROUP] = "H5Gclose",
+                                          [H5I_DATATYPE] = "H5Tclose",
+                                          [H5I_DATASET] = "H5Dclose",
+                                          [H5I_ATTR] = "H5Aclose"};
     bool is_file = group->type == H5I_FILE, one = group->count == 1;
     struct finding *finding = finding_add(out, CHECK_OBJECT_LEAK, "never-closed",
                                           "%zu %s%s opened here %s never closed: %s", group->count,
@@ -44,7 +48,7 @@ static void report(const struct handle_group *group, struct findings *out)
     if (group->site->in_python)
         finding_fix(finding, FIX_USE_WITH_BLOCK);
     else
-        finding_fix(finding, is_file ? FIX_CLOSE_FILES : FIX_CLOSE_OBJECTS, kind_words(group->type).closer);
+        finding_fix(finding, is_file ? FIX_CLOSE_FILES : FIX_CLOSE_OBJECTS, closers[group->type]);
     handle_group_locate(group, finding);
     finding_number(finding, "ids", group->count);
 }

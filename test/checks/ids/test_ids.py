@@ -1,7 +1,7 @@
 """Ids that are closed, of the wrong kind or never valid, and the lines that leak them."""
 
 import pytest
-from lab import HDF5_CONFIGURATION, PYTHON, TESTS, finding_text, marked_place
+from lab import HDF5_CONFIGURATION, TESTS, finding_text, marked_place
 
 SOURCE = TESTS / "programs/causes/ids.c"
 
@@ -116,5 +116,5 @@ for i in range(1500):
     del brief
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(h5py.h5s.create_simple((2,))))
 """)
-    first = lab.run([PYTHON, script]).finding("id-leak")["notes"][0]
+    first = lab.run(script).finding("id-leak")["notes"][0]
     assert first.startswith("1500 came from") and "script.py:5" in first

@@ -1,7 +1,7 @@
 /* A program whose close failed for a bad id did not forget to close. That HDF5 was shut down under
  * it shows only later, so the leaks of an early shutdown wait for the next one, or for the exit. */
-#ifndef H5SAN_CHECKS_IDS_EXCUSED_LEAKS_H
-#define H5SAN_CHECKS_IDS_EXCUSED_LEAKS_H
+#ifndef H5SAN_RUNTIME_EXCUSED_LEAKS_H
+#define H5SAN_RUNTIME_EXCUSED_LEAKS_H
 
 #include "model/finding.h"
 #include "process/site.h"

@@ -1,6 +1,6 @@
-#include "checks/ids/excused_leaks.h"
+#include "runtime/excused_leaks.h"
 
-#include "checks/ids/tracking.h"
+#include "runtime/shutdown_cause.h"
 #include "runtime/session.h"
 #include "runtime/sink.h"
 

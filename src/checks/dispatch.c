@@ -177,8 +177,8 @@ void checks_shutdown(struct findings *out)
 
 void checks_finish(struct findings *out)
 {
-#define EACH(checker) \
-    if (checker.finish) \
+#define EACH(checker)                                                                              \
+    if (checker.finish)                                                                            \
     checker.finish(out)
 #include "checks/families.def"
 #undef EACH

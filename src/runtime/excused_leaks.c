@@ -1,7 +1,7 @@
 #include "runtime/excused_leaks.h"
 
-#include "runtime/shutdown_cause.h"
 #include "runtime/session.h"
+#include "runtime/shutdown_cause.h"
 #include "runtime/sink.h"
 
 static struct findings held;

@@ -1,5 +1,6 @@
 /* What is known of each id: all that are open, and of each kind the latest that were closed. Some
- * calls bypass h5san, so only HDF5 can say whether an id is valid. The caller holds h5san's lock. */
+ * calls bypass h5san, so only HDF5 can say whether an id is valid. The caller holds h5san's lock.
+ */
 #ifndef H5SAN_CHECKS_IDS_ID_HISTORY_H
 #define H5SAN_CHECKS_IDS_ID_HISTORY_H
 

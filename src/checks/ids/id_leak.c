@@ -46,9 +46,9 @@ static herr_t count_id(hid_t id, void *data)
 {
     struct census *census = data;
     const struct id_story *story = history_find_current(id);
-    struct source *source = story && story->made
-                                ? table_get(&census->sources, (uintptr_t)story->made, sizeof *source)
-                                : NULL;
+    struct source *source =
+        story && story->made ? table_get(&census->sources, (uintptr_t)story->made, sizeof *source)
+                             : NULL;
 
     census->count++;
     if (source) {
@@ -83,7 +83,8 @@ static void note_sources(struct finding *finding, struct census *census)
         text_free(&before);
     }
     if (left)
-        finding_note(finding, "%zu came from %zu more place%s", left, table_count(census->sources) - shown,
+        finding_note(finding, "%zu came from %zu more place%s", left,
+                     table_count(census->sources) - shown,
                      plural(table_count(census->sources) - shown));
 }
 
@@ -96,7 +97,8 @@ static void note_untraced(struct finding *finding, const struct kind *kind, size
         text_add(&examples, ", such as ");
         language_spell(&examples, language, kind->makers, strlen(kind->makers));
     }
-    finding_note(finding, "%zu came from calls that %s%s", count, is_intercepting ? "h5san did not trace" : "no connector sees",
+    finding_note(finding, "%zu came from calls that %s%s", count,
+                 is_intercepting ? "h5san did not trace" : "no connector sees",
                  text_string(&examples));
     text_free(&examples);
 }

@@ -14,10 +14,10 @@
  */
 #include "runtime/call_findings.h"
 
-#include "runtime/excused_leaks.h"
 #include "checks/ids/kinds.h"
 #include "checks/ids/tracking.h"
 #include "hdf5/guard.h"
+#include "runtime/excused_leaks.h"
 #include "runtime/session.h"
 
 #include <unistd.h>
@@ -122,7 +122,8 @@ static const struct ending {
       [CLOSER_MPI_FINALIZE] = {"closed-by-mpi-finalize", "MPI_Finalize closed",
                                "MPI_Finalize shuts HDF5 down, which closes every id in the process",
                                FIX_FINALIZE_LAST},
-      [CLOSER_EXIT] = {"closed-at-exit", "HDF5's exit handler closed", NULL, FIX_CLOSE_BEFORE_EXIT}};
+      [CLOSER_EXIT] = {"closed-at-exit", "HDF5's exit handler closed", NULL,
+                       FIX_CLOSE_BEFORE_EXIT}};
 
 static void report_closed(struct findings *out, const struct suspect *suspect,
                           const struct id_story *story)
@@ -156,8 +157,8 @@ static void report_closed(struct findings *out, const struct suspect *suspect,
     finding_fix(finding, ending->fix);
     /* One early close is one problem, however many calls fail for it. */
     if (story->closed)
-        finding_shares(finding, hash_mix(hash_string((uint64_t)getpid(), "closed"),
-                                         (uintptr_t)story->closed));
+        finding_shares(
+            finding, hash_mix(hash_string((uint64_t)getpid(), "closed"), (uintptr_t)story->closed));
     if (story->closer > CLOSER_CALL) {
         leaks_drop_held();
         leaks_excuse(story->made);
@@ -210,7 +211,8 @@ static void report_never_valid(struct findings *out, const struct suspect *suspe
                          ? "; an id has 64 bits, and loses its kind in a 32-bit integer"
                          : "");
     if (!suspect->id && suspect->taken == KIND(DATATYPE) && speaks_at(suspect, IN_FORTRAN))
-        finding_note(finding, "constants such as H5T_NATIVE_INTEGER are 0 until h5open_f is called");
+        finding_note(finding,
+                     "constants such as H5T_NATIVE_INTEGER are 0 until h5open_f is called");
     finding_fix(finding, FIX_SET_ID_FIRST);
     text_free(&what);
 }
@@ -230,9 +232,9 @@ static void report_forgotten(struct findings *out, const struct suspect *suspect
 /* Whether HDF5 complains of an id, and not of something that it looked at first. */
 static bool blames_an_id(const struct suspect *suspect)
 {
-    static const char *const phrases[] = {"not a",          "identifier",       " ID",
-                                          "invalid location", "invalid object", "invalid type", "invalid data",
-                                          "_id",            "property list",    NULL};
+    static const char *const phrases[] = {
+        "not a",        "identifier",   " ID", "invalid location", "invalid object",
+        "invalid type", "invalid data", "_id", "property list",    NULL};
 
     return failure_mentions_any(suspect->call->failure, phrases);
 }
@@ -240,10 +242,12 @@ static bool blames_an_id(const struct suspect *suspect)
 static bool check_invalid(struct findings *out, const struct suspect *suspect)
 {
     const struct id_story *story = history_find(suspect->id);
-    struct site *maker = suspect->id == H5I_INVALID_HID ? latest_failed_maker(suspect->taken) : NULL;
+    struct site *maker =
+        suspect->id == H5I_INVALID_HID ? latest_failed_maker(suspect->taken) : NULL;
     H5I_type_t kind = id_kind(suspect->id);
 
-    if (suspect->id >= 0 && suspect->id <= (suspect->taken == KIND(DATASPACE)) * LAST_SPACE_CONSTANT &&
+    if (suspect->id >= 0 &&
+        suspect->id <= (suspect->taken == KIND(DATASPACE)) * LAST_SPACE_CONSTANT &&
         takes_zero(call_api(suspect->call), suspect->taken))
         return false;
     if ((kind > 0 && h5()->Iget_type(suspect->id) == kind) || (!story && !blames_an_id(suspect)))
@@ -316,7 +320,8 @@ static bool explain_public(const struct call *call, struct findings *out)
 /* HDF5 leaves these ids for the connector to look at. */
 static bool explain(const struct call *call, struct findings *out)
 {
-    bool has_spaces = call->operation == OPERATION_DATASET_READ || call->operation == OPERATION_DATASET_WRITE;
+    bool has_spaces =
+        call->operation == OPERATION_DATASET_READ || call->operation == OPERATION_DATASET_WRITE;
     bool is_new = call->operation == OPERATION_DATASET_CREATE ||
                   call->operation == OPERATION_ATTRIBUTE_CREATE;
     bool has_type = is_new || call->operation == OPERATION_TYPE_COMMIT ||
@@ -324,15 +329,14 @@ static bool explain(const struct call *call, struct findings *out)
     const struct {
         bool is_passed;
         struct suspect suspect;
-    } ids[] = {
-        {has_type, {call, "type_id", call->type_id, KIND(DATATYPE)}},
-        {is_new, {call, "space_id", call->space_id, KIND(DATASPACE)}},
-        {has_spaces, {call, "mem_type_id", call->type_id, KIND(DATATYPE)}},
-        {has_spaces, {call, "mem_space_id", call->memory_space_id, KIND(DATASPACE)}},
-        {has_spaces, {call, "file_space_id", call->space_id, KIND(DATASPACE)}},
-        {true, {call, "the creation list", call->creation, LIST_KINDS}},
-        {true, {call, "the access list", call->access, LIST_KINDS}},
-        {true, {call, "lcpl_id", call->link_creation, LIST_KINDS}}};
+    } ids[] = {{has_type, {call, "type_id", call->type_id, KIND(DATATYPE)}},
+               {is_new, {call, "space_id", call->space_id, KIND(DATASPACE)}},
+               {has_spaces, {call, "mem_type_id", call->type_id, KIND(DATATYPE)}},
+               {has_spaces, {call, "mem_space_id", call->memory_space_id, KIND(DATASPACE)}},
+               {has_spaces, {call, "file_space_id", call->space_id, KIND(DATASPACE)}},
+               {true, {call, "the creation list", call->creation, LIST_KINDS}},
+               {true, {call, "the access list", call->access, LIST_KINDS}},
+               {true, {call, "lcpl_id", call->link_creation, LIST_KINDS}}};
 
     for (size_t i = 0; i < LENGTH(ids); i++)
         if (ids[i].is_passed && check_id(out, &ids[i].suspect))

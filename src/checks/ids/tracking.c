@@ -108,9 +108,8 @@ const struct file *latest_closed_file(struct site **closed)
 /* Ties the id to the object that this very call opened. Returns the call's site if there is one. */
 static struct site *tie(const struct public_call *call, hid_t id)
 {
-    struct handle *handle = kind_is_in(id_kind(id), LOCATION_KINDS) && own.opened
-                                ? handle_find(own.opened)
-                                : NULL;
+    struct handle *handle =
+        kind_is_in(id_kind(id), LOCATION_KINDS) && own.opened ? handle_find(own.opened) : NULL;
 
     if (!handle)
         return NULL;
@@ -179,8 +178,8 @@ static void note_references(struct public_call *call, hid_t id, bool is_close)
     /* The connector has seen this close. */
     if (story->closer && story->file)
         return;
-    set_references(story, is_close ? story->references - (story->references > 0)
-                                   : (uint32_t)call->result);
+    set_references(story,
+                   is_close ? story->references - (story->references > 0) : (uint32_t)call->result);
     if (!story->references)
         history_end(story, CLOSER_CALL, python_is_present() ? NULL : public_site(call));
 }

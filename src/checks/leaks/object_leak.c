@@ -11,8 +11,8 @@
  */
 #include "runtime/call_findings.h"
 
-#include "runtime/excused_leaks.h"
 #include "checks/leaks/handle_groups.h"
+#include "runtime/excused_leaks.h"
 
 enum {
     NORMAL_IN_PYTHON = 99

@@ -90,6 +90,7 @@ struct id_story *history_begin(hid_t id, struct site *made)
     story->shutdowns = shutdowns;
     story->closer = CLOSER_NONE;
     story->file = NULL;
+    text_clear(&story->attribute);
     if (++kind->open > kind->most_open) {
         kind->most_open = kind->open;
         kind->near_high = NEAR_A_HIGH;

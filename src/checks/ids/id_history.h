@@ -15,7 +15,7 @@ struct id_story {
     uint32_t references, most_references;
     uint32_t shutdowns; /* before it was made */
     enum closer closer;
-    /* Of an object in a file, once it is closed. */
+    /* Of an object in a file, and the first two only once it is closed. */
     const struct file *file;
     struct text name, attribute;
 };

@@ -3,7 +3,7 @@
 #include "checks/ids/kinds.h"
 #include "hdf5/guard.h"
 #include "process/python.h"
-#include "runtime/call.h"
+#include "runtime/call_names.h"
 #include "runtime/session.h"
 
 #include <pthread.h>
@@ -25,19 +25,18 @@ static struct {
     uint8_t role, word; /* the latter holds the id */
 } roles[FUNCTION_COUNT];
 
-struct object_id {
-    hid_t id; /* 0 if the call that made it was not seen */
-    char *attribute;
-};
-
 /* What the connector saw, for the wrapper above it. Other threads may run in between. */
 static _Thread_local struct {
     void *opened;
+    struct handle *handle; /* of that, if `releases` has not changed */
+    uint64_t releases;
+    char attribute[LONGEST_ATTRIBUTE];
     struct failed_maker {
         struct site *site;
         unsigned kinds;
     } failed[FAILURES_KEPT]; /* the latest first */
 } own;
+static uint64_t releases;
 
 /* The latest close of an object whose id is not known. */
 static struct id_story nameless;
@@ -50,7 +49,8 @@ static struct {
 
 extern const struct checker id_tracking_checker;
 
-static struct object_id *id_of(const struct handle *handle)
+/* 0 if the call that made it was not seen. */
+static hid_t *id_of(const struct handle *handle)
 {
     return object_state(&id_tracking_checker, handle);
 }
@@ -59,6 +59,9 @@ static enum role role_of(enum function function)
 {
     const char *name = functions[function].name;
 
+    /* The connector sees the close that counts. */
+    if (function == CALLED_H5Dclose || function == CALLED_H5Aclose || function == CALLED_H5Gclose)
+        return ROLE_NONE;
     if (function == CALLED_H5Iinc_ref || function == CALLED_H5Idec_ref)
         return ROLE_COUNTS;
     if (functions[function].returns_id)
@@ -108,16 +111,14 @@ const struct file *latest_closed_file(struct site **closed)
 /* Ties the id to the object that this very call opened. Returns the call's site if there is one. */
 static struct site *tie(const struct public_call *call, hid_t id)
 {
-    struct handle *handle =
-        kind_is_in(id_kind(id), LOCATION_KINDS) && own.opened ? handle_find(own.opened) : NULL;
-
-    if (!handle)
+    if (!kind_is_in(id_kind(id), LOCATION_KINDS) || !own.opened)
         return NULL;
+    struct handle *handle = own.releases == releases ? own.handle : handle_find(own.opened);
     own.opened = NULL;
-    if (!handle->opened_at || handle->type != id_kind(id) ||
+    if (!handle || !handle->opened_at || handle->type != id_kind(id) ||
         string_compare(handle->opened_at->api, functions[call->function].name) != 0)
         return NULL;
-    id_of(handle)->id = id;
+    *id_of(handle) = id;
     return handle->opened_at;
 }
 
@@ -129,30 +130,29 @@ static void set_references(struct id_story *story, uint32_t count)
 
 static void note_made(struct public_call *call, hid_t id)
 {
-    struct id_story *story = history_find_current(id);
+    struct site *site = tie(call, id);
+    struct id_story *story = site ? NULL : history_find_current(id);
+    bool is_named = site && id_kind(id) == H5I_ATTR;
 
     /* A query has told of it already, or a file's id was handed out again. */
     if (story && !story->closer) {
         set_references(story, story->references + (id_kind(id) == H5I_FILE));
         return;
     }
-    struct site *site = tie(call, id);
     /* h5py makes several ids for each operation, and Python's stacks are costly. */
     if (!site && id > 0 && (!python_is_present() || history_is_growing(id_kind(id))))
         site = public_site(call);
-    history_begin(id, site);
+    story = history_begin(id, site);
+    if (story && is_named)
+        text_add(&story->attribute, own.attribute);
 }
 
-static void name_story(struct id_story *story, const struct file *file, const char *name,
-                       const char *attribute)
+static void name_story(struct id_story *story, const struct file *file, const char *name)
 {
     story->file = file;
     text_clear(&story->name);
-    text_clear(&story->attribute);
     if (name)
         text_add(&story->name, name);
-    if (attribute)
-        text_add(&story->attribute, attribute);
 }
 
 ASIDE static struct id_story *adopt(const struct public_call *call, hid_t id)
@@ -163,7 +163,7 @@ ASIDE static struct id_story *adopt(const struct public_call *call, hid_t id)
         pthread_equal(nameless_thread, pthread_self()) &&
         !string_compare(nameless.closed->api, functions[call->function].name)) {
         story->made = nameless.made;
-        name_story(story, nameless.file, nameless.name.data, nameless.attribute.data);
+        name_story(story, nameless.file, nameless.name.length ? nameless.name.data : NULL);
         nameless.file = NULL;
     }
     return story;
@@ -219,7 +219,7 @@ static void before(struct call *call, struct findings *out)
     (void)out;
     if (!is_intercepting || !handle || !call_is(call, DOES_CLOSE))
         return;
-    struct id_story *story = history_find(id_of(handle)->id);
+    struct id_story *story = history_find(*id_of(handle));
     const char *name = handle->type == H5I_FILE ? NULL : object_name(call->at.object, handle->type);
     if (!story) {
         story = &nameless;
@@ -228,12 +228,12 @@ static void before(struct call *call, struct findings *out)
         nameless.closed = call->site;
         nameless_thread = pthread_self();
     }
-    name_story(story, handle->file->file, name ? name : handle->label, id_of(handle)->attribute);
+    name_story(story, handle->file->file, name ? name : handle->label);
 }
 
 static void note_closed(const struct call *call)
 {
-    struct id_story *story = history_find(id_of(call->handle)->id);
+    struct id_story *story = history_find(*id_of(call->handle));
 
     if (story && !story->closer)
         history_end(story, CLOSER_CALL, call->site);
@@ -250,8 +250,11 @@ static void after(struct call *call, struct findings *out)
         return;
     if (call->opened) {
         own.opened = call->opened->object;
-        if (call->attribute && !handle_is_spare(call->opened))
-            id_of(call->opened)->attribute = string_copy(call->attribute);
+        own.handle = call->opened;
+        own.releases = releases - handle_is_spare(call->opened);
+        if (call_is(call, ON_ATTRIBUTE))
+            memccpy(own.attribute, call->attribute ? call->attribute : "", 0,
+                    LONGEST_ATTRIBUTE - 1);
     } else if (call->failed) {
         /* The call that loads h5san has no wrapper. */
         if (call_is(call, OPENS_FILE))
@@ -270,7 +273,8 @@ static void after_transfer(const struct transfer *transfer, struct findings *out
 
 static void release(void *state)
 {
-    free(((struct object_id *)state)->attribute);
+    (void)state;
+    releases++;
 }
 
 static herr_t tie_unseen(hid_t id, void *unused)
@@ -279,7 +283,7 @@ static herr_t tie_unseen(hid_t id, void *unused)
 
     (void)unused;
     if (handle && history_begin(id, handle->opened_at))
-        id_of(handle)->id = id;
+        *id_of(handle) = id;
     return 0;
 }
 
@@ -296,7 +300,7 @@ static void at_shutdown(struct findings *out)
 }
 
 const struct checker id_tracking_checker = {DOES_CREATE | DOES_OPEN | DOES_CLOSE,
-                                            .object_state = sizeof(struct object_id),
+                                            .object_state = sizeof(hid_t),
                                             .before = before,
                                             .after_transfer = after_transfer,
                                             .after = after,

@@ -111,10 +111,11 @@ def test_without_interception_only_the_connector_speaks(lab):
 @pytest.mark.needs("h5py")
 def test_python_line_that_leaks_is_named_beside_short_lived_ids(lab):
     script = lab.script("""import ctypes, h5py
+h5py.File("a.h5", "w").close()
 for i in range(1500):
     brief = [h5py.h5s.create_simple((1,)) for _ in range(3)]
     del brief
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(h5py.h5s.create_simple((2,))))
 """)
     first = lab.run(script).finding("id-leak")["notes"][0]
-    assert first.startswith("1500 came from") and "script.py:5" in first
+    assert first.startswith("1500 came from") and "script.py:6" in first

@@ -71,7 +71,6 @@ struct call {
     struct handle *handle; /* of `at.object`; may be NULL */
     struct handle *opened;
     const struct transfer *transfer; /* its first dataset, while a failed transfer is explained */
-    hid_t memory_space_id;           /* likewise; `space_id` is then that of the file */
     const struct failure *failure;   /* while a failed call is explained */
     struct findings findings;
 };

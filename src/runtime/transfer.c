@@ -241,8 +241,6 @@ static void account(struct transfer *transfer, struct call *call, const struct b
     }
     if (call->failed && !call->is_explained) {
         call->type_id = batch->types[0];
-        call->space_id = batch->file_spaces[0];
-        call->memory_space_id = batch->memory_spaces[0];
         call->transfer = reload(transfer, call, batch, 0) ? transfer : NULL;
         transfer->collective = plan->collective;
         call_explain(call);

@@ -320,8 +320,8 @@ static bool explain_public(const struct call *call, struct findings *out)
 /* HDF5 leaves these ids for the connector to look at. */
 static bool explain(const struct call *call, struct findings *out)
 {
-    bool has_spaces =
-        call->operation == OPERATION_DATASET_READ || call->operation == OPERATION_DATASET_WRITE;
+    const struct transfer *transfer = call->transfer;
+    bool has_spaces = transfer && !transfer->chunk;
     bool is_new = call->operation == OPERATION_DATASET_CREATE ||
                   call->operation == OPERATION_ATTRIBUTE_CREATE;
     bool has_type = is_new || call->operation == OPERATION_TYPE_COMMIT ||
@@ -329,14 +329,15 @@ static bool explain(const struct call *call, struct findings *out)
     const struct {
         bool is_passed;
         struct suspect suspect;
-    } ids[] = {{has_type, {call, "type_id", call->type_id, KIND(DATATYPE)}},
-               {is_new, {call, "space_id", call->space_id, KIND(DATASPACE)}},
-               {has_spaces, {call, "mem_type_id", call->type_id, KIND(DATATYPE)}},
-               {has_spaces, {call, "mem_space_id", call->memory_space_id, KIND(DATASPACE)}},
-               {has_spaces, {call, "file_space_id", call->space_id, KIND(DATASPACE)}},
-               {true, {call, "the creation list", call->creation, LIST_KINDS}},
-               {true, {call, "the access list", call->access, LIST_KINDS}},
-               {true, {call, "lcpl_id", call->link_creation, LIST_KINDS}}};
+    } ids[] = {
+        {has_type, {call, "type_id", call->type_id, KIND(DATATYPE)}},
+        {is_new, {call, "space_id", call->space_id, KIND(DATASPACE)}},
+        {has_spaces, {call, "mem_type_id", call->type_id, KIND(DATATYPE)}},
+        {has_spaces, {call, "mem_space_id", has_spaces ? transfer->memory_id : 0, KIND(DATASPACE)}},
+        {has_spaces, {call, "file_space_id", has_spaces ? transfer->file_id : 0, KIND(DATASPACE)}},
+        {true, {call, "the creation list", call->creation, LIST_KINDS}},
+        {true, {call, "the access list", call->access, LIST_KINDS}},
+        {true, {call, "lcpl_id", call->link_creation, LIST_KINDS}}};
 
     for (size_t i = 0; i < LENGTH(ids); i++)
         if (ids[i].is_passed && check_id(out, &ids[i].suspect))

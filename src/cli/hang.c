@@ -14,10 +14,12 @@
 #include <unistd.h>
 
 #define DEFAULT_PATIENCE (60 * SECOND)
+/* By then every record shows that its wait in MPI has lasted. */
+#define SETTLING_TIME (3 * SECOND)
 #define SHORTEST_PAUSE (250 * MILLISECOND)
 
 /* Reading only the headers, this changes whenever any process moves. 0 if none is in a collective
- * call. */
+ * call or in MPI. */
 static uint64_t fingerprint(const struct report *report)
 {
     uint64_t hash = 1;
@@ -26,9 +28,10 @@ static uint64_t fingerprint(const struct report *report)
     for (const struct process *process = report->processes;
          process < report->processes + report->process_count; process++) {
         hash = hash_mix(hash_mix(hash, process->status[STATUS_TICKS]), process->state);
-        hash = hash_mix(hash, process->running);
+        hash = hash_mix(hash_mix(hash, process->running), process->status[STATUS_MPI_TICKS]);
         waiting |=
-            process->running && process_is_in_call(process) && process->status[STATUS_STREAM];
+            process->running && (process_is_in_mpi(process) ||
+                                 (process_is_in_call(process) && process->status[STATUS_STREAM]));
     }
     return waiting ? hash : 0;
 }
@@ -48,13 +51,44 @@ static void explain(const struct run *run, const struct report *report, uint64_t
     text_free(&out);
 }
 
-/* A rank outside HDF5 may be slow, or may wait in a call of MPI's own. Only the user can tell. */
+static bool is_news(struct run *run, const struct report_finding *item)
+{
+    for (size_t i = 0; i < run->errors_told_count; i++)
+        if (run->errors_told[i] == item->entry.key)
+            return false;
+    if (run->errors_told_count == LENGTH(run->errors_told))
+        return false;
+    run->errors_told[run->errors_told_count++] = item->entry.key;
+    return true;
+}
+
+/* They may be why it stands still, and a scheduler's kill would leave no report. */
+static void tell_of_errors(struct run *run, const struct report *report, uint64_t still)
+{
+    struct text out = {0};
+
+    for (size_t i = 0; i < report->finding_count; i++) {
+        const struct report_finding *item = report->sorted_findings[i];
+        if (item->finding->severity == SEVERITY_ERROR &&
+            !(report->ranks_diverged && item->finding->check == CHECK_COLLECTIVE_MISMATCH) &&
+            is_news(run, item))
+            render_finding(&out, report, item,
+                           options_use_color(run->options.color, STDERR_FILENO));
+    }
+    if (out.length)
+        say("the job has stood still for %s; errors so far:",
+            words_duration(still / SECOND * SECOND).text);
+    fputs(text_string(&out), stderr);
+    text_free(&out);
+}
+
+/* Without a proven cycle, only the user can tell whether the ranks will move again. */
 static void tell_of_wait(const struct report *report, uint64_t still)
 {
     struct text places = {0};
 
     render_processes(&places, report);
-    say("some ranks have waited in a collective call for %s, for others that may only be slow:",
+    say("some ranks have waited in HDF5 or MPI for %s, for others that may only be slow:",
         words_duration(still / SECOND * SECOND).text);
     fputs(text_string(&places) + (places.length > 0), stderr);
     text_free(&places);
@@ -74,10 +108,14 @@ static void judge(struct run *run, struct report *report, uint64_t still)
     bool must_tell = !run->told_of_wait && run->options.stuck_after &&
                      still >= run->options.stuck_after * SECOND;
 
-    if (!watch->examined || must_tell || (watch->diverged && (must_stop || !watch->explained))) {
+    if (!watch->examined || must_tell || (!watch->settled && still >= SETTLING_TIME) ||
+        (watch->diverged && (must_stop || !watch->explained))) {
         report_read(report);
         watch->diverged = report->ranks_diverged;
         watch->examined = true;
+        watch->settled = still >= SETTLING_TIME;
+        if (!watch->diverged || !must_stop)
+            tell_of_errors(run, report, still);
     }
     if (watch->diverged && must_stop) {
         say("the ranks have diverged and stood still for %s; ending the job",

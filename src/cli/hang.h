@@ -1,7 +1,8 @@
 /* Watches a running job through its records, explains a hang while it lasts, and ends it if asked.
  *
  * A job counts as hung only when its ranks have provably diverged, one of them is in a collective
- * call, and none has begun or ended any HDF5 call for the whole wait. */
+ * call or in MPI, and none has begun or ended an HDF5 call or a blocking MPI call for the whole
+ * wait. */
 #ifndef H5SAN_CLI_HANG_H
 #define H5SAN_CLI_HANG_H
 

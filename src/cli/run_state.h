@@ -13,7 +13,7 @@ struct child {
 
 struct hang_watch {
     uint64_t state, since;
-    bool examined, diverged, explained;
+    bool examined, settled, diverged, explained;
 };
 
 struct run {
@@ -25,6 +25,8 @@ struct run {
     struct text folder, job; /* the job is empty if the launcher does not name it */
     uint64_t started, hang_timeout;
     struct hang_watch watch;
+    uint64_t errors_told[8]; /* the keys of those printed while the job stood still */
+    size_t errors_told_count;
     bool hung, reported, told_of_wait;
     int verdict; /* the exit status that the report calls for */
     bool folder_is_new;

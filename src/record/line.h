@@ -33,6 +33,14 @@ enum {
     STATUS_DATASET, /* that it transfers, or 0 */
     STATUS_STREAM,  /* while the call is a collective one */
     STATUS_BARRIER, /* 1 if no rank leaves that call before all have come */
+    /* The blocking MPI call; see checks/parallel/wait_format.h. */
+    STATUS_MPI_TICKS, /* odd during one */
+    STATUS_MPI_SITE,
+    STATUS_MPI_CALLS, /* the id of its `mpi_calls` line, or 0 */
+    STATUS_MPI_PEER,  /* plus one */
+    STATUS_MPI_NEEDS,
+    STATUS_MPI_SINCE,
+    STATUS_MPI_DOUBTS,
     STATUS_COUNT
 };
 

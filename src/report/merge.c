@@ -296,6 +296,11 @@ static void conclude(const struct reader *reader)
     const struct report_dataset *dataset =
         reader_defined(reader, process->status[STATUS_DATASET])->dataset;
 
+    if (process_is_in_mpi(process)) {
+        const struct definition *wait = reader_defined(reader, process->status[STATUS_MPI_SITE]);
+        process->mpi_api = wait->api;
+        process->mpi_location = wait->location;
+    }
     process->api = site->api;
     process->location = site->location;
     process->file = dataset ? dataset->file : NULL;

@@ -200,13 +200,27 @@ static void add_last_call(struct text *out, const struct process *process)
     add_call(out, process);
 }
 
+static void add_mpi_call(struct text *out, const struct process *process)
+{
+    text_add(out, process->mpi_api);
+    if (process->mpi_partners)
+        text_format(out, " (%s)", process->mpi_partners);
+    if (process->mpi_location) {
+        text_add(out, " at ");
+        location_brief(out, process->mpi_location);
+    }
+}
+
 void process_whereabouts(struct text *out, const struct process *process)
 {
     const char *verb = process->running                                     ? "now"
                        : process->hung && !signal_is_fault(process->signal) ? "hung"
                                                                             : "died";
 
-    if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
+    if (process_is_placed_by_mpi(process)) {
+        text_format(out, "%s in ", verb);
+        add_mpi_call(out, process);
+    } else if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
         text_format(out, "%s in ", verb);
         add_call(out, process);
     } else if (process->state & STATE_FINISHED) {

@@ -105,7 +105,7 @@ void rank_groups_add_side(struct entry **sides, const struct process *process, u
         side->place = must(text_take(&place));
         side->call_key = key;
         side->call_at = call_at;
-        side->place_at = process->state & STATE_FINISHED ? NULL : process->location;
+        side->place_at = process->state & STATE_FINISHED ? NULL : process_place(process);
     }
     text_free(&place);
 }

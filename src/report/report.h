@@ -54,6 +54,10 @@ struct process {
     /* Its latest HDF5 call, once the record has been read. Any of these may be NULL. */
     const char *api, *file, *object;
     struct location *location;
+
+    /* The same for the MPI call that it is in. If HDF5 made that, these tell of HDF5's function. */
+    const char *mpi_api, *mpi_partners;
+    struct location *mpi_location;
 };
 
 struct rank_share {
@@ -245,6 +249,24 @@ bool process_is_complete(const struct process *process);
 bool process_died(const struct process *process);
 bool process_was_read_in_part(const struct process *process);
 bool process_is_in_call(const struct process *process);
+
+static inline bool process_is_in_mpi(const struct process *process)
+{
+    return process->status[STATUS_MPI_TICKS] % 2;
+}
+
+/* Whether that call, rather than the latest HDF5 call, says where it is. */
+static inline bool process_is_placed_by_mpi(const struct process *process)
+{
+    return process->mpi_api && !(process->state & STATE_FINISHED) &&
+           (!process_is_in_call(process) || string_starts(process->mpi_api, "MPI_"));
+}
+
+/* Where it is or last was. May be NULL. */
+static inline struct location *process_place(const struct process *process)
+{
+    return process_is_placed_by_mpi(process) ? process->mpi_location : process->location;
+}
 
 uint64_t dataset_size(const struct report_dataset *dataset);
 

@@ -237,6 +237,13 @@ void session_start(bool is_transfer)
         learn_rank();
 }
 
+bool session_knows_rank(void)
+{
+    if (RARELY(!session.rank_known))
+        learn_rank();
+    return session.rank_known;
+}
+
 int session_rank(void)
 {
     return session.rank;

@@ -39,7 +39,10 @@ bool session_is_closing(void);
 /* The same, but false once HDF5 has let go of the connector. */
 bool session_is_shutting_down(void);
 
-/* The rank in MPI_COMM_WORLD, once a file is shared. */
+/* Whether MPI has started. Asks it if need be, but not HDF5. Needs the lock. */
+bool session_knows_rank(void);
+
+/* The rank in MPI_COMM_WORLD, once that is so or a file is shared. */
 int session_rank(void);
 
 /* HDF5 has registered the connector, or dropped it. */

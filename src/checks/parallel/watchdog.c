@@ -1,5 +1,7 @@
-/* A thread that exists only while a file is shared between ranks. Once a second it makes the record
- * visible to other nodes, and it says where this rank is when a collective call does not return. */
+/* A thread that exists only while a file is shared between ranks, or a record that is not mapped
+ * has MPI calls to show. Once a second it makes the record visible to other nodes, and it says
+ * where this rank is when a collective call does not return. */
+#include "checks/parallel/watchdog.h"
 
 #include "base/clock.h"
 #include "base/system.h"
@@ -13,7 +15,7 @@
 static struct {
     pthread_t thread;
     sem_t stop;
-    bool running, has_spoken, is_inherited;
+    bool running, has_spoken, is_inherited, is_kept, is_switching;
 } watchdog;
 
 /* The collective call last seen, and since when. */
@@ -74,6 +76,9 @@ static void *watch(void *unused)
 /* The thread takes h5san's lock, so that is released meanwhile. */
 COLD static void switch_over(void)
 {
+    if (watchdog.is_switching)
+        return;
+    watchdog.is_switching = true;
     session_leave();
     if (watchdog.running) {
         sem_post(&watchdog.stop);
@@ -84,12 +89,21 @@ COLD static void switch_over(void)
             sem_init(&watchdog.stop, 0, 0) == 0 && thread_start(&watchdog.thread, watch, NULL);
     }
     session_enter();
+    watchdog.is_switching = false;
+}
+
+void watchdog_keep_running(void)
+{
+    watchdog.is_kept = true;
+    if (!watchdog.running)
+        switch_over();
 }
 
 static void keep(struct call *call, struct findings *out)
 {
     (void)call, (void)out;
-    if (RARELY(watchdog.running != (shared_file_count() > 0)) && !watchdog.is_inherited)
+    if (RARELY(watchdog.running != (watchdog.is_kept || shared_file_count() > 0)) &&
+        !watchdog.is_inherited)
         switch_over();
 }
 

@@ -1,4 +1,5 @@
-/* The collective mismatch that no single file shows: ranks wait for each other on two files. */
+/* The collective mismatch that no single file shows: ranks wait for each other on two files, or in
+ * MPI's calls. */
 #ifndef H5SAN_CHECKS_PARALLEL_REPORT_COLLECTIVE_DEADLOCK_H
 #define H5SAN_CHECKS_PARALLEL_REPORT_COLLECTIVE_DEADLOCK_H
 

@@ -1,0 +1,202 @@
+#include "checks/parallel/mpi_waits.h"
+
+#include "base/clock.h"
+#include "checks/parallel/communicators.h"
+#include "checks/parallel/requests.h"
+#include "checks/parallel/wait_format.h"
+#include "checks/parallel/watchdog.h"
+#include "hdf5/facts.h"
+#include "process/python.h"
+#include "runtime/call.h"
+#include "runtime/check.h"
+#include "runtime/generation.h"
+#include "runtime/mpi_order.h"
+#include "runtime/session.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+enum {
+    FEW_ELEMENTS = 1024,
+    LARGEST_EAGER_SEND = 256 << 10 /* beyond this, MPI libraries wait for the receiver */
+};
+
+bool mpi_waits_see_hdf5;
+
+static struct {
+    pthread_t thread;
+    bool has_thread, has_several_threads, allows_threads, is_forked;
+    const struct mpi_call *shown;
+} waits;
+
+static void show(unsigned counter, uint64_t value)
+{
+    if (record_statuses[counter] != value)
+        record_status(counter, value);
+}
+
+/* Where MPI allows it, a thread that has made no call yet may still make one. Only Python tells
+ * the program's threads from those of its libraries. */
+static bool may_use_threads(void)
+{
+    if (RARELY(!waits.has_thread)) {
+        waits.has_thread = true;
+        waits.thread = pthread_self();
+        waits.allows_threads = mpi_allows_threads();
+    }
+    waits.has_several_threads |= !pthread_equal(waits.thread, pthread_self());
+    return waits.has_several_threads || (waits.allows_threads && !python_has_one_thread());
+}
+
+static void show_doubts(unsigned more)
+{
+    bool sees_all = mpi_order_is_trusted && mpi_waits_see_hdf5 && !communicators_overflowed;
+
+    show(STATUS_MPI_DOUBTS, more | requests_in_flight() | (sees_all ? 0 : MAY_CALL_UNSEEN) |
+                                (may_use_threads() ? MAY_USE_THREADS : 0));
+}
+
+static bool is_small(const struct mpi_call *call)
+{
+    return (uint32_t)mpi_word(call, call->function->count) < FEW_ELEMENTS;
+}
+
+static bool waits_for_receiver(const struct mpi_call *call)
+{
+    unsigned count = call->function->count;
+
+    return !count || (!is_small(call) &&
+                      (uint32_t)mpi_word(call, count) * mpi_type_size(mpi_word(call, count + 1)) >
+                          LARGEST_EAGER_SEND);
+}
+
+static struct need need_of(const struct mpi_call *call, const struct communicator *communicator)
+{
+    int peer = communicator_peer(communicator, call, call->function->peer);
+    int source = communicator_peer(communicator, call, call->function->source);
+    bool is_root = peer == session_rank();
+
+    if (!communicator || (call->function->peer && peer == NO_RANK && source == NO_RANK))
+        return (struct need){0, NO_RANK};
+    switch (call->function->kind) {
+    case MPI_KIND_BARRIER:
+        return (struct need){NEEDS_ALL | ENDS_AT_ONCE, NO_RANK};
+    case MPI_KIND_ALL:
+        return (struct need){NEEDS_ALL, NO_RANK};
+    case MPI_KIND_FROM_ROOT:
+        return (struct need){is_root ? 0 : NEEDS_ROOT, peer};
+    case MPI_KIND_TO_ROOT:
+        return (struct need){is_root ? NEEDS_ALL : 0, peer};
+    case MPI_KIND_RECEIVE:
+    case MPI_KIND_START_RECEIVE:
+        return (struct need){NEEDS_SEND, peer};
+    case MPI_KIND_EXCHANGE:
+        return (struct need){source == peer ? NEEDS_SEND | NEEDS_RECEIVE : 0, source};
+    case MPI_KIND_BLOCK:
+        return (struct need){0, NO_RANK};
+    default:
+        return (struct need){waits_for_receiver(call) ? NEEDS_RECEIVE : 0, peer};
+    }
+}
+
+static void show_wait(struct mpi_call *call, struct need need)
+{
+    const struct mpi_function *function = call->function;
+    const struct communicator *communicator = communicator_of(call);
+    uint32_t tally = communicator ? communicator_count(communicator, call) : 0;
+
+    if (function->kind != MPI_KIND_WAIT)
+        need = need_of(call, communicator);
+    show_doubts(function->kind == MPI_KIND_EXCHANGE ? MAY_SEND : 0);
+    if (waits.shown)
+        return;
+    waits.shown = call;
+    call->is_shown = true;
+    show(STATUS_MPI_SITE,
+         site_recorded(site_find_above(call->hook, call->by_hdf5 ? NULL : function->name)));
+    show(STATUS_MPI_CALLS, tally);
+    show(STATUS_MPI_PEER, (uint64_t)(need.peer + 1));
+    show(STATUS_MPI_NEEDS, need.bits | (call->by_hdf5 ? MADE_BY_HDF5 : 0));
+    show(STATUS_MPI_SINCE, clock_wall_coarse());
+    record_status(STATUS_MPI_TICKS, record_statuses[STATUS_MPI_TICKS] + 1);
+}
+
+static bool completes_requests(enum mpi_kind kind)
+{
+    return kind == MPI_KIND_WAIT || kind == MPI_KIND_TEST || kind == MPI_KIND_FREE_REQUEST;
+}
+
+static bool begin(struct mpi_call *call)
+{
+    enum mpi_kind kind = call->function->kind;
+    struct need need = {0, NO_RANK};
+
+    if (kind == MPI_KIND_FREE_COMMUNICATOR && mpi_pointer(call, 1))
+        communicator_forget(mpi_handle_at(mpi_pointer(call, 1), 0));
+    if (waits.is_forked || !record_is_open() || kind == MPI_KIND_FREE_COMMUNICATOR ||
+        !session_knows_rank())
+        return false;
+    /* A write for each call would cost more than the call. */
+    if (RARELY(!record_file.shared))
+        watchdog_keep_running();
+    if (kind == MPI_KIND_UNFOLLOWED)
+        requests_lose_track();
+    if (completes_requests(kind))
+        need = requests_before(call);
+    call->is_shown = false;
+    if (kind <= MPI_KIND_BLOCK)
+        show_wait(call, need);
+    return true;
+}
+
+bool mpi_call_begin(struct mpi_call *call)
+{
+    int saved = errno;
+
+    if (call->function->kind == MPI_KIND_OTHER || !session_enter())
+        return false;
+    bool is_followed = begin(call);
+    session_leave();
+    errno = saved;
+    return is_followed;
+}
+
+void mpi_call_end(struct mpi_call *call, bool succeeded)
+{
+    const struct mpi_function *function = call->function;
+    int saved = errno;
+
+    session_enter();
+    if (call->is_shown) {
+        waits.shown = NULL;
+        record_status(STATUS_MPI_TICKS, record_statuses[STATUS_MPI_TICKS] + 1);
+    }
+    if (completes_requests(function->kind))
+        requests_after(call);
+    else if (function->requests && succeeded)
+        request_started(mpi_handle_at(mpi_pointer(call, function->requests), 0),
+                        function->kind != MPI_KIND_START_RECEIVE,
+                        need_of(call, communicator_of(call)));
+    if (function->kind >= MPI_KIND_EXCHANGE)
+        show_doubts(0);
+    session_leave();
+    errno = saved;
+}
+
+static void after(struct call *call, struct findings *out)
+{
+    struct ranks members = {0};
+
+    (void)out;
+    if (call->opened && call->opened->file->rank_count > 1 && !waits.is_forked &&
+        file_ranks(call->opened->object, H5I_FILE, &members))
+        communicators_align(&members);
+    ranks_free(&members);
+}
+
+static void forked(void)
+{
+    waits.is_forked = true;
+}
+
+const struct checker mpi_waits_checker = {OPENS_FILE, .after = after, .forked = forked};

@@ -1,0 +1,8 @@
+/* The wrappers of the functions in mpi_functions.def. */
+#ifndef H5SAN_HOOKS_API_MPI_CALLS_H
+#define H5SAN_HOOKS_API_MPI_CALLS_H
+
+/* Wraps them in the modules that are new. Returns 0 or an errno. Needs the lock. */
+int mpi_calls_redirect(void);
+
+#endif

@@ -32,6 +32,15 @@ static inline uint64_t clock_steady(void)
     return nanoseconds_of(now);
 }
 
+/* clock_wall to a few milliseconds, at a fraction of its cost. */
+static inline uint64_t clock_wall_coarse(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return nanoseconds_of(now);
+}
+
 /* Since 1970, for what another process or node will read. */
 static inline uint64_t clock_wall(void)
 {

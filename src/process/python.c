@@ -134,6 +134,16 @@ COLD static void look_for_python(void)
         python.layout = NULL;
 }
 
+/* A thread's state begins with its links to the previous one and the next. */
+bool python_has_one_thread(void)
+{
+    const char *thread = python_is_present() && python.layout && python.is_initialized()
+                             ? python.this_thread()
+                             : NULL;
+
+    return thread && !pointer_at(thread, 0) && !pointer_at(thread, sizeof(void *));
+}
+
 bool python_is_present(void)
 {
     if (!python.tried)

@@ -15,6 +15,9 @@ enum {
 
 bool python_is_present(void);
 
+/* Whether this thread runs Python, and no other does. */
+bool python_has_one_thread(void);
+
 /* Whether the module is the interpreter. */
 bool python_is_in(const struct module *module);
 

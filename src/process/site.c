@@ -61,7 +61,8 @@ static bool is_passed_over(const char *address)
     const char *name = path_base(module.path);
     return module_is_own(&module) || string_starts(name, "libhdf5") ||
            string_starts(name, "libnetcdf") || string_starts(name, "libmpi.") ||
-           string_starts(name, "libmpi_");
+           string_starts(name, "libmpi_") || string_starts(name, "libmpifort") ||
+           string_starts(name, "libmpichfort");
 }
 
 /* From `index` outwards, passes one run of such frames and names the HDF5 function at its top. */

@@ -10,8 +10,10 @@
 #if defined __x86_64__ && defined __LP64__
 #define CALL_SLOT R_X86_64_JUMP_SLOT
 #define DATA_SLOT R_X86_64_GLOB_DAT
+#define POINTER R_X86_64_64
 #elif defined __aarch64__
 #define CALL_SLOT R_AARCH64_JUMP_SLOT
+#define POINTER R_AARCH64_ABS64
 #endif
 
 #ifdef CALL_SLOT
@@ -81,7 +83,7 @@ static void collect(struct linkage *linkage, const struct redirection *redirecti
     for (size_t i = first; relocations && i < linkage->values[size] / sizeof *relocations; i++) {
         size_t symbol = ELF64_R_SYM(relocations[i].r_info),
                type = ELF64_R_TYPE(relocations[i].r_info);
-        bool is_slot = type == CALL_SLOT;
+        bool is_slot = type == CALL_SLOT || type == POINTER;
 #ifdef DATA_SLOT
         is_slot |= type == DATA_SLOT;
 #endif
@@ -91,7 +93,7 @@ static void collect(struct linkage *linkage, const struct redirection *redirecti
                                 : NULL;
         if (slot)
             *slot = (struct slot){at(linkage->module.bias + relocations[i].r_offset), name,
-                                  version_of(linkage, symbol), type != CALL_SLOT};
+                                  version_of(linkage, symbol), type != CALL_SLOT, type == POINTER};
     }
 }
 
@@ -207,14 +209,17 @@ static int rewrite(struct linkage *linkage, struct redirection *redirection, voi
 {
     int error = protect(&linkage->module, PROT_READ | PROT_WRITE);
 
-    find_all_reads(linkage);
+    bool takes_all = redirection->never_compares && redirection->never_compares(&linkage->module);
+    if (!takes_all)
+        find_all_reads(linkage);
     for (size_t i = 0; !error && i < linkage->slot_count; i++) {
         const struct slot *slot = &linkage->slots[i];
-        void *target = slot->is_read ? NULL : target_of(linkage, slot, handle, program);
+        void *target = slot->is_read && !takes_all ? NULL : target_of(linkage, slot, handle, program);
         any_function *wrapper = target ? redirection->wrap(slot->name, target) : NULL;
         if (wrapper)
             __atomic_store_n((any_function **)slot->address, wrapper, __ATOMIC_RELEASE);
         redirection->redirected += wrapper != NULL;
+        redirection->missed += !wrapper && *slot->address;
     }
     return error ? error : protect(&linkage->module, PROT_READ);
 }

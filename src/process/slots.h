@@ -14,11 +14,14 @@ struct redirection {
     bool (*wants)(const char *name, const struct module *caller);
     /* What to call in place of `target`, where the slot leads; NULL leaves it. */
     any_function *(*wrap)(const char *name, void *target);
+    /* Whether the module is known to compare no addresses, so that all may change. May be NULL. */
+    bool (*never_compares)(const struct module *caller);
 
     /* Kept by slots_redirect. */
     uint64_t loads, unloads;
     struct entry *seen;
     size_t redirected;
+    size_t missed; /* wanted slots and pointers that may still lead to the function */
 };
 
 /* Looks at the modules loaded since the last time, which is quick if there are none. Returns 0, or

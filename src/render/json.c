@@ -103,7 +103,14 @@ static void add_process(struct json *json, const struct process *process)
     json_string(json, "command", process->command);
     json_string(json, "hdf5", process->hdf5);
     json_string(json, "problem", process->problem);
-    if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
+    if (process_is_placed_by_mpi(process)) {
+        json_open(json, "call", '{');
+        json_string(json, "function", process->mpi_api);
+        json_null(json, "object");
+        json_bool(json, "collective", !string_starts(process->mpi_api, "MPI_"));
+        json_location(json, process->mpi_location);
+        json_close(json, '}');
+    } else if (process_is_in_call(process) && !(process->state & STATE_FINISHED)) {
         json_open(json, "call", '{');
         json_string(json, "function", process->api);
         json_string(json, "object", process->object);

@@ -2,6 +2,7 @@
 
 #include "checks/parallel/wait_format.h"
 #include "runtime/generation.h"
+#include "runtime/session.h"
 
 enum {
     MOST_TALLIES = 4096
@@ -123,7 +124,7 @@ int communicator_peer(const struct communicator *communicator, const struct mpi_
     return communicator->world_ranks ? communicator->world_ranks[peer] : peer;
 }
 
-/* HDF5's own calls are seen from its start, so all ranks count them alike. */
+/* If HDF5 loads h5san as it starts, all ranks count all of its own calls. */
 ASIDE static struct tally *tally_for(struct group *group, const struct mpi_call *call)
 {
     struct tally *tally = table_find(group->tallies, call->hook);
@@ -140,7 +141,7 @@ ASIDE static struct tally *tally_for(struct group *group, const struct mpi_call 
     line_string(line, "function", call->function->name);
     line_number(line, "by_hdf5", call->by_hdf5);
     tally->recorded = record_commit(line_counters(
-        line, "calls", (uint64_t[]){0, call->by_hdf5 || group->is_aligned}, TALLY_COUNTERS));
+        line, "calls", (uint64_t[]){0, call->by_hdf5 ? session_is_selected() : group->is_aligned}, TALLY_COUNTERS));
     return tally;
 }
 

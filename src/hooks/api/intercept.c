@@ -2,6 +2,7 @@
 
 #include "hooks/api/hdf5_calls.h"
 #include "hooks/api/hdf5_messages.h"
+#include "hooks/api/mpi_calls.h"
 #include "process/console.h"
 #include "runtime/session.h"
 
@@ -12,6 +13,7 @@ void intercept_attach(void)
     slots_redirect(&hdf5_messages);
     int error = slots_redirect(&hdf5_calls);
     is_intercepting = hdf5_calls.redirected;
+    error = error ? error : mpi_calls_redirect();
     if (error)
         session_say_unintercepted(error);
 }

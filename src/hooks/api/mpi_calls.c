@@ -3,6 +3,7 @@
 #include "hooks/api/mpi_calls.h"
 
 #include "checks/parallel/mpi_waits.h"
+#include "hooks/api/imports.h"
 #include "process/call_path.h"
 #include "process/host.h"
 #include "process/mpi.h"
@@ -114,6 +115,13 @@ static any_function *wrap_for_program(const char *name, void *target)
     return wrap(name, target, false);
 }
 
+/* MPI's bindings take a function's address only to call it, or to see that it exists. */
+static bool is_binding(const struct module *caller)
+{
+    return strstr(caller->path, "/mpi4py/") ||
+           (!caller->is_program && string_starts(path_base(caller->path), "libmpi"));
+}
+
 static bool wants_of_hdf5(const char *name, const struct module *caller)
 {
     return caller->start == host.module.start && function_named(name);
@@ -126,7 +134,7 @@ static any_function *wrap_for_hdf5(const char *name, void *target)
 
 int mpi_calls_redirect(void)
 {
-    static struct redirection of_program = {wants_of_program, wrap_for_program},
+    static struct redirection of_program = {wants_of_program, wrap_for_program, is_binding},
                               of_hdf5 = {wants_of_hdf5, wrap_for_hdf5};
     static bool has_failed;
     size_t before = of_program.redirected;
@@ -140,5 +148,5 @@ int mpi_calls_redirect(void)
     mpi_order_count += of_program.redirected != before;
     mpi_order_is_trusted = !has_failed && !of_program.missed;
     mpi_waits_see_hdf5 = !has_failed && !of_hdf5.missed;
-    return error;
+    return error ? error : imports_watch();
 }

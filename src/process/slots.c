@@ -214,7 +214,8 @@ static int rewrite(struct linkage *linkage, struct redirection *redirection, voi
         find_all_reads(linkage);
     for (size_t i = 0; !error && i < linkage->slot_count; i++) {
         const struct slot *slot = &linkage->slots[i];
-        void *target = slot->is_read && !takes_all ? NULL : target_of(linkage, slot, handle, program);
+        void *target =
+            slot->is_read && !takes_all ? NULL : target_of(linkage, slot, handle, program);
         any_function *wrapper = target ? redirection->wrap(slot->name, target) : NULL;
         if (wrapper)
             __atomic_store_n((any_function **)slot->address, wrapper, __ATOMIC_RELEASE);

@@ -1,4 +1,5 @@
-/* 2 ranks. A helper returns early without data, so rank 1 waits in a barrier while rank 0 waits in the write. */
+/* 2 ranks. A helper returns early without data, so rank 1 waits in a barrier while rank 0 waits in
+ * the write. */
 #include <hdf5.h>
 
 static void put(hid_t dset, hid_t dxpl, hsize_t count)
@@ -18,7 +19,8 @@ int main(void)
     hid_t file = H5Fcreate("empty-rank-returns-early.h5", H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
     hid_t space = H5Screate_simple(1, (hsize_t[]){4}, NULL), dxpl = H5Pcreate(H5P_DATASET_XFER);
     H5Pset_dxpl_mpio(dxpl, H5FD_MPIO_COLLECTIVE);
-    hid_t dset = H5Dcreate2(file, "nodes", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t dset =
+        H5Dcreate2(file, "nodes", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     put(dset, dxpl, rank == 0 ? 4 : 0);
     MPI_Barrier(MPI_COMM_WORLD);
     H5Dclose(dset);

@@ -1,5 +1,5 @@
-/* 3 ranks; correct. Rank 0 is in a collective call while rank 1 waits in MPI_Recv for rank 2, which computes for
- * longer than the time-out. */
+/* 3 ranks; correct. Rank 0 is in a collective call while rank 1 waits in MPI_Recv for rank 2, which
+ * computes for longer than the time-out. */
 #include <hdf5.h>
 #include <unistd.h>
 

@@ -17,7 +17,11 @@ def run(lab, steps, options="stuck_after=1"):
     [
         ("- barrier barrier", "never", "ranks 1-2: now in MPI_Barrier (among ranks 0-2) at waits"),
         ("- pair_sum -", "always", "rank 1: now in MPI_Allreduce (among ranks 1-2) at waits"),
-        ("- pair_recv=0 recv=0", "always", "rank 1, which waits for rank 2, which waits for rank 0"),
+        (
+            "- pair_recv=0 recv=0",
+            "always",
+            "rank 1, which waits for rank 2, which waits for rank 0",
+        ),
         ("- irecv=0,waitall -", "always", "rank 1: now in MPI_Waitall (with rank 0)"),
         ("- send_large=2 bcast=0", "always", "rank 2: now in MPI_Bcast (rooted at rank 0, among"),
     ],

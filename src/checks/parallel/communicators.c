@@ -141,7 +141,8 @@ ASIDE static struct tally *tally_for(struct group *group, const struct mpi_call 
     line_string(line, "function", call->function->name);
     line_number(line, "by_hdf5", call->by_hdf5);
     tally->recorded = record_commit(line_counters(
-        line, "calls", (uint64_t[]){0, call->by_hdf5 ? session_is_selected() : group->is_aligned}, TALLY_COUNTERS));
+        line, "calls", (uint64_t[]){0, call->by_hdf5 ? session_is_selected() : group->is_aligned},
+        TALLY_COUNTERS));
     return tally;
 }
 

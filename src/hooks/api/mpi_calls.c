@@ -91,12 +91,14 @@ static const struct mpi_function *function_named(const char *name)
 static any_function *wrap(const char *name, void *target, bool by_hdf5)
 {
     const struct mpi_function *function = function_named(name);
-    struct wrapped wanted = {
-        NULL, function, FIRST_MPI_HOOK + 2 * (unsigned)(function - mpi_functions) + by_hdf5, by_hdf5};
+    struct wrapped wanted = {NULL, function,
+                             FIRST_MPI_HOOK + 2 * (unsigned)(function - mpi_functions) + by_hdf5,
+                             by_hdf5};
 
     memcpy(&wanted.real, &target, sizeof target);
     for (size_t i = 0; i < wrapped_count; i++)
-        if (wrapped[i].real == wanted.real && wrapped[i].hook == wanted.hook)
+        if (wrappers[i] == (any_function *)wanted.real ||
+            (wrapped[i].real == wanted.real && wrapped[i].hook == wanted.hook))
             return wrappers[i];
     if (wrapped_count == LENGTH(wrapped))
         return NULL;

@@ -147,8 +147,8 @@ static void explain_cycle(struct report *report, const struct process **cycle, s
     size_t first = 0;
 
     for (size_t i = length; i-- > 0;)
-        if (is_in_hdf5(cycle[i]) && (!is_in_hdf5(cycle[first]) || cycle[i]->object ||
-                                     !cycle[first]->object))
+        if (is_in_hdf5(cycle[i]) &&
+            (!is_in_hdf5(cycle[first]) || cycle[i]->object || !cycle[first]->object))
             first = i;
     const struct process *stuck = cycle[first];
     const struct shared_stream *stream = stream_awaited(report, stuck);
@@ -189,7 +189,8 @@ void check_collective_deadlock(struct report *report)
     size_t length = 0;
 
     check_crossed_files(report);
-    const struct process **cycle = report->ranks_diverged ? NULL : waits_find_cycle(report, &length);
+    const struct process **cycle =
+        report->ranks_diverged ? NULL : waits_find_cycle(report, &length);
     if (length > 1)
         explain_cycle(report, cycle, length);
     free(cycle);

@@ -3,7 +3,8 @@
  * Every rank keeps its own copy of a parallel file's structure, so all of them must make each call
  * that changes it, and each transfer in collective mode, in the same order and with the same names,
  * shapes, types, properties and attribute values. If they do not, the job hangs, often much later
- * in H5Fclose, or leaves a wrong file. The finding names the first call at which they differ.
+ * in H5Fclose, or leaves a wrong file. The finding names the first call at which they differ, or
+ * the calls, HDF5's or MPI's, in which they wait for each other.
  *
  * Some calls are collective without looking it: opening a dataset that has no storage yet in a
  * writable file, H5Rcreate of a region, opens and queries under collective metadata reads, and

@@ -260,7 +260,8 @@ static struct node *next_awaited(struct report *report, struct node *node)
                                       : stream_awaited(report, process)->group;
     for (; node->run < members->run_count; node->run++, node->step = 0)
         while (members->runs[node->run].first + node->step <= members->runs[node->run].last)
-            if ((next = rank_node(report, process, members->runs[node->run].first + node->step++)) &&
+            if ((next =
+                     rank_node(report, process, members->runs[node->run].first + node->step++)) &&
                 holds_up(report, node, next->process))
                 return next;
     return NULL;
@@ -307,8 +308,9 @@ const struct process **waits_find_cycle(struct report *report, size_t *length)
     state->all_wait = !report->missing_ranks.run_count;
     for (const struct process *process = report->processes; process < end; process++) {
         /* A rank's script may run several programs, of which the earlier ones have ended. */
-        struct node *node =
-            is_judged(process) ? node_for(report, process, NODE_RANK, (uint64_t)process->rank) : NULL;
+        struct node *node = is_judged(process)
+                                ? node_for(report, process, NODE_RANK, (uint64_t)process->rank)
+                                : NULL;
         if (node && process->started > node->process->started)
             node->process = process;
         if (process->rank != NO_RANK && !process->forked && !process->is_worker)

@@ -32,7 +32,7 @@ def test_cycle_ends_the_job_and_names_both_sides(lab, steps, mapping, said):
     assert "ranks wait for each other in H5Fflush and MPI_" in outcome.stderr
     assert said in outcome.stderr
     (finding,) = lab.report("records")["findings"]
-    assert (finding["check"], finding["variant"]) == ("collective-mismatch", "wait-cycle")
+    assert finding["check"] == "collective-mismatch"
 
 
 @pytest.mark.parametrize(

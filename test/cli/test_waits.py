@@ -54,5 +54,5 @@ def test_errors_are_printed_while_the_job_stands_still(lab):
     outcome = run(lab, "fail,barrier barrier sleep,barrier")
     during, _, after = outcome.stderr.partition("may only be slow")
     assert "errors so far" in during
-    assert during.count("error[name-not-found]") == 1
+    assert during.count("error[selection-count-mismatch]") == 1
     assert "errors so far" not in after

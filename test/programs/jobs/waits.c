@@ -13,13 +13,14 @@ static int values[LARGE];
 static MPI_Comm pair; /* ranks 2 and 1, in that order */
 static MPI_Request requests[4];
 static int request_count;
+static hid_t dataset, longer;
 
-static void take(const char *step, int peer, hid_t file)
+static void take(const char *step, int peer)
 {
     if (strcmp(step, "sleep") == 0)
         sleep(3);
     else if (strcmp(step, "fail") == 0)
-        H5Dopen2(file, "absent", H5P_DEFAULT);
+        H5Dwrite(dataset, H5T_NATIVE_INT, longer, H5S_ALL, H5P_DEFAULT, values);
     else if (strcmp(step, "barrier") == 0)
         MPI_Barrier(MPI_COMM_WORLD);
     else if (strcmp(step, "pair_sum") == 0)
@@ -56,13 +57,19 @@ int main(int argc, char **argv)
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
     hid_t file = H5Fcreate("waits.h5", H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    hid_t space = H5Screate_simple(1, (hsize_t[]){2}, NULL);
+    longer = H5Screate_simple(1, (hsize_t[]){3}, NULL);
+    dataset = H5Dcreate2(file, "x", H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     for (char *step = strtok(argv[1 + rank], ","); step; step = strtok(NULL, ",")) {
         char *peer = strchr(step, '=');
         if (peer)
             *peer++ = '\0';
-        take(step, peer ? (int)strtol(peer, NULL, 10) : 0, file);
+        take(step, peer ? (int)strtol(peer, NULL, 10) : 0);
     }
     H5Fflush(file, H5F_SCOPE_GLOBAL);
+    H5Dclose(dataset);
+    H5Sclose(longer);
+    H5Sclose(space);
     H5Fclose(file);
     H5Pclose(access);
     MPI_Finalize();

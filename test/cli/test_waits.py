@@ -2,6 +2,7 @@
 
 import pytest
 from jobs import launch
+from lab import PYTHON
 
 pytestmark = pytest.mark.parallel
 
@@ -56,3 +57,17 @@ def test_errors_are_printed_while_the_job_stands_still(lab):
     assert "errors so far" in during
     assert during.count("error[selection-count-mismatch]") == 1
     assert "errors so far" not in after
+
+
+@pytest.mark.needs("h5py")
+@pytest.mark.needs("mpi4py")
+def test_rank_that_only_finalizes_is_part_of_a_cycle(lab):
+    script = (
+        "import h5py\n"
+        "from mpi4py import MPI\n"
+        "if MPI.COMM_WORLD.rank == 0:\n"
+        "    h5py.File('alone.h5', 'w', driver='mpio', comm=MPI.COMM_WORLD)\n"
+    )
+    outcome = lab.native(launch(lab, "outside", 2, [PYTHON, "-c", script], "--hang-timeout", "1"))
+    assert outcome.status == 124, outcome.stderr
+    assert "wait for each other in H5Pset_fapl_mpio and MPI_Finalize" in outcome.stderr

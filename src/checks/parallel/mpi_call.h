@@ -26,6 +26,7 @@ enum mpi_kind {
     MPI_KIND_FREE_REQUEST,
     MPI_KIND_FREE_COMMUNICATOR,
     MPI_KIND_UNFOLLOWED, /* starts a send or a receive whose end is not seen */
+    MPI_KIND_FINALIZE,   /* its callbacks may make calls of the program's */
     MPI_KIND_OTHER
 };
 

@@ -134,7 +134,7 @@ static bool begin(struct mpi_call *call)
     if (kind == MPI_KIND_FREE_COMMUNICATOR && mpi_pointer(call, 1))
         communicator_forget(mpi_handle_at(mpi_pointer(call, 1), 0));
     if (waits.is_forked || !record_is_open() || kind == MPI_KIND_FREE_COMMUNICATOR ||
-        !session_knows_rank())
+        !session_knows_rank() || kind == MPI_KIND_FINALIZE)
         return false;
     /* A write for each call would cost more than the call. */
     if (RARELY(!record_file.shared))

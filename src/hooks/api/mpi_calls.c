@@ -42,7 +42,7 @@ ASIDE static word pass(const struct wrapped *own, const word *w)
 
     call.function = own->function, call.hook = own->hook, call.by_hdf5 = own->by_hdf5;
     call.words = w;
-    is_in_mpi = true;
+    is_in_mpi = !is_outermost || own->function->kind != MPI_KIND_FINALIZE;
     if (is_counted)
         mpi_order_count++;
     is_followed = is_followed && mpi_call_begin(&call);

@@ -70,4 +70,6 @@ def test_rank_that_only_finalizes_is_part_of_a_cycle(lab):
     )
     outcome = lab.native(launch(lab, "outside", 2, [PYTHON, "-c", script], "--hang-timeout", "1"))
     assert outcome.status == 124, outcome.stderr
-    assert "wait for each other in H5Pset_fapl_mpio and MPI_Finalize" in outcome.stderr
+    assert "error[collective-mismatch]" in outcome.stderr
+    assert "rank 0: now in H5Pset_fapl_mpio" in outcome.stderr
+    assert "rank 1: now in or past MPI_Finalize" in outcome.stderr

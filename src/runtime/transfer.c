@@ -283,6 +283,7 @@ static bool load_chunk(struct transfer *transfer, struct call *call,
         return false;
     transfer->file.kind = SELECTION_CHUNK;
     transfer->chunk = chunk->offset;
+    transfer->buffer = chunk->buffer;
     return true;
 }
 

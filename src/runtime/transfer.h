@@ -12,6 +12,7 @@ struct direct_chunk {
     enum direction direction;
     void *dataset;
     const extent_t *offset;
+    const void *buffer;
     uint64_t (*bytes)(const struct direct_chunk *chunk); /* called under h5san's lock */
     H5VL_optional_args_t *arguments;
     hid_t transfer_list;

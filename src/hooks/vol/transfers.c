@@ -27,11 +27,13 @@ union chunk_arguments {
     struct {
         const hsize_t *offset;
         uint32_t filters, size;
+        const void *buffer;
     } write_in_1_14;
     struct {
         const hsize_t *offset;
         uint32_t filters;
         size_t size;
+        const void *buffer;
     } write_in_2;
 };
 
@@ -55,6 +57,13 @@ static uint64_t chunk_bytes(const struct direct_chunk *direct)
     return binding.major < 2 ? chunk->write_in_1_14.size : chunk->write_in_2.size;
 }
 
+static const void *chunk_buffer(const union chunk_arguments *chunk, bool reads)
+{
+    if (reads)
+        return chunk->read.buffer;
+    return binding.major < 2 ? chunk->write_in_1_14.buffer : chunk->write_in_2.buffer;
+}
+
 static herr_t dataset_optional(void *dataset, H5VL_optional_args_t *arguments, hid_t dxpl,
                                void **request)
 {
@@ -63,10 +72,10 @@ static herr_t dataset_optional(void *dataset, H5VL_optional_args_t *arguments, h
     bool reads = arguments->op_type == H5VL_NATIVE_DATASET_CHUNK_READ;
 
     if (reads || arguments->op_type == H5VL_NATIVE_DATASET_CHUNK_WRITE)
-        return transfer_chunk(
-            &(struct direct_chunk){reads ? DIRECTION_READ : DIRECTION_WRITE, dataset,
-                                   ((const union chunk_arguments *)arguments->args)->offset,
-                                   chunk_bytes, arguments, dxpl, request});
+        return transfer_chunk(&(struct direct_chunk){
+            reads ? DIRECTION_READ : DIRECTION_WRITE, dataset,
+            ((const union chunk_arguments *)arguments->args)->offset,
+            chunk_buffer(arguments->args, reads), chunk_bytes, arguments, dxpl, request});
     call_begin(&call);
     return call_end(&call, native->dataset_cls.optional(dataset, arguments, dxpl, request));
 }

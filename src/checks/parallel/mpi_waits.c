@@ -115,7 +115,7 @@ static void show_wait(struct mpi_call *call, struct need need)
     show(STATUS_MPI_SITE,
          site_recorded(site_find_above(call->hook, call->by_hdf5 ? NULL : function->name)));
     show(STATUS_MPI_CALLS, tally);
-    show(STATUS_MPI_PEER, (uint64_t)(need.peer + 1));
+    show(STATUS_MPI_PEER, (uint64_t)need.peer + 1);
     show(STATUS_MPI_NEEDS, need.bits | (call->by_hdf5 ? MADE_BY_HDF5 : 0));
     show(STATUS_MPI_SINCE, clock_wall_coarse());
     record_status(STATUS_MPI_TICKS, record_statuses[STATUS_MPI_TICKS] + 1);

@@ -71,12 +71,12 @@ static bool merge_tally(struct reader *reader, const struct fields *fields)
     uint64_t group = field_number(fields, "group"), process = (uintptr_t)reader->process;
     uint64_t kind = hash_string(hash_mix(group, field_number(fields, "by_hdf5")),
                                 field_string(fields, "function"));
-    struct tally *tallies[] = {
+    struct tally *tallies[2] = {
         must(table_get(&state->by_id, hash_mix(process, field_number(fields, "id")),
-                       sizeof **tallies)),
-        must(table_get(&state->by_kind, hash_mix(process, kind), sizeof **tallies))};
+                       sizeof(struct tally))),
+        must(table_get(&state->by_kind, hash_mix(process, kind), sizeof(struct tally)))};
 
-    for (size_t i = 0; i < LENGTH(tallies); i++) {
+    for (size_t i = 0; i < 2; i++) {
         tallies[i]->kind = kind;
         tallies[i]->members = group_for(reader->report, group);
         field_numbers(fields, "calls", tallies[i]->counters, TALLY_COUNTERS);

@@ -8,7 +8,8 @@
 static void list_checks(struct text *out)
 {
     for (enum check check = 0; check < CHECK_COUNT; check++) {
-        text_format(out, "%s (%s)\n    ", check_name(check), severity_name(check_severity(check)));
+        text_format(out, "%s (%s%s)\n    ", check_name(check), severity_name(check_severity(check)),
+                    check_is_opt_in(check) ? ", opt-in" : "");
         manual_summary(out, check);
         text_add(out, "\n");
     }

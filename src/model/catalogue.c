@@ -12,9 +12,12 @@ _Static_assert(CHECK_COUNT < 64, "a check_set has a bit for each check, and one 
 static const struct {
     const char *name;
     enum severity severity;
+    bool is_opt_in;
 } catalogue[] = {
 #define CHECK(id, name, severity) {name, SEVERITY_##severity},
+#define OPT_IN_CHECK(id, name, severity) {name, SEVERITY_##severity, true},
 #include "model/catalogue.def"
+#undef OPT_IN_CHECK
 #undef CHECK
 };
 
@@ -28,6 +31,11 @@ const char *check_name(enum check check)
 enum severity check_severity(enum check check)
 {
     return catalogue[check].severity;
+}
+
+bool check_is_opt_in(enum check check)
+{
+    return catalogue[check].is_opt_in;
 }
 
 enum check check_find(const char *name)
@@ -105,4 +113,15 @@ check_set checks_disabled(const struct options *options, struct text *problems)
     if (!options->detect_leaks)
         off |= checks_matching("*-leak");
     return off & ~checks_listed(options->enable, problems);
+}
+
+check_set checks_not_asked_for(const struct options *options)
+{
+    struct text ignored = {0};
+    check_set opt_in = 0, asked_for = checks_listed(options->enable, &ignored);
+
+    text_free(&ignored);
+    for (enum check check = 0; check < CHECK_COUNT; check++)
+        opt_in |= (check_set)check_is_opt_in(check) << check;
+    return opt_in & ~asked_for;
 }

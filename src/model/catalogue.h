@@ -15,7 +15,9 @@ enum severity {
 
 enum check {
 #define CHECK(id, name, severity) CHECK_##id,
+#define OPT_IN_CHECK CHECK
 #include "model/catalogue.def"
+#undef OPT_IN_CHECK
 #undef CHECK
     CHECK_COUNT
 };
@@ -27,6 +29,8 @@ const char *check_name(enum check check);
 
 /* The usual severity; a check may give one finding another. */
 enum severity check_severity(enum check check);
+
+bool check_is_opt_in(enum check check);
 
 /* These ignore case, and return the COUNT value for an unknown name. */
 enum check check_find(const char *name);
@@ -44,5 +48,9 @@ check_set checks_listed(const char *list, struct text *problems);
 
 /* What the options disable, enable and detect_leaks leave switched off. */
 check_set checks_disabled(const struct options *options, struct text *problems);
+
+/* The opt-in checks that the option enable does not ask for. Unlike a disabled one, such a check is
+ * still reported if another process ran it. */
+check_set checks_not_asked_for(const struct options *options);
 
 #endif

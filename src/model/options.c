@@ -38,7 +38,7 @@ static const struct option {
     OPTION(enforce, FLAG, "1", "refuse a transfer that lands outside its dataset; 0 only reports"),
     OPTION(query_io_mode, FLAG, "1", "ask HDF5 for each transfer's I/O mode and causes"),
     OPTION(disable, CHECKS, "", "checks to switch off: names or globs, separated by commas"),
-    OPTION(enable, CHECKS, "", "checks to keep on although disable matches them"),
+    OPTION(enable, CHECKS, "", "opt-in checks to switch on, and exceptions to disable"),
     OPTION(detect_leaks, FLAG, "1", "0 switches off the leak checks"),
     OPTION(suppressions, PATH, "", "file of check:glob lines that silence findings"),
     OPTION(libraries, TEXT, "",

@@ -71,8 +71,8 @@ void manuals_markdown(struct text *out)
                   "the program has silenced\nHDF5's errors, as h5py does.\n\n"
                   "| Check | Usual severity | Finding |\n|---|---|---|\n");
     for (enum check check = 0; check < CHECK_COUNT; check++) {
-        text_format(out, "| [%s](#%s) | %s | ", check_name(check), check_name(check),
-                    severity_name(check_severity(check)));
+        text_format(out, "| [%s](#%s) | %s%s | ", check_name(check), check_name(check),
+                    severity_name(check_severity(check)), check_is_opt_in(check) ? ", opt-in" : "");
         manual_summary(out, check);
         text_add(out, " |\n");
     }

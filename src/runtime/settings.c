@@ -93,6 +93,7 @@ void settings_apply(const char *string)
     if (console_is_file())
         anchor_path(settings.log_path);
     disabled_checks = checks_disabled(&settings, &problems);
+    idle_checks = disabled_checks | checks_not_asked_for(&settings);
     load_suppressions(&problems);
     complain(&problems);
     print_help();

@@ -53,7 +53,7 @@ struct cause_entry {
     struct known *known;
 };
 
-check_set disabled_checks;
+check_set disabled_checks, idle_checks;
 struct suppressions live_suppressions;
 
 static struct {
@@ -376,7 +376,7 @@ void sink_record_settings(void)
         return;
     recorded = state;
     for (enum check check = 0; check < CHECK_COUNT; check++) {
-        if (check_is_on(check))
+        if (!(disabled_checks >> check & 1))
             continue;
         line_string(record_line("disabled"), "check", check_name(check));
         record_commit(0);

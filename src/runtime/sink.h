@@ -7,6 +7,7 @@
 #include "runtime/generation.h"
 
 extern check_set disabled_checks;
+extern check_set idle_checks; /* those, and the opt-in checks that were not asked for */
 extern struct suppressions live_suppressions;
 
 /* Writes those two into the record, so that a report applies them too. */
@@ -14,7 +15,7 @@ void sink_record_settings(void);
 
 static inline bool check_is_on(enum check check)
 {
-    return !(disabled_checks >> check & 1);
+    return !(idle_checks >> check & 1);
 }
 
 /* Empties the list. Findings without a location get `site`, which may be NULL. */

@@ -6,14 +6,17 @@ import re
 import pytest
 from lab import SOURCE, TESTS
 
-CATALOGUE = dict(
-    re.findall(r'CHECK\(\w+, "(.+)", (\w+)\)', (SOURCE / "src/model/catalogue.def").read_text())
-)
+CATALOGUE = {
+    check: severity + (", opt-in" if opt_in else "")
+    for opt_in, check, severity in re.findall(
+        r'(OPT_IN_)?CHECK\(\w+, "(.+)", (\w+)\)', (SOURCE / "src/model/catalogue.def").read_text()
+    )
+}
 
 
 def test_list_has_every_check_with_its_severity_and_a_summary(lab):
     outcome = lab.h5san("explain")
-    listed = re.findall(r"^(\S+) \((\w+)\)\n    \S.{15,}\.$", outcome.stdout, re.MULTILINE)
+    listed = re.findall(r"^(\S+) \((.+)\)\n    \S.{15,}\.$", outcome.stdout, re.MULTILINE)
     assert listed == [(check, severity.lower()) for check, severity in CATALOGUE.items()]
     assert (outcome.status, outcome.stderr) == (0, "")
 

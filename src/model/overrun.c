@@ -1,5 +1,7 @@
 #include "model/overrun.h"
 
+#include "base/table.h"
+
 #include <inttypes.h>
 
 static void add_cause(struct finding *finding, const struct overrun *overrun)

@@ -19,7 +19,8 @@ enum {
 struct step {
     struct entry entry;
     const char *address;
-    struct step *next; /* the one that followed last time */
+    const char *quick_address; /* the same if the frame is fixed, plain and no recursion */
+    struct step *next;         /* the one that followed last time, or no_step */
     struct frame_rule rule;
     bool is_plain; /* its frame is fixed or based, and neither of the next two holds */
     bool enters_python, enters_unloadable;
@@ -29,6 +30,8 @@ struct step {
 
 static struct entry *steps;
 static struct step *first_steps[HOOKS];
+static struct step no_step = {.address = (const char *)&no_step,
+                              .quick_address = (const char *)&no_step};
 static struct call_path empty_path;
 static uint64_t unloads;
 
@@ -72,9 +75,14 @@ static void describe(struct step *step, const struct step *inner, const char *ad
     while (same->length && same->address != address)
         same = same->inner;
     /* HDF5's own frames all count, as they tell a stacked connector. */
-    bool is_left_out = (same->length && !host_contains(address)) || step->rule.kind == FRAME_OUTERMOST;
+    bool is_left_out =
+        (same->length && !host_contains(address)) || step->rule.kind == FRAME_OUTERMOST;
     step->own_path = (struct call_path){path, address, path->length + 1};
     step->path = is_left_out ? path : &step->own_path;
+    step->next = &no_step;
+    step->quick_address = step->is_plain && step->rule.kind == FRAME_FIXED && !is_left_out
+                              ? address
+                              : no_step.address;
 }
 
 /* NULL if the walk must end, or begin again since a module was unloaded. */
@@ -83,7 +91,7 @@ ASIDE static struct step *step_to(const struct step *inner, unsigned hook, const
     uint64_t key = hash_fold(inner ? (uintptr_t)inner->path : hook, (uintptr_t)address);
     struct step *step = table_find(steps, key);
 
-    if (step || !address ||
+    if (step || !address || (inner && inner->path->length == LONGEST_PATH) ||
         (table_count(steps) >= MOST_STEPS && inner && inner->path->length >= SHORT_PATH) ||
         notice_unloading())
         return step;
@@ -142,6 +150,16 @@ static inline void walk_from(struct walk *walk, const char *frame)
         }
         if (rule->saved_base)
             base = slot(top + rule->saved_base);
+        /* Nearly all frames take this loop. */
+        struct step *step = walk->step;
+        for (struct step *next; (next = step->next)->quick_address == slot(top - sizeof(void *));
+             step = next) {
+            top += next->rule.top;
+            if (next->rule.saved_base)
+                base = slot(top + next->rule.saved_base);
+        }
+        walk->step = step;
+        walk->guess = &step->next;
     }
 }
 #else
@@ -150,8 +168,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data)
     struct walk *walk = data;
     const char *address = (const char *)_Unwind_GetIP(context);
 
-    return advance(walk, address) && walk->step->path->length < LONGEST_PATH ? _URC_NO_REASON
-                                                                             : _URC_END_OF_STACK;
+    return advance(walk, address) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static void walk_from(struct walk *walk, const char *frame)

@@ -123,6 +123,23 @@ static void add_other_jobs(struct text *out, const struct report *report)
     text_free(&line);
 }
 
+static void add_unjudged_buffers(struct text *out, const struct report *report)
+{
+    const char *module = report->buffers_without_variables;
+
+    if (!module && !report->buffers_without_preload)
+        return;
+    text_add(out, "buffers not judged: ");
+    if (module) {
+        text_add(out, "stack variables and types in ");
+        text_visible(out, module);
+        text_add(out, report->buffers_without_preload ? " (no -g), and " : " (no -g)");
+    }
+    if (report->buffers_without_preload)
+        text_add(out, "heap blocks (no preload; use h5san run)");
+    text_add(out, "\n");
+}
+
 void render_processes(struct text *out, const struct report *report)
 {
     struct text part = {0};
@@ -143,6 +160,7 @@ void render_processes(struct text *out, const struct report *report)
         text_visible(&part, report->limited);
         text_add(&part, "\n");
     }
+    add_unjudged_buffers(&part, report);
     if (report->has_other_jobs)
         add_other_jobs(&part, report);
     if (part.length)

@@ -191,6 +191,8 @@ struct report {
     const char *limited;             /* why some checks could not run, or NULL */
     const char **unchecked;          /* why a copy of HDF5 was not checked */
     size_t unchecked_count, removed; /* the latter counts records */
+    const char *buffers_without_variables; /* a module that passed some and lacks -g, or NULL */
+    bool buffers_without_preload;
     bool hung;
     int command_status;
     struct ranks missing_ranks;

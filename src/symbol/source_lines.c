@@ -113,3 +113,13 @@ void source_lines_find(struct location *frame, Dwarf_Die *unit, Dwarf_Addr addre
         frame = outer;
     }
 }
+
+bool source_function(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function)
+{
+    struct functions found = {address};
+
+    if (!descend(unit, &found, false, 0))
+        descend(unit, &found, true, 0);
+    *function = found.items[0];
+    return found.count;
+}

@@ -168,14 +168,38 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
     return unit;
 }
 
+static struct module *module_named(const char *path)
+{
+    uint64_t key = hash_string(0, path);
+    struct module *module = table_find(modules, key);
+
+    if (!module && (module = table_add(&modules, key, sizeof *module)))
+        open_module(module, path);
+    return module;
+}
+
+Dwfl_Module *symbol_module(const char *path, const char *build)
+{
+    struct module *module = path && build && libdw_load() ? module_named(path) : NULL;
+
+    return module && string_compare(module->build, build) == 0 ? module->module : NULL;
+}
+
+bool symbol_function(const struct location *frame, Dwarf_Die *function, Dwarf_Addr *address)
+{
+    Dwfl_Module *module = symbol_module(frame->module, frame->build);
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = module ? unit_at(module, frame->offset - 1, &bias) : NULL;
+
+    *address = frame->offset - 1 - bias;
+    return unit && source_function(unit, *address, function);
+}
+
 void symbol_resolve(struct location *location, const char *libraries)
 {
     if (location->resolved || !location->module || !libdw_load())
         return;
-    uint64_t key = hash_string(0, location->module);
-    struct module *module = table_find(modules, key);
-    if (!module && (module = table_add(&modules, key, sizeof *module)))
-        open_module(module, location->module);
+    struct module *module = module_named(location->module);
     if (!module)
         return;
     location->resolved = true;

@@ -6,10 +6,17 @@
 #define H5SAN_SYMBOL_SYMBOL_H
 
 #include "model/location.h"
+#include "symbol/libdw.h"
 
 /* Fills in what the module knows of a frame, unless it is no longer the build that `location`
  * names. `libraries` is that option's value. The module stays open for the next call. */
 void symbol_resolve(struct location *location, const char *libraries);
+
+/* The open module; NULL if it is gone or is another build. */
+Dwfl_Module *symbol_module(const char *path, const char *build);
+
+/* The debug information of a frame's function, and the address of the call in its terms. */
+bool symbol_function(const struct location *frame, Dwarf_Die *function, Dwarf_Addr *address);
 
 /* Closes the modules. */
 void symbol_release(void);

@@ -66,6 +66,21 @@ static void describe_number(struct part *part)
         part->kind = PART_INTEGER;
 }
 
+/* The size of one row of an array of that size. */
+static uint64_t declared_row(Dwarf_Die *array, uint64_t size)
+{
+    Dwarf_Die range, next;
+    Dwarf_Word count;
+
+    for (int lacks = dw.dwarf_child(array, &range); !lacks && !dw.dwarf_siblingof(&range, &next);
+         range = next) {
+        if (!number_of(&range, DW_AT_count, &count))
+            count = number_of(&range, DW_AT_upper_bound, &count) ? count + 1 : 0;
+        size = count ? size / count : 0;
+    }
+    return size;
+}
+
 static struct part part_at(Dwarf_Die type, uint64_t offset, unsigned depth);
 
 static struct part member_at(Dwarf_Die *structure, uint64_t offset, unsigned depth)
@@ -105,10 +120,10 @@ static struct part part_at(Dwarf_Die type, uint64_t offset, unsigned depth)
         part.is_descriptor = part.has_target = declared_type_of(&type, &part.target);
     } else if (tag == DW_TAG_array_type && declared_type_of(&type, &element) &&
                declared_size(&element)) {
-        uint64_t size = part.size;
+        uint64_t size = declared_row(&type, part.size);
         part = part_at(element, offset % declared_size(&element), depth + 1);
-        if (!part.member && offset < size)
-            part.room = size - offset;
+        if (!part.member && !part.room && size)
+            part.room = size - offset % size;
     } else if ((tag == DW_TAG_structure_type || tag == DW_TAG_class_type) && part.size) {
         return member_at(&type, offset, depth);
     } else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||

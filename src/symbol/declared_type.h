@@ -18,7 +18,7 @@ enum part_kind {
 struct part {
     enum part_kind kind;
     uint64_t size, inside; /* the latter: how far into it the offset is */
-    uint64_t room;         /* from the offset to the end of the array that it is in, or 0 */
+    uint64_t room;         /* from the offset to the end of the row that it is in, or 0 */
     const char *member;    /* the innermost one that holds it, or NULL */
     Dwarf_Die type, target;
     bool has_target;    /* the pointer is not to void */

@@ -1,0 +1,94 @@
+#include "hooks/preload/blocks.h"
+
+enum {
+    LEVELS = 64 - SIZE_SHIFT,
+    STARTS = 2048,
+    MOST_MARKED = 256 << 10 /* bytes of a freed block */
+};
+
+struct slot slots[SLOTS];
+unsigned char marks[SLOTS];
+
+/* Leads from inside a block to its start. A block of 2^n bytes or more, but not twice that, is kept
+ * under its address divided by 2^n. Entries are never removed, since the slot has the last word. */
+static _Atomic uintptr_t starts[LEVELS][STARTS];
+
+static void marks_fill(uintptr_t start, size_t size, int mark)
+{
+    size_t first = slot_of(start), count = (size + (1 << GRAIN_BITS) - 1) >> GRAIN_BITS;
+
+    if (RARELY(count > SLOTS - first)) {
+        memset(marks, mark, count < SLOTS ? count - (SLOTS - first) : first);
+        count = SLOTS - first;
+    }
+    memset(&marks[first], mark, count);
+}
+
+void marks_clear(uintptr_t start, size_t size)
+{
+    marks_fill(start, size, 0);
+}
+
+/* Differs between the blocks that share marks. */
+static int inner_mark(uintptr_t start)
+{
+    return MARK_START + 1 + (int)(tag_of(start) % 251);
+}
+
+void marks_set_inside(uintptr_t start, size_t size)
+{
+    marks_fill(start + (1 << GRAIN_BITS),
+               (size < MOST_MARKED ? size : MOST_MARKED) - (1 << GRAIN_BITS), inner_mark(start));
+}
+
+void block_index(uintptr_t start, size_t size)
+{
+    int level = 63 - __builtin_clzll(size);
+
+    STORE(starts[level][(start >> level) % STARTS], start);
+}
+
+static bool holds(uintptr_t start, uintptr_t address, uint64_t state, struct heap_block *block)
+{
+    struct slot *slot = &slots[slot_of(start)];
+    uint64_t word = LOAD(slot->word);
+
+    if (word % (1 << SIZE_SHIFT) != (tag_of(start) | state) || start % (1 << GRAIN_BITS) ||
+        address - start >= word >> SIZE_SHIFT)
+        return false;
+    *block = (struct heap_block){start, word >> SIZE_SHIFT, LOAD(slot->place), state};
+    return true;
+}
+
+bool block_find_at(uintptr_t start, uintptr_t address, struct heap_block *block)
+{
+    return holds(start, address, 0, block);
+}
+
+/* True for a live block. A freed one is left in `block` while the search goes on. */
+static bool try_start(uintptr_t start, uintptr_t address, struct heap_block *block)
+{
+    if (holds(start, address, 0, block))
+        return true;
+    if (!block->is_freed && marks[slot_of(start)] == MARK_START &&
+        (slot_of(address) == slot_of(start) ? address - start < 1 << GRAIN_BITS
+                                            : marks[slot_of(address)] == inner_mark(start)))
+        holds(start, address, FREED_BIT, block);
+    return false;
+}
+
+bool block_find(uintptr_t address, struct heap_block *block)
+{
+    block->is_freed = false;
+    for (uintptr_t back = 0; back < SMALL; back += 1 << GRAIN_BITS)
+        if (try_start((address - back) >> GRAIN_BITS << GRAIN_BITS, address, block))
+            return true;
+    for (int level = SMALL_BITS; level < LEVELS; level++) {
+        for (uintptr_t back = 0; back < 3; back++) {
+            uintptr_t start = LOAD(starts[level][((address >> level) - back) % STARTS]);
+            if (start && try_start(start, address, block))
+                return true;
+        }
+    }
+    return block->is_freed;
+}

@@ -1,0 +1,102 @@
+/* The table of heap blocks. It has a fixed size and no lock, so it is safe in threads and across
+ * fork; in return it forgets a block whose slot another one takes.
+ *
+ * A block's slot follows from its address. One word holds the rest of the address, the size and the
+ * state, so that no thread sees half of an entry. Beside each slot is a mark for the same 16 bytes:
+ * a free sets it, and any allocation that covers them clears it. */
+#ifndef H5SAN_HOOKS_PRELOAD_BLOCKS_H
+#define H5SAN_HOOKS_PRELOAD_BLOCKS_H
+
+#include "base/heap_map.h"
+#include "base/hints.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    GRAIN_BITS = 4,
+    SLOT_BITS = 18,
+    SLOTS = 1 << SLOT_BITS,
+    FREED_BIT = 1 << 27, /* the address lies below it, and the size above */
+    SIZE_SHIFT = 28,
+    SMALL_BITS = 7,
+    SMALL = 1 << SMALL_BITS, /* such a block is found by looking back from an address */
+    MARK_START = 1
+};
+
+extern struct slot {
+    _Atomic uint64_t word;
+    const void *_Atomic place;
+} slots[SLOTS];
+
+extern unsigned char marks[SLOTS];
+
+#define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
+#define STORE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
+
+static inline size_t slot_of(uintptr_t address)
+{
+    return (address >> GRAIN_BITS) % SLOTS;
+}
+
+static inline uint64_t tag_of(uintptr_t address)
+{
+    return address >> (GRAIN_BITS + SLOT_BITS);
+}
+
+/* The size of the live block at `start`, or 0. */
+static inline size_t block_size(uintptr_t start)
+{
+    uint64_t word = LOAD(slots[slot_of(start)].word);
+
+    return word % (1 << SIZE_SHIFT) == tag_of(start) ? word >> SIZE_SHIFT : 0;
+}
+
+void marks_clear(uintptr_t start, size_t size);
+void marks_set_inside(uintptr_t start, size_t size);
+void block_index(uintptr_t start, size_t size);
+
+/* These bytes have been handed out. To clear too many marks only loses a finding. */
+static inline void block_reuse(uintptr_t start, size_t size)
+{
+    if (RARELY(size > SMALL || slot_of(start) > SLOTS - 8))
+        marks_clear(start, size);
+    else
+        memset(&marks[slot_of(start)], 0, 8);
+}
+
+/* Of two live blocks, the larger keeps the slot. */
+static inline void block_enter(uintptr_t start, size_t size, const void *place)
+{
+    struct slot *slot = &slots[slot_of(start)];
+    uint64_t old = LOAD(slot->word);
+
+    if (RARELY(start & ~UINT64_C(0xFFFFFFFFFFF0) || size >> (64 - SIZE_SHIFT)) ||
+        RARELY(!(old & FREED_BIT) && old >> SIZE_SHIFT > size && !block_size(start)))
+        return;
+    STORE(slot->word, size << SIZE_SHIFT | tag_of(start));
+    STORE(slot->place, place);
+    if (RARELY(size > SMALL))
+        block_index(start, size);
+}
+
+/* Must come before the allocator's free, after which another thread may get the address. */
+static inline void block_leave(uintptr_t start, const void *place)
+{
+    struct slot *slot = &slots[slot_of(start)];
+    uint64_t word = LOAD(slot->word);
+
+    if (word % (1 << SIZE_SHIFT) != tag_of(start))
+        return;
+    STORE(slot->word, word | FREED_BIT);
+    STORE(slot->place, place);
+    marks[slot_of(start)] = MARK_START;
+    if (RARELY(word >> SIZE_SHIFT > SMALL))
+        marks_set_inside(start, word >> SIZE_SHIFT);
+}
+
+/* See struct heap_map. */
+bool block_find_at(uintptr_t start, uintptr_t address, struct heap_block *block);
+bool block_find(uintptr_t address, struct heap_block *block);
+
+#endif

@@ -18,6 +18,7 @@ enum {
 };
 
 #define INTERNALS(F)                                                                               \
+    F(void *, A_nameof, (void *), true)                                                            \
     F(void *, A_type, (const void *), true)                                                        \
     F(herr_t, CX_get_no_selection_io_cause, (int32_t *), false)                                    \
     F(herr_t, CX_get_nlinks, (size_t *), true)                                                     \
@@ -348,6 +349,26 @@ static bool is_type(hid_t type, const void *other)
 bool private_dataset_has_type(void *dataset, hid_t type)
 {
     return is_type(type, ((const struct native_dataset *)dataset)->shared->type);
+}
+
+uintptr_t private_attribute_space(void *attribute)
+{
+    /* H5A_t from its path on, and the start of H5A_shared_t. */
+    const struct {
+        void *full_path, *user_path;
+        unsigned hidden;
+
+        const struct {
+            uint8_t version;
+            char *name;
+            H5T_cset_t encoding;
+            void *type;
+            size_t type_size;
+            void *space;
+        } * shared;
+    } *tail = internal.A_nameof(attribute);
+
+    return tail->shared->type == internal.A_type(attribute) ? (uintptr_t)tail->shared->space : 0;
 }
 
 bool private_attribute_has_type(void *attribute, hid_t type)

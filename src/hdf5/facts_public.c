@@ -179,6 +179,14 @@ bool public_dataset_has_type(void *dataset, hid_t type)
     return public_types_equal(public_dataset_type(dataset), type);
 }
 
+uintptr_t public_attribute_space(void *attribute)
+{
+    H5VL_attr_get_args_t get = {H5VL_ATTR_GET_SPACE, .args.get_space = {H5I_INVALID_HID}};
+
+    ask_native()->attr_cls.get(attribute, &get, DEFAULT_TRANSFER, NULL);
+    return public_space_of_id(guard_lend(get.args.get_space.space_id));
+}
+
 bool public_attribute_has_type(void *attribute, hid_t type)
 {
     H5VL_attr_get_args_t get = {H5VL_ATTR_GET_TYPE, .args.get_type = {H5I_INVALID_HID}};

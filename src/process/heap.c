@@ -118,6 +118,13 @@ bool memory_is_plainly_right(uintptr_t start, uint64_t size)
     return true;
 }
 
+bool heap_is_left(uintptr_t start, uint64_t size)
+{
+    struct heap_block block;
+
+    return heap_map->is_tracking && heap_map->find_at(start, start, &block) && size > block.size;
+}
+
 uintptr_t sanitizer_objects_to(uintptr_t start, uint64_t size)
 {
     return asan.region_is_poisoned && start + size > start ? asan.region_is_poisoned(start, size)

@@ -7,8 +7,18 @@
 #include "base/hints.h"
 #include "base/text.h"
 
+#include <stdatomic.h>
+
 /* Never NULL. Without the preload, it is not tracking. */
 extern struct heap_map *heap_map;
+
+/* Says whether this thread's allocations are h5san's own. Those may take the very block that the
+ * program has freed, which must not hide that. */
+static inline void heap_set_own(bool is_own)
+{
+    atomic_store_explicit(&heap_map->own_thread, is_own ? __builtin_thread_pointer() : NULL,
+                          memory_order_relaxed);
+}
 
 /* Once the host is known. `fills` asks for new blocks to be filled with `unset_byte`. */
 void heap_connect(bool fills);
@@ -18,6 +28,9 @@ bool heap_is_known(void);
 
 /* The quick test: the bytes lie in one live block, or where nothing was wrong a moment ago. */
 bool memory_is_plainly_right(uintptr_t start, uint64_t size);
+
+/* Whether a live block starts there that has fewer bytes. */
+bool heap_is_left(uintptr_t start, uint64_t size);
 
 /* A live block, or a freed one that nobody can have been given since. */
 bool heap_find(uintptr_t address, struct heap_block *block);

@@ -1,5 +1,7 @@
 #include "process/lock.h"
 
+#include "process/heap.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #if __GLIBC_PREREQ(2, 32)
@@ -32,11 +34,13 @@ bool lock_take(void)
         is_locked = true;
     }
     atomic_store_explicit(&holder, self, memory_order_relaxed);
+    heap_set_own(true);
     return true;
 }
 
 void lock_release(void)
 {
+    heap_set_own(false);
     atomic_store_explicit(&holder, 0, memory_order_relaxed);
     if (!is_locked)
         return;

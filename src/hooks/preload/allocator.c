@@ -154,9 +154,6 @@ EXPORTED void *realloc(void *block, size_t size)
     void *moved = next.realloc(block, size);
     if (!moved && size && old_size)
         entered(block, old_size, SIZE_MAX, old_place);
-    /* Whoever resized it, the block is still its owner's. */
-    if (moved && old_size)
-        block_reuse((uintptr_t)moved, size);
     return entered(moved, size, start && !old_size ? SIZE_MAX : old_size, CALLER);
 }
 

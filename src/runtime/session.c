@@ -7,6 +7,7 @@
 #include "hdf5/plugin_folders.h"
 #include "model/launcher.h"
 #include "process/console.h"
+#include "process/heap.h"
 #include "process/lock.h"
 #include "process/mpi.h"
 #include "process/traceback.h"
@@ -164,6 +165,7 @@ COLD static void configure(const char *string)
     session.configured = session.wants_record = true;
     settings_apply(string);
     facts_choose(settings.internals);
+    heap_connect(check_is_on(CHECK_UNINITIALISED_WRITE));
 }
 
 const struct file_options *session_configure(const char *string)

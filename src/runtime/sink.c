@@ -3,6 +3,7 @@
 #include "model/launcher.h"
 #include "model/message.h"
 #include "process/console.h"
+#include "process/heap.h"
 #include "process/mpi.h"
 #include "record/finding_data.h"
 #include "record/standing.h"
@@ -306,7 +307,9 @@ static void announce(struct known *known, struct finding *finding)
     if (observer) {
         symbol_resolve_once(finding->location);
         finding_word_help(finding);
+        heap_set_own(false);
         observer(finding);
+        heap_set_own(true);
     }
 }
 

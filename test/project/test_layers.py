@@ -200,4 +200,6 @@ def test_preload_needs_only_the_c_library_and_replaces_few_of_its_functions():
     needed = re.findall(r"\(NEEDED\).*\[(.+?)\.so", readelf("--dynamic", preload))
     assert set(needed) - {"libdl"} == {"libc"}
     exported = {"getenv", "execve", "execv", "posix_spawn", "__asan_default_options"}
+    exported |= {"malloc", "calloc", "realloc", "free", "memalign", "aligned_alloc", "valloc"}
+    exported |= {"pvalloc", "posix_memalign", "malloc_usable_size", "sbrk", "h5san_heap_map_1"}
     assert dynamic_symbols(preload, defined=True) == exported

@@ -152,7 +152,7 @@ static enum verdict before_transfer(struct transfer *transfer, struct findings *
 {
     (void)out;
     if (!transfer->has_selections || transfer->verdict != VERDICT_FORWARD ||
-        !transfer->file.count || !transfer->buffer || !is_wanted())
+        !transfer->file.count || !transfer->buffer || transfer->call->has_bad_buffer || !is_wanted())
         return VERDICT_FORWARD;
     H5T_class_t class = type_class(transfer->memory_type);
     if (RARELY((class != H5T_INTEGER && class != H5T_FLOAT) ||
@@ -205,7 +205,7 @@ static void examine_attribute(struct value_watch *watch, const struct converted 
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
-    if (call_is(call, ON_ATTRIBUTE) && call->handle && call->data && is_wanted() &&
+    if (call_is(call, ON_ATTRIBUTE) && call->handle && call->data && !call->has_bad_buffer && is_wanted() &&
         types_may_lose(call->type_id) && !attribute_has_type(call->at.object, call->type_id) &&
         watch_for(call))
         with_attribute(innermost, call, examine_attribute);

@@ -166,7 +166,7 @@ static uint64_t describe_values(struct text *out, const struct call *call)
     struct text preview = {0};
     uint64_t digest = 0;
 
-    if (attribute_look_up(call->at.object, &facts))
+    if (!call->has_bad_buffer && attribute_look_up(call->at.object, &facts))
         digest = values_digest(call->type_id, call->data, facts.space.count, &preview);
     if (preview.length)
         text_format(out, "value %s", preview.data);

@@ -30,6 +30,10 @@ static herr_t attribute_read(void *attribute, hid_t type, void *buffer, hid_t dx
                         .data = buffer, .transfer_list = dxpl};
 
     call_begin(&call);
+    if (RARELY(call.is_refused)) {
+        error_push_refusal("h5san: the attribute is larger than the buffer's heap block");
+        return call_end(&call, -1);
+    }
     return call_end(&call,
                     native->attr_cls.read(attribute, type, buffer, call.transfer_list, request));
 }

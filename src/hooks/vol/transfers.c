@@ -23,6 +23,7 @@ union chunk_arguments {
         const hsize_t *offset;
         uint32_t filters;
         void *buffer;
+        size_t *room_in_2;
     } read;
     struct {
         const hsize_t *offset;
@@ -52,9 +53,11 @@ static uint64_t chunk_bytes(const struct direct_chunk *direct)
 {
     const union chunk_arguments *chunk = direct->arguments->args;
 
-    if (direct->direction == DIRECTION_READ)
-        return chunk->read.buffer ? stored_size(direct->dataset, chunk->offset) : 0;
-    return binding.major < 2 ? chunk->write_in_1_14.size : chunk->write_in_2.size;
+    if (direct->direction == DIRECTION_WRITE)
+        return binding.major < 2 ? chunk->write_in_1_14.size : chunk->write_in_2.size;
+    uint64_t size = chunk->read.buffer ? stored_size(direct->dataset, chunk->offset) : 0;
+    /* HDF5 2 reads nothing into a buffer that is said to be too small. */
+    return binding.major >= 2 && chunk->read.room_in_2 && *chunk->read.room_in_2 < size ? 0 : size;
 }
 
 static const void *chunk_buffer(const union chunk_arguments *chunk, bool reads)

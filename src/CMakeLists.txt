@@ -77,6 +77,8 @@ add_executable(h5san::command ALIAS h5san_command)
 file(GLOB sources CONFIGURE_DEPENDS hooks/preload/*.c)
 add_library(h5san_preload MODULE ${sources} base/plugin_path.c)
 target_link_libraries(h5san_preload PRIVATE h5san_settings)
+# In any build: malloc must be quick, and leave no frame on the stacks that a sanitizer keeps.
+target_compile_options(h5san_preload PRIVATE -O2)
 target_link_options(h5san_preload PRIVATE LINKER:--no-undefined LINKER:--as-needed)
 set_target_properties(h5san_preload PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/h5san/preload")

@@ -82,21 +82,48 @@ COLD static void fill(unsigned char *block, size_t from, size_t size)
         block[i] = unset_byte((uintptr_t)block + i);
 }
 
-/* The first `set` bytes have their values. */
-static inline __attribute__((always_inline)) void *entered(void *block, size_t size, size_t set,
-                                                           const void *place)
+static bool is_hdf5s(const void *place)
 {
-    bool is_hdf5s = (uintptr_t)place - map.hdf5_start < map.hdf5_size;
+    return (uintptr_t)place - map.hdf5_start < map.hdf5_size;
+}
 
-    if (RARELY(!block) || !map.is_tracking ||
-        (!is_hdf5s && LOAD(map.own_thread) == __builtin_thread_pointer()))
+static bool is_h5sans(void)
+{
+    return LOAD(map.own_thread) == __builtin_thread_pointer();
+}
+
+/* The first `set` bytes have their values. */
+ASIDE static void *entered(void *block, size_t size, size_t set, const void *place)
+{
+    if (!block || (!is_hdf5s(place) && is_h5sans()))
         return block;
     block_reuse((uintptr_t)block, size);
-    if (is_hdf5s)
+    if (is_hdf5s(place))
         return block;
     block_enter((uintptr_t)block, size, place);
     if (RARELY(map.fills))
         fill(block, set, size);
+    return block;
+}
+
+ASIDE static void *malloc_for_hdf5(size_t size)
+{
+    void *block = next.malloc(size);
+
+    block_reuse((uintptr_t)block, size);
+    return block;
+}
+
+/* Most blocks are small, and need no further call. */
+ASIDE static void *malloc_for(size_t size, const void *place)
+{
+    void *block = next.malloc(size);
+
+    if (RARELY(size > SMALL || !block || map.fills || is_h5sans() ||
+               slot_of((uintptr_t)block) > SLOTS - 8))
+        return entered(block, size, 0, place);
+    block_reuse((uintptr_t)block, size);
+    block_enter((uintptr_t)block, size, place);
     return block;
 }
 
@@ -108,12 +135,18 @@ COLD static void probe_new(void *(*allocate)(size_t))
 }
 
 /* The first call is probe_new's, whose return address shows the size of the frame. */
-ASIDE static const void *caller_of_new(const void *const *frame)
+ASIDE static void *malloc_for_new(size_t size, const void *const *frame)
 {
     for (size_t i = 1; !operator_new.depth && i < LARGEST_NEW_FRAME; i++)
         if ((uintptr_t)frame[i] - (uintptr_t)probe_new - 1 < PROBE_BYTES)
             operator_new.depth = i;
-    return frame[operator_new.depth];
+    return malloc_for(size, frame[operator_new.depth]);
+}
+
+ASIDE static void free_large(void *block)
+{
+    marks_set_inside((uintptr_t)block);
+    next.free(block);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -122,17 +155,19 @@ EXPORTED void *malloc(size_t size)
 {
     if (RARELY(!map.is_tracking))
         return next.malloc(size);
-    void *block = next.malloc(size);
-    const void *place = CALLER;
-    if (RARELY((uintptr_t)place - operator_new.start < operator_new.size))
-        place = caller_of_new((const void *const *)__builtin_dwarf_cfa() - 1);
-    return entered(block, size, 0, place);
+    if (is_hdf5s(CALLER))
+        return malloc_for_hdf5(size);
+    if ((uintptr_t)CALLER - operator_new.start < operator_new.size)
+        return malloc_for_new(size, __builtin_dwarf_cfa());
+    return malloc_for(size, CALLER);
 }
 
 EXPORTED void free(void *block)
 {
-    block_leave((uintptr_t)block, CALLER);
-    next.free(block);
+    if (RARELY(block_leave((uintptr_t)block, CALLER) > SMALL))
+        free_large(block);
+    else
+        next.free(block);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
@@ -150,7 +185,8 @@ EXPORTED void *realloc(void *block, size_t size)
         return HAS(realloc) ? next.realloc(block, size) : NULL;
     size_t old_size = block_size(start);
     const void *old_place = LOAD(slots[slot_of(start)].place);
-    block_leave(start, CALLER);
+    if (block_leave(start, CALLER) > SMALL)
+        marks_set_inside(start);
     void *moved = next.realloc(block, size);
     if (!moved && size && old_size)
         entered(block, old_size, SIZE_MAX, old_place);

@@ -35,8 +35,12 @@ static int inner_mark(uintptr_t start)
     return MARK_START + 1 + (int)(tag_of(start) % 251);
 }
 
-void marks_set_inside(uintptr_t start, size_t size)
+void marks_set_inside(uintptr_t start)
 {
+    uint64_t word = LOAD(slots[slot_of(start)].word);
+    size_t size = word >> SIZE_SHIFT;
+
+    if (word % (1 << SIZE_SHIFT) == (tag_of(start) | FREED_BIT) && size > SMALL)
     marks_fill(start + (1 << GRAIN_BITS),
                (size < MOST_MARKED ? size : MOST_MARKED) - (1 << GRAIN_BITS), inner_mark(start));
 }

@@ -13,6 +13,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#pragma GCC visibility push(hidden)
+
 enum {
     GRAIN_BITS = 4,
     SLOT_BITS = 18,
@@ -53,7 +55,7 @@ static inline size_t block_size(uintptr_t start)
 }
 
 void marks_clear(uintptr_t start, size_t size);
-void marks_set_inside(uintptr_t start, size_t size);
+void marks_set_inside(uintptr_t start);
 void block_index(uintptr_t start, size_t size);
 
 /* These bytes have been handed out. To clear too many marks only loses a finding. */
@@ -80,23 +82,25 @@ static inline void block_enter(uintptr_t start, size_t size, const void *place)
         block_index(start, size);
 }
 
-/* Must come before the allocator's free, after which another thread may get the address. */
-static inline void block_leave(uintptr_t start, const void *place)
+/* Must come before the allocator's free, after which another thread may get the address. Returns
+ * the block's size, or 0. One that is not small needs marks_set_inside next. */
+static inline size_t block_leave(uintptr_t start, const void *place)
 {
     struct slot *slot = &slots[slot_of(start)];
     uint64_t word = LOAD(slot->word);
 
     if (word % (1 << SIZE_SHIFT) != tag_of(start))
-        return;
+        return 0;
     STORE(slot->word, word | FREED_BIT);
     STORE(slot->place, place);
     marks[slot_of(start)] = MARK_START;
-    if (RARELY(word >> SIZE_SHIFT > SMALL))
-        marks_set_inside(start, word >> SIZE_SHIFT);
+    return word >> SIZE_SHIFT;
 }
 
 /* See struct heap_map. */
 bool block_find_at(uintptr_t start, uintptr_t address, struct heap_block *block);
 bool block_find(uintptr_t address, struct heap_block *block);
+
+#pragma GCC visibility pop
 
 #endif

@@ -227,10 +227,14 @@ static position write_line(const struct buffer *buffer)
     struct module module;
     char key[16];
 
-    found = (struct whereabouts){buffer->call->site->location.stack, (uintptr_t)buffer->pointer};
+    memset(&found, 0, sizeof found);
+    found.stack = buffer->call->site->location.stack;
+    found.pointer = (uintptr_t)buffer->pointer;
 #ifdef __x86_64__
     _Unwind_Backtrace(visit, NULL);
 #endif
+    /* A register may hold what Valgrind takes for undefined, until the kernel has copied it. */
+    peek(found.frames, (uintptr_t)found.frames, found.frame_count * sizeof *found.frames);
     bool is_static = module_at(buffer->pointer, &module);
     bool is_stacked = found.pointer >= found.bottom && found.pointer < found.top;
     size_t in_frames = found.holder_count;

@@ -27,7 +27,7 @@ IN_C = {
 }
 IN_CXX = {
     "/array_size": (OVERRUN, "needs 20 bytes, but the variable fixed has 16"),
-    "/array_type": (TYPE, "float32, but fixed holds"),
+    "/array_type": (TYPE, "float32, but fixed holds int"),
     "/vector_type": (TYPE, "float32, but values holds double"),
     "/nested": (TYPE, "float64, but nested holds"),
 }

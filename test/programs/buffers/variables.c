@@ -88,6 +88,16 @@ APART void pointers(void)
     *holder = calloc(1, 4000);
     save("ok_address_reused", H5T_NATIVE_INT, 4, *holder);
     free(*holder);
+
+    struct {
+        float *scratch;
+        void **slot;
+    } state = {calloc(1, 4000), holder};
+    save("ok_member_before_free", H5T_NATIVE_FLOAT, 4, state.scratch);
+    free(state.scratch);
+    *holder = calloc(1, 4000);
+    save("ok_member_reused", H5T_NATIVE_INT, 4, *state.slot);
+    free(*holder);
     free(holder);
 }
 

@@ -182,9 +182,11 @@ void judge_type(const struct buffer_use *use, struct findings *out)
     if (!shown.fault)
         return;
     Dwarf_Die claimed = shown.claim->type;
-    declared_name(&declared, &claimed);
+    const char *member = shown.claim->member;
+    declared_name(&declared, !is_compound && shown.part.member && shown.claim->size ? &shown.part.type : &claimed);
     explain(finding_add(out, CHECK_BUFFER_TYPE, variants[shown.fault],
-                        "%s has the memory type %s, but %s holds %s", use->call, type,
+                        "%s has the memory type %s, but %s%s%s holds %s", use->call, type,
+                        member ? member : "", member ? " in " : "",
                         shown.claim->name, text_string(&declared)),
             use, &shown, leaves + shown.leaf * LEAF_NUMBERS, is_compound);
     text_free(&declared);

@@ -19,6 +19,7 @@ struct claim {
     uint64_t offset;      /* of the pointer in that */
     uint64_t start, size; /* of the whole object; 0 for a pointer */
     bool is_certain;      /* if not, it can only show that a call is right */
+    const char *member;   /* of the variable, if that is the pointer and the user's to name */
 };
 
 struct buffer_use {

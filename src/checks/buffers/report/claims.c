@@ -17,15 +17,25 @@ static void add(const struct search *search, struct claim claim)
         search->use->claims[search->use->claim_count++] = claim;
 }
 
-static bool is_passed(const struct search *search, const struct variable *variable)
+static bool is_named_in_a_call(const struct search *search, const char *name)
 {
-    if (variable->frame)
-        return is_mentioned(search->sources, variable->frame, 0, variable->name);
     for (struct stack_walk walk = {search->use->place}; stack_next(&walk);)
         if (!walk.frame->is_library && walk.frame->file &&
-            is_mentioned(search->sources, walk.frame, 0, variable->name))
+            is_mentioned(search->sources, walk.frame, 0, name))
             return true;
     return false;
+}
+
+static bool is_passed(const struct search *search, const struct variable *variable)
+{
+    return variable->frame ? is_mentioned(search->sources, variable->frame, 0, variable->name)
+                           : is_named_in_a_call(search, variable->name);
+}
+
+/* A container's own pointer, which the program gets from a function such as data(). */
+static bool is_private(const char *member)
+{
+    return member[0] == '_' || string_ends(member, "_") || string_starts(member, "m_");
 }
 
 /* The word at that offset of the variable is the address. */
@@ -37,10 +47,12 @@ static void add_pointer(const struct search *search, const struct variable *vari
 
     if (part.kind != PART_POINTER || part.inside || !part.has_target || !variable->in_scope)
         return;
+    const char *member = part.member && !is_private(part.member) ? part.member : NULL;
     /* A Fortran dummy argument is a reference to the descriptor, which is then not the buffer. */
     if (!declared_part(&part.target, 0).is_descriptor)
-        add(search, (struct claim){variable, variable->name, part.target,
-                                   .is_certain = is_passed(search, variable)});
+        add(search, (struct claim){variable, variable->name, part.target, .member = member,
+                                   .is_certain = is_passed(search, variable) &&
+                                                 (!member || is_named_in_a_call(search, member))});
 }
 
 static void add_pointers_in(const struct search *search, const struct variable *variable,

@@ -3,6 +3,7 @@
 #include "checks/buffers/buffer.h"
 #include "checks/buffers/type_leaves.h"
 #include "model/overrun.h"
+#include "process/heap.h"
 #include "process/module.h"
 #include "runtime/call_findings.h"
 
@@ -182,8 +183,13 @@ static void add_text(struct text *line, const struct buffer *buffer)
     while (length < got && ((unsigned char)found.text[length] >= ' ' ||
                             found.text[length] == '\n' || found.text[length] == '\t'))
         length++;
-    if (length > buffer->element_size && length < got && !found.text[length])
-        line_number(line, "text", length);
+    if (length <= buffer->element_size || length == got || found.text[length])
+        return;
+    line_number(line, "text", length);
+    struct heap_block block;
+    line_number(line, "block",
+                heap_find(found.pointer, &block) && !block.is_freed &&
+                    block.start == found.pointer && length < block.size);
 }
 
 static enum reach reach_of(const struct buffer *buffer)
@@ -247,6 +253,7 @@ static position write_line(const struct buffer *buffer)
     struct text *line = record_line("buffer");
     line_number(line, "site", site);
     add_subjects(line, buffer);
+    line_number(line, "untracked", !is_static && !is_stacked && !heap_is_known());
     line_number(line, "reads", buffer->direction == DIRECTION_READ);
     line_number(line, "reach", reach_of(buffer));
     line_number(line, "element", buffer->element_size);

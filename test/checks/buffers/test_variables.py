@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from lab import COMPILERS
+from lab import COMPILERS, SELECTION
 
 OVERRUN, TYPE, CUT = "buffer-overrun", "buffer-type", "unterminated-string"
 IN_C = {
@@ -23,6 +23,7 @@ IN_C = {
     "/compound_offsets": (TYPE, "member mass has 8 bytes at offset 8, where the buffer has int id"),
     "/characters": (TYPE, "variable-length string, but text holds char"),
     "/cut_variable": (CUT, "a text of 13 bytes in a null-terminated type of 4"),
+    "/cut_block": (CUT, "a text of 13 bytes in a null-terminated type of 4"),
     "/cut_literal": (CUT, "a text of 9 bytes in a null-terminated type of 4"),
 }
 IN_CXX = {
@@ -77,3 +78,12 @@ def test_without_debug_information_judges_by_symbols_even_after_a_crash(lab):
     (found,) = [item for item in outcome.report["findings"] if item["check"] in (OVERRUN, TYPE, CUT)]
     assert IN_C["/static"][1] in found["message"]
     assert "buffers not judged: stack variables and types in variables (no -g)\n" in outcome.stderr
+
+
+def test_says_that_heap_blocks_need_the_preload(lab):
+    records = lab.folder / "records"
+    program = lab.compile("cases/doubles-passed-as-floats.c")
+    lab.native([program], SELECTION | {"H5SAN_OPTIONS": f"record_dir={records}"})
+    said = lab.h5san("report", records).stdout
+    assert "buffers not judged: heap blocks (no preload; use h5san run)\n" in said
+    assert "warning[buffer-type]" in said

@@ -2,6 +2,7 @@
 #include <complex.h>
 #include <hdf5.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define APART __attribute__((noinline)) static
 
@@ -147,6 +148,10 @@ APART void strings(void)
     H5Tset_size(variable, H5T_VARIABLE);
     save("cut_variable", fixed, 1, text);
     save("cut_literal", fixed, 1, "a literal");
+    char *allocated = calloc(1, sizeof text);
+    memcpy(allocated, text, sizeof text);
+    save("cut_block", fixed, 1, allocated);
+    free(allocated);
     save("ok_exact", fixed, 1, "four");
     save("ok_field", fixed, 1, fields.tag);
     save("ok_several", fixed, 2, text);

@@ -3,7 +3,7 @@
  * HDF5 stores as many bytes as the type has, so the text is cut and has no terminator. A reader
  * that trusts the type then runs past its buffer. Many programs leave out only the terminator, on
  * purpose, and that is not reported. The check speaks when the program's own C or C++ writes a
- * single string whose text goes on, in a variable or a string literal. It needs -g.
+ * single string whose text goes on, in a variable, a heap block or a literal. It needs -g.
  *
  * Wrong:
  *     H5Tset_size(type, 10);
@@ -25,14 +25,14 @@ static bool is_one_text(const struct buffer_use *use, uint64_t length)
     for (const struct claim *claim = use->claims; claim < use->claims + use->claim_count; claim++) {
         Dwarf_Die type = claim->type;
         has_object |= claim->size != 0;
-        if (!claim->size || !claim->variable)
+        if (!claim->variable)
             continue;
         struct part part = declared_part(&type, claim->offset);
-        if (part.kind != PART_CHARACTER || length >= part.room)
+        if (part.kind != PART_CHARACTER || ((claim->size || part.room) && length >= part.room))
             return false;
-        is_inside |= claim->is_certain;
+        is_inside |= claim->size && claim->is_certain;
     }
-    return has_object ? is_inside : field_number(use->fields, "constant");
+    return has_object ? is_inside : field_number(use->fields, "constant") || field_number(use->fields, "block");
 }
 
 void judge_terminator(const struct buffer_use *use, struct findings *out)

@@ -43,8 +43,8 @@ Dwarf_Die declared_element(Dwarf_Die *type)
 {
     Dwarf_Die element = *type, plain = *type;
 
-    for (unsigned depth = 0; depth < DEEPEST && peel(&plain) == DW_TAG_array_type &&
-                             declared_type_of(&plain, &plain);
+    for (unsigned depth = 0;
+         depth < DEEPEST && peel(&plain) == DW_TAG_array_type && declared_type_of(&plain, &plain);
          depth++)
         element = plain;
     return element;
@@ -129,7 +129,8 @@ static struct part part_at(Dwarf_Die type, uint64_t offset, unsigned depth)
     } else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
                tag == DW_TAG_rvalue_reference_type) {
         part.kind = PART_POINTER;
-        part.has_target = declared_type_of(&type, &part.target) && (element = part.target, peel(&element));
+        part.has_target =
+            declared_type_of(&type, &part.target) && (element = part.target, peel(&element));
     } else if (tag == DW_TAG_enumeration_type && part.size > 1) {
         part.kind = PART_INTEGER;
     } else if (tag == DW_TAG_base_type) {

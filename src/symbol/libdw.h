@@ -15,14 +15,14 @@
     F(dwfl_module_addrname)                                                                        \
     F(dwfl_module_addrdie)                                                                         \
     F(dwfl_module_nextcu)                                                                          \
-    F(dwfl_module_addrinfo) \
-    F(dwarf_aggregate_size) \
-    F(dwarf_peel_type) \
-    F(dwarf_decl_line) \
-    F(dwarf_getlocation_addr) \
-    F(dwarf_getlocation_attr) \
-    F(dwarf_formaddr) \
-    F(dwarf_formref_die) \
+    F(dwfl_module_addrinfo)                                                                        \
+    F(dwarf_aggregate_size)                                                                        \
+    F(dwarf_peel_type)                                                                             \
+    F(dwarf_decl_line)                                                                             \
+    F(dwarf_getlocation_addr)                                                                      \
+    F(dwarf_getlocation_attr)                                                                      \
+    F(dwarf_formaddr)                                                                              \
+    F(dwarf_formref_die)                                                                           \
     F(dwarf_haspc)                                                                                 \
     F(dwarf_getsrc_die)                                                                            \
     F(dwarf_getsrcfiles)                                                                           \

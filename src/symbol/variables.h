@@ -38,9 +38,9 @@ struct activation {
 
 enum whereabouts_kind {
     IS_UNKNOWN,
-    LIES_AT,        /* the number is its address */
-    LIES_BEHIND,    /* the address of a word that holds its address */
-    HAS_VALUE       /* its value */
+    LIES_AT,     /* the number is its address */
+    LIES_BEHIND, /* the address of a word that holds its address */
+    HAS_VALUE    /* its value */
 };
 
 enum whereabouts_kind variable_locate(const struct variables *all, const struct variable *variable,

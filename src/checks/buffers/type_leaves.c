@@ -44,11 +44,13 @@ static void add(struct type_leaves *leaves, hid_t type, uint64_t offset, const c
     size_t size = h5()->Tget_size(type);
 
     if (class == H5T_INTEGER && (size == 2 || size == 4 || size == 8)) {
-        add_leaf(leaves, is_foreign(type) ? LEAF_FOREIGN_INTEGER : LEAF_INTEGER, offset, size, name);
+        add_leaf(leaves, is_foreign(type) ? LEAF_FOREIGN_INTEGER : LEAF_INTEGER, offset, size,
+                 name);
     } else if (class == H5T_FLOAT && (size == 4 || size == 8 || size == 16)) {
         add_leaf(leaves, is_foreign(type) ? LEAF_FOREIGN_FLOAT : LEAF_FLOAT, offset, size, name);
     } else if (class == H5T_STRING) {
-        add_leaf(leaves, h5()->Tis_variable_str(type) > 0 ? LEAF_VARIABLE_STRING : LEAF_FIXED_STRING,
+        add_leaf(leaves,
+                 h5()->Tis_variable_str(type) > 0 ? LEAF_VARIABLE_STRING : LEAF_FIXED_STRING,
                  offset, size, name);
     } else if (class == H5T_ARRAY || class == H5T_ENUM || class == CLASS_COMPLEX) {
         add_and_close(leaves, h5()->Tget_super(type), offset, name, depth);

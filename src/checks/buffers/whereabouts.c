@@ -298,7 +298,8 @@ ASIDE static void record_use(struct site_state *state, const struct buffer *buff
         state->recorded[state->lines] = *use;
     } else if (depth == state->depth && use->type == state->farthest.type &&
                use->object == state->farthest.object) {
-        const uint64_t span[] = {(uintptr_t)use->pointer, buffer->first, use->end, buffer->elements};
+        const uint64_t span[] = {(uintptr_t)use->pointer, buffer->first, use->end,
+                                 buffer->elements};
         for (size_t i = 0; i < SPAN_NUMBERS; i++)
             record_count(state->counters, i, span[i]);
         state->farthest = *use;
@@ -338,7 +339,8 @@ enum verdict record_whereabouts(const struct buffer *buffer, struct findings *ou
         !(state = *slot = state_of(site)))
         return VERDICT_FORWARD;
     struct use use = {buffer->pointer, buffer->end, buffer->type,
-                      buffer->transfer ? (void *)buffer->transfer->dataset : buffer->call->at.object};
+                      buffer->transfer ? (void *)buffer->transfer->dataset
+                                       : buffer->call->at.object};
     if (is_same(&use, &state->latest) ||
         (state->lines >= FREE_LINES &&
          (pointer < state->low || pointer >= state->high ||

@@ -75,7 +75,9 @@ def test_judges_the_storage_of_fortran(lab):
 
 def test_without_debug_information_judges_by_symbols_even_after_a_crash(lab):
     outcome = lab.run([lab.compile("programs/buffers/variables.c", "-g0"), "crash"])
-    (found,) = [item for item in outcome.report["findings"] if item["check"] in (OVERRUN, TYPE, CUT)]
+    (found,) = [
+        item for item in outcome.report["findings"] if item["check"] in (OVERRUN, TYPE, CUT)
+    ]
     assert IN_C["/static"][1] in found["message"]
     assert "buffers not judged: stack variables and types in variables (no -g)\n" in outcome.stderr
 

@@ -133,17 +133,20 @@ static void explain(struct finding *finding, const struct buffer_use *use,
 
     if (mismatch->fault == FAULT_SIZE)
         finding_note(finding,
-                     "the compound type has %" PRIu64 " bytes, and the buffer's elements have %" PRIu64,
+                     "the compound type has %" PRIu64
+                     " bytes, and the buffer's elements have %" PRIu64,
                      use->element_size, declared_size(&element));
     else if (is_compound)
         note_member(finding, use, mismatch, leaf);
     if (mismatch->fault == FAULT_ORDER) {
-        finding_note(finding, "that is not this machine's byte order, so each value's bytes are reversed");
+        finding_note(finding,
+                     "that is not this machine's byte order, so each value's bytes are reversed");
         finding_fix(finding, FIX_USE_NATIVE_TYPE);
     } else if (is_compound) {
         finding_fix(finding, FIX_MATCH_STRUCTURE);
     } else if (mismatch->fault == FAULT_POINTERS) {
-        finding_note(finding, "HDF5 does not follow pointers: it takes the addresses for the values");
+        finding_note(finding,
+                     "HDF5 does not follow pointers: it takes the addresses for the values");
         finding_fix(finding, FIX_PASS_ONE_BLOCK);
     } else if (mismatch->fault == FAULT_CHARACTERS) {
         finding_fix(finding, FIX_PASS_STRING_POINTER);
@@ -155,11 +158,13 @@ static void explain(struct finding *finding, const struct buffer_use *use,
 void judge_type(const struct buffer_use *use, struct findings *out)
 {
     static const char *const variants[] = {
-        [FAULT_NUMBER] = "number",         [FAULT_ORDER] = "byte-order", [FAULT_POINTERS] = "pointers",
-        [FAULT_CHARACTERS] = "characters", [FAULT_LAYOUT] = "layout",    [FAULT_SIZE] = "size"};
+        [FAULT_NUMBER] = "number",     [FAULT_ORDER] = "byte-order",
+        [FAULT_POINTERS] = "pointers", [FAULT_CHARACTERS] = "characters",
+        [FAULT_LAYOUT] = "layout",     [FAULT_SIZE] = "size"};
     uint64_t leaves[MOST_LEAVES * LEAF_NUMBERS];
     size_t count = field_numbers(use->fields, "leaves", leaves, LENGTH(leaves)) / LEAF_NUMBERS;
-    const char *type = field_string(use->fields, "type"), *names = field_string(use->fields, "names");
+    const char *type = field_string(use->fields, "type"),
+               *names = field_string(use->fields, "names");
     bool is_compound = names && names[0] != '\n';
     struct mismatch shown = {FAULT_NONE};
     struct text declared = {0};
@@ -183,11 +188,13 @@ void judge_type(const struct buffer_use *use, struct findings *out)
         return;
     Dwarf_Die claimed = shown.claim->type;
     const char *member = shown.claim->member;
-    declared_name(&declared, !is_compound && shown.part.member && shown.claim->size ? &shown.part.type : &claimed);
+    declared_name(&declared, !is_compound && shown.part.member && shown.claim->size
+                                 ? &shown.part.type
+                                 : &claimed);
     explain(finding_add(out, CHECK_BUFFER_TYPE, variants[shown.fault],
                         "%s has the memory type %s, but %s%s%s holds %s", use->call, type,
-                        member ? member : "", member ? " in " : "",
-                        shown.claim->name, text_string(&declared)),
+                        member ? member : "", member ? " in " : "", shown.claim->name,
+                        text_string(&declared)),
             use, &shown, leaves + shown.leaf * LEAF_NUMBERS, is_compound);
     text_free(&declared);
 }

@@ -98,10 +98,10 @@ static void add_local(const struct search *search, const struct variable *variab
         return;
     /* An optimiser merges the calls of two branches, so the other's array may be the one meant. */
     if (variable->in_scope || (!offset && size == span[SPAN_END]))
-        add(search, (struct claim){variable, variable->name, type, offset, number, size,
-                                   variable->in_scope &&
-                                       is_mentioned(search->sources, variable->frame,
-                                                    variable->line, variable->name)});
+        add(search,
+            (struct claim){variable, variable->name, type, offset, number, size,
+                           variable->in_scope && is_mentioned(search->sources, variable->frame,
+                                                              variable->line, variable->name)});
 }
 
 static void search_frames(const struct search *search)
@@ -145,8 +145,8 @@ static void search_module(const struct search *search)
     size_t before = search->use->claim_count;
 
     if (object_at(search, search->address, &object, &bias)) {
-        struct claim claim = {NULL, object.symbol, .start = object.start + bias, .size = object.size,
-                              .is_certain = true};
+        struct claim claim = {NULL, object.symbol, .start = object.start + bias,
+                              .size = object.size, .is_certain = true};
         for (size_t i = 0; i < object.count; i++) {
             claim.variable = &object.variables[i];
             claim.type = claim.variable->type;

@@ -1,5 +1,6 @@
 /* Whether the source text names a variable. Debug information cannot tell a pointer that was freed
- * from a new one of the same value, nor a variable from a temporary that has its slot until then. */
+ * from a new one of the same value, nor a variable from a temporary that has its slot until then.
+ */
 #ifndef H5SAN_CHECKS_BUFFERS_REPORT_MENTIONS_H
 #define H5SAN_CHECKS_BUFFERS_REPORT_MENTIONS_H
 

@@ -32,7 +32,8 @@ static bool is_one_text(const struct buffer_use *use, uint64_t length)
             return false;
         is_inside |= claim->size && claim->is_certain;
     }
-    return has_object ? is_inside : field_number(use->fields, "constant") || field_number(use->fields, "block");
+    return has_object ? is_inside
+                      : field_number(use->fields, "constant") || field_number(use->fields, "block");
 }
 
 void judge_terminator(const struct buffer_use *use, struct findings *out)

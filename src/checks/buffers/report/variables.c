@@ -16,7 +16,8 @@ static bool largest_object(struct buffer_use *use, uint64_t address, struct entr
     *largest = (struct claim){0};
     find_claims(use, address, sources);
     for (const struct claim *claim = use->claims; claim < use->claims + use->claim_count; claim++) {
-        *fits |= first - claim->start < claim->size && length <= claim->size - (first - claim->start);
+        *fits |=
+            first - claim->start < claim->size && length <= claim->size - (first - claim->start);
         if (claim->is_certain && claim->size > largest->size)
             *largest = *claim;
     }
@@ -36,7 +37,10 @@ static void judge_size(struct buffer_use *use, struct entry **sources, struct fi
         return;
     bool is_static = !object.variable || !object.variable->frame;
     bool is_shared = object.variable && declared_size(&object.type) < object.size;
-    text_format(&words, "the %s %s", is_shared ? "storage that holds" : is_static ? "static variable" : "variable",
+    text_format(&words, "the %s %s",
+                is_shared   ? "storage that holds"
+                : is_static ? "static variable"
+                            : "variable",
                 object.name);
     struct finding *finding = overrun_finding(
         out, is_static ? "static" : "stack",

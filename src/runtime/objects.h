@@ -57,6 +57,7 @@ struct dataset {
     uint64_t object;      /* the open file and the address that the facts above were read from */
     uint64_t incarnation; /* that, and which of the objects that have had the address */
     uint64_t description; /* a hash of what the record says */
+    uint64_t cleared_at;  /* the handles_mark when a collapse of its values was ruled out, or 0 */
     uint32_t handles;     /* that point here */
     uint32_t opens;       /* how many have */
     uint32_t id, generation;

@@ -79,6 +79,8 @@ class Case:
         if self.ranks > 1:
             command = lab.mpi(self.ranks, command)
         watchdog = ["--hang-timeout", "3"] if self.group == "parallel" else []
+        own = re.findall(r"H5SAN_OPTIONS=(\S+)", self.source.read_text())
+        options = ":".join(filter(None, [options, *own])) or None
         outcome = lab.run(command, *watchdog, options=options, timeout=90)
         if self.check not in CHECKS_THAT_MAY_HANG:
             assert outcome.status != STOPPED_HUNG_JOB, outcome.stderr

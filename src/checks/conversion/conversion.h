@@ -16,4 +16,20 @@ struct converted {
     const struct space *selection;  /* in the dataset or attribute; needed for a scanned buffer */
 };
 
+static inline struct converted converted_by(const struct transfer *transfer)
+{
+    return (struct converted){transfer->call, transfer->handle, transfer_object(transfer),
+                              transfer->direction, transfer->memory_type,
+                              dataset_type(transfer->handle->object), transfer->file.count,
+                              &transfer->file};
+}
+
+static inline struct elements elements_of(const struct transfer *transfer)
+{
+    const struct space *memory = transfer_memory(transfer);
+
+    return (struct elements){transfer->buffer, memory->count,
+                             memory->kind == SELECTION_ALL ? NULL : memory};
+}
+
 #endif

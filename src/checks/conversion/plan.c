@@ -27,10 +27,10 @@ bool range_of(hid_t type, struct range *range)
     H5T_class_t class = h5()->Tget_class(type);
     size_t at, exponent_bits, mantissa_bits;
 
-    if (class == H5T_INTEGER) {
+    if (class == H5T_INTEGER || class == H5T_ENUM) {
         bool is_signed = h5()->Tget_sign(type) == H5T_SGN_2;
         long double span = ldexpl(1, (int)smaller(h5()->Tget_precision(type), 128) - is_signed);
-        *range = (struct range){is_signed ? -span : 0, span - 1, 0};
+        *range = (struct range){is_signed ? -span : 0, span - 1, 0, 1};
         return true;
     }
     if (class != H5T_FLOAT ||
@@ -41,6 +41,7 @@ bool range_of(hid_t type, struct range *range)
     range->highest = ldexpl(2 - ldexpl(1, 1 - (int)smaller((uint64_t)range->digits, LDBL_MANT_DIG)),
                             (1 << exponent_bits) - 2 - (int)h5()->Tget_ebias(type));
     range->lowest = -range->highest;
+    range->least = ldexpl(1, 1 - (int)h5()->Tget_ebias(type) - range->digits);
     return true;
 }
 
@@ -113,6 +114,54 @@ static void plan_number(struct conversion *conversion, const struct cursor *curs
         hazard->low = number.is_signed ? (double)fmaxl(to.lowest, -exact) : 0;
         hazard->high = (double)fminl(to.highest, exact);
     }
+}
+
+static void plan_float(struct conversion *conversion, const struct cursor *cursor)
+{
+    struct number_type number;
+    struct hazard *hazard =
+        number_layout_of(cursor->memory, &number) ? add_hazard(conversion, cursor) : NULL;
+
+    if (hazard)
+        hazard->from = number;
+}
+
+static int compare_named(const void *a, const void *b)
+{
+    return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+bool hazard_names(const struct hazard *hazard, const void *value)
+{
+    uint64_t bytes = 0;
+
+    memcpy(&bytes, value, hazard->size);
+    return bsearch(&bytes, hazard->named, hazard->named_count, sizeof bytes, compare_named);
+}
+
+/* HDF5 converts between enumerations by name, and copies equal ones as they are. */
+static void plan_enumeration(struct conversion *conversion, const struct cursor *cursor)
+{
+    int count = h5()->Tget_nmembers(cursor->memory);
+    struct number_type number;
+    struct range to;
+
+    if (count <= 0 || h5()->Tequal(cursor->memory, cursor->stored) != 0 ||
+        !number_layout_of(cursor->memory, &number) || !range_of(cursor->stored, &to))
+        return;
+    uint64_t *named = calloc((size_t)count, sizeof *named);
+    struct hazard *hazard = named ? add_hazard(conversion, cursor) : NULL;
+    if (!hazard) {
+        free(named);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        h5()->Tget_member_value(cursor->memory, (unsigned)i, &named[i]);
+    qsort(named, (size_t)count, sizeof *named, compare_named);
+    hazard->from = number;
+    hazard->to = to;
+    hazard->named = named;
+    hazard->named_count = (size_t)count;
 }
 
 static void plan_string(struct conversion *conversion, const struct cursor *cursor)
@@ -201,6 +250,37 @@ static void plan_array(struct conversion *conversion, const struct cursor *curso
     plan_and_close(conversion, &inner, writing);
 }
 
+static void plan_sequence(struct conversion *conversion, const struct cursor *cursor, bool writing)
+{
+    size_t index = conversion->hazard_count;
+
+    if (!add_hazard(conversion, cursor))
+        return;
+    struct cursor inner = {h5()->Tget_super(cursor->memory), h5()->Tget_super(cursor->stored), 0, 1,
+                           cursor->member, cursor->depth + 1};
+    conversion->hazards[index].inner_size = h5()->Tget_size(inner.memory);
+    plan_and_close(conversion, &inner, writing);
+    conversion->hazards[index].inner_count = conversion->hazard_count - index - 1;
+    if (!conversion->hazards[index].inner_count)
+        conversion->hazard_count = index;
+}
+
+static void plan_value(struct conversion *conversion, const struct cursor *cursor,
+                       H5T_class_t class, bool same_class, bool writing)
+{
+    if (conversion->lists_floats) {
+        if (class == H5T_FLOAT)
+            plan_float(conversion, cursor);
+    } else if (same_class && class == H5T_ENUM) {
+        if (writing)
+            plan_enumeration(conversion, cursor);
+    } else if (class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM) {
+        plan_number(conversion, cursor, writing);
+    } else if (same_class && class == H5T_STRING && writing) {
+        plan_string(conversion, cursor);
+    }
+}
+
 static void plan(struct conversion *conversion, const struct cursor *cursor, bool writing)
 {
     H5T_class_t class = h5()->Tget_class(cursor->memory);
@@ -208,15 +288,15 @@ static void plan(struct conversion *conversion, const struct cursor *cursor, boo
 
     if (cursor->depth > DEEPEST)
         return;
-    if (class == H5T_INTEGER || class == H5T_FLOAT)
-        plan_number(conversion, cursor, writing);
-    else if (same_class && class == H5T_STRING && writing)
-        plan_string(conversion, cursor);
+    if (same_class && class == H5T_VLEN)
+        plan_sequence(conversion, cursor, writing);
     else if (same_class && (class == H5T_ARRAY || class == CLASS_COMPLEX))
         plan_array(conversion, cursor, writing);
     else if (same_class && class == H5T_COMPOUND)
         for (int i = 0, count = h5()->Tget_nmembers(cursor->memory); i < count; i++)
             plan_member(conversion, cursor, (unsigned)i, writing);
+    else
+        plan_value(conversion, cursor, class, same_class, writing);
 }
 
 void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored, bool writing)
@@ -225,8 +305,16 @@ void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored, 
     plan(conversion, &(struct cursor){memory, stored, 0, 1, "", 0}, writing);
 }
 
+void conversion_list_floats(struct conversion *conversion, hid_t memory, hid_t stored)
+{
+    *conversion = (struct conversion){.source_size = h5()->Tget_size(memory), .lists_floats = true};
+    plan(conversion, &(struct cursor){memory, stored, 0, 1, "", 0}, true);
+}
+
 void conversion_free(struct conversion *conversion)
 {
+    for (size_t i = 0; i < conversion->hazard_count; i++)
+        free(conversion->hazards[i].named);
     free(conversion->hazards);
     free(conversion->fill);
     text_free(&conversion->unmatched);

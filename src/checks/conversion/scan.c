@@ -8,25 +8,10 @@
 #include <math.h>
 
 enum {
-    BLOCK_BYTES = 32 << 10, /* stays in the cache while one member after another is scanned */
     ENOUGH_EVIDENCE = 8     /* one measurement in 256 has that many zeros by chance */
 };
 
-struct scan {
-    struct losses *losses;
-    const struct conversion *conversion;
-    const char *buffer;
-};
-
-/* `count` values, `stride` bytes apart; the first is at that position among the selected. */
-struct strip {
-    const char *first;
-    size_t count, stride;
-    uint64_t position;
-    const char *fill; /* the same value of the dataset's fill value, or NULL */
-};
-
-static void add(struct loss *loss, struct loss found)
+void loss_add(struct loss *loss, struct loss found)
 {
     found.count = loss->count + 1;
     if (!loss->count || found.position < loss->position)
@@ -60,7 +45,7 @@ static void judge_number(struct losses *losses, const struct hazard *hazard,
                          const struct strip *strip, size_t index)
 {
     const char *value = strip->first + index * strip->stride;
-    uint64_t position = strip->position + index;
+    uint64_t position = strip_position(strip, index);
     const struct number_type *from = &hazard->from;
     const struct range *to = &hazard->to;
     long double before = number_read(from, value), after;
@@ -75,13 +60,13 @@ static void judge_number(struct losses *losses, const struct hazard *hazard,
         after = is_undefined ? NAN : range_convert(to, before);
         if (hazard->wraps)
             after = before - copysignl(ldexpl(1, (int)from->digits), before);
-        add(&losses->kinds[LOSS_CLAMPED], (struct loss){0, position, hazard, value, before, after});
+        loss_add(&losses->kinds[LOSS_CLAMPED], (struct loss){0, position, hazard, value, before, after});
     } else if (to->digits && fabsl(before) > ldexpl(1, to->digits) &&
                !(strip->fill && range_convert(to, before) == number_read(from, strip->fill)) &&
                counts_something(losses, from, fabsl(before)) &&
                (after = range_convert(to, before)) != before &&
                !(from->is_float && is_round_in_decimal(before))) {
-        add(&losses->kinds[LOSS_ROUNDED], (struct loss){0, position, hazard, value, before, after});
+        loss_add(&losses->kinds[LOSS_ROUNDED], (struct loss){0, position, hazard, value, before, after});
     }
 }
 
@@ -163,67 +148,41 @@ static void scan_strings(struct losses *losses, const struct hazard *hazard, str
     for (size_t i = 0; i < strip.count; i++) {
         const char *string = strip.first + i * strip.stride;
         if (hazard_text_length(hazard, string) > hazard->room)
-            add(&losses->kinds[LOSS_CUT], (struct loss){0, strip.position + i, hazard, string});
+            loss_add(&losses->kinds[LOSS_CUT], (struct loss){0, strip_position(&strip, i), hazard, string});
     }
 }
 
-static void scan_block(const struct scan *scan, struct strip elements)
+static void scan_enumeration(struct losses *losses, const struct hazard *hazard, struct strip strip)
 {
-    const struct conversion *conversion = scan->conversion;
-
-    for (const struct hazard *hazard = conversion->hazards;
-         hazard < conversion->hazards + conversion->hazard_count; hazard++) {
-        struct strip strip = elements;
-        strip.first += hazard->offset;
-        for (size_t i = 0; i < hazard->count; i++, strip.first += hazard->size) {
-            if (conversion->fill)
-                strip.fill = conversion->fill + (strip.first - elements.first);
-            (hazard->is_string ? scan_strings : scan_numbers)(scan->losses, hazard, strip);
-        }
+    for (size_t i = 0; i < strip.count; i++) {
+        const char *value = strip.first + i * strip.stride;
+        if (hazard_names(hazard, value))
+            continue;
+        /* HDF5 sets every bit. */
+        long double before = number_read(&hazard->from, value),
+                    after = hazard->to.lowest < 0 ? -1 : hazard->to.highest;
+        if (before != after)
+            loss_add(&losses->kinds[LOSS_UNNAMED],
+                (struct loss){0, strip_position(&strip, i), hazard, value, before, after});
     }
 }
 
-static bool scan_run(void *context, uint64_t offset, uint64_t count, uint64_t position)
+static bool scan_strip(void *losses, const struct hazard *hazard, struct strip strip)
 {
-    const struct scan *scan = context;
-    size_t size = scan->conversion->source_size, block = larger(BLOCK_BYTES / larger(size, 1), 1);
-
-    for (uint64_t done = 0; done < count; done += block)
-        scan_block(scan, (struct strip){scan->buffer + (offset + done) * size,
-                                        smaller(count - done, block), size, position + done});
+    if (hazard->is_string)
+        scan_strings(losses, hazard, strip);
+    else if (hazard->named)
+        scan_enumeration(losses, hazard, strip);
+    else
+        scan_numbers(losses, hazard, strip);
     return true;
 }
 
-void losses_find(struct losses *losses, const struct conversion *conversion, const void *buffer,
-                 uint64_t count, const struct space *selection)
+void losses_find(struct losses *losses, const struct conversion *conversion,
+                 const struct elements *elements)
 {
-    struct scan scan = {losses, conversion, buffer};
-
-    if (!conversion->hazard_count)
-        return;
-    guard_floats();
-    if (selection)
-        each_run(selection, scan_run, &scan);
-    else
-        scan_run(&scan, 0, count, 0);
+    each_strip(conversion, elements, scan_strip, losses);
     /* Among large measurements, some are whole by chance. */
     if (losses->large_others > losses->large_wholes / 9 || losses->evidence < ENOUGH_EVIDENCE)
         losses->kinds[LOSS_ROUNDED].count = 0;
-}
-
-static bool stop_at(void *context, uint64_t offset, uint64_t count, uint64_t position)
-{
-    uint64_t *wanted = context;
-
-    if (*wanted >= position + count)
-        return true;
-    *wanted = offset + *wanted - position;
-    return false;
-}
-
-uint64_t selected_offset(const struct space *selection, uint64_t position)
-{
-    if (selection->kind != SELECTION_ALL)
-        each_run(selection, stop_at, &position);
-    return position;
 }

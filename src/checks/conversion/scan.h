@@ -1,15 +1,14 @@
-/* Finds the values in a program's buffer that a conversion will not keep. It reads the buffer in
- * place, and only the selected elements. */
+/* Finds the values in a program's buffer that a conversion will not keep. */
 #ifndef H5SAN_CHECKS_CONVERSION_SCAN_H
 #define H5SAN_CHECKS_CONVERSION_SCAN_H
 
-#include "checks/conversion/plan.h"
-#include "hdf5/selection.h"
+#include "checks/conversion/strips.h"
 
 enum loss_kind {
     LOSS_CLAMPED,
     LOSS_ROUNDED, /* a whole number that a float cannot hold */
     LOSS_CUT,
+    LOSS_UNNAMED, /* no member of its enumeration */
     LOSS_KINDS
 };
 
@@ -28,14 +27,13 @@ struct losses {
     uint64_t evidence; /* how many bits of fraction the whole ones have, all of them zero */
 };
 
-/* `selection` is NULL if the buffer holds just `count` elements. */
-void losses_find(struct losses *losses, const struct conversion *conversion, const void *buffer,
-                 uint64_t count, const struct space *selection);
+/* Counts one more, and keeps the details of the first. */
+void loss_add(struct loss *loss, struct loss found);
+
+void losses_find(struct losses *losses, const struct conversion *conversion,
+                 const struct elements *elements);
 
 /* How many bytes of one of the hazard's strings are text. */
 size_t hazard_text_length(const struct hazard *hazard, const char *string);
-
-/* The offset, in elements, of the selected element at `position`. */
-uint64_t selected_offset(const struct space *selection, uint64_t position);
 
 #endif

@@ -1,11 +1,13 @@
-/* Watches the values of a read or write whose two types differ.
+/* Watches the values of a read or write whose two types differ, and of any write if asked to.
  *
  * A write's buffer is scanned beforehand, since HDF5 may be allowed to convert it in place. A read
  * is watched through HDF5's conversion callback, so that nothing is read twice. */
 #include "checks/conversion/clamp_counter.h"
 
+#include "checks/conversion/collapse.h"
 #include "checks/conversion/compound_member_unmatched.h"
 #include "checks/conversion/lossy_conversion.h"
+#include "checks/conversion/non_finite_value.h"
 #include "runtime/call_names.h"
 #include "runtime/session.h"
 
@@ -13,7 +15,7 @@
 static struct value_watch {
     struct value_watch *outer;
     const struct call *call;
-    struct findings scanned[LOSS_KINDS], unmatched; /* they stand only if the call succeeds */
+    struct findings scanned[LOSS_KINDS], others; /* they stand only if the call succeeds */
     struct clamp_counter counter;
 } * innermost;
 
@@ -34,8 +36,7 @@ static bool types_may_lose(hid_t memory)
 {
     H5T_class_t class = type_class(memory);
 
-    return class != H5T_NO_CLASS && class != H5T_OPAQUE && class != H5T_VLEN &&
-           class != H5T_REFERENCE && class != H5T_ENUM;
+    return class != H5T_NO_CLASS && class != H5T_OPAQUE && class != H5T_REFERENCE;
 }
 
 /* Planning takes many queries, and programs use the same few pairs of types again and again. */
@@ -70,7 +71,7 @@ static struct conversion *conversion_for(const struct transfer *transfer, hid_t 
 static bool has_losses(const struct losses *losses)
 {
     return losses->kinds[LOSS_CLAMPED].count || losses->kinds[LOSS_ROUNDED].count ||
-           losses->kinds[LOSS_CUT].count;
+           losses->kinds[LOSS_CUT].count || losses->kinds[LOSS_UNNAMED].count;
 }
 
 static void note_losses(struct value_watch *watch, const struct converted *converted,
@@ -78,7 +79,7 @@ static void note_losses(struct value_watch *watch, const struct converted *conve
 {
     for (enum loss_kind kind = 0; kind < LOSS_KINDS; kind++)
         check_lossy_conversion(converted, kind, &losses->kinds[kind], &watch->scanned[kind]);
-    check_compound_members(converted, conversion, &watch->unmatched);
+    check_compound_members(converted, conversion, &watch->others);
 }
 
 /* A write needs listening to only to learn whether the program's callback deals with its losses. */
@@ -97,14 +98,13 @@ static void count_if_needed(struct value_watch *watch, const struct watched *wat
 static void scan(struct losses *losses, const struct conversion *conversion,
                  const struct transfer *transfer)
 {
-    const struct space *memory = transfer_memory(transfer);
+    struct elements elements = elements_of(transfer);
 
     *losses = (struct losses){0};
     /* A transform changes the values between the buffer and the conversion. */
     if (conversion->hazard_count && check_is_on(CHECK_LOSSY_CONVERSION) &&
         !list_has_transform(transfer->call->transfer_list))
-        losses_find(losses, conversion, transfer->buffer, memory->count,
-                    memory->kind == SELECTION_ALL ? NULL : memory);
+        losses_find(losses, conversion, &elements);
 }
 
 ASIDE static void examine_transfer(const struct transfer *transfer)
@@ -129,22 +129,35 @@ ASIDE static void examine_transfer(const struct transfer *transfer)
         if (conversion->fill)
             scan(&losses, conversion, transfer);
     }
+    if (conversion->hazard_count)
+        collapse_follow(transfer, conversion, has_losses(&losses));
     bool has_news = has_losses(&losses) || conversion->unmatched_count;
     struct value_watch *watch =
         has_news || transfer->direction == DIRECTION_READ ? watch_for(transfer->call) : NULL;
     if (!watch)
         return;
     if (has_news) {
-        note_losses(watch,
-                    &(struct converted){transfer->call, transfer->handle, transfer_object(transfer),
-                                        transfer->direction, transfer->memory_type,
-                                        dataset_type(object), transfer->file.count,
-                                        &transfer->file},
-                    conversion, &losses);
+        struct converted converted = converted_by(transfer);
+        note_losses(watch, &converted, conversion, &losses);
     }
     watch->counter.is_read = transfer->direction == DIRECTION_READ;
     count_if_needed(watch, &(struct watched){object, transfer->memory_type, transfer->file.count},
                     conversion->can_clamp, &losses);
+}
+
+static bool wants_non_finite(const struct call *call)
+{
+    return RARELY(check_is_on(CHECK_NON_FINITE_VALUE)) && call_is(call, DOES_MODIFY) &&
+           !session_is_closing();
+}
+
+ASIDE static void search_transfer(const struct transfer *transfer)
+{
+    struct converted converted = converted_by(transfer);
+    struct elements elements = elements_of(transfer);
+
+    if (watch_for(transfer->call))
+        check_non_finite_value(&converted, &elements, transfer->handle->object, &innermost->others);
 }
 
 /* Equal numbers are quick to tell, and any other pair is looked up among the plans. */
@@ -152,7 +165,11 @@ static enum verdict before_transfer(struct transfer *transfer, struct findings *
 {
     (void)out;
     if (!transfer->has_selections || transfer->verdict != VERDICT_FORWARD ||
-        !transfer->file.count || !transfer->buffer || transfer->call->has_bad_buffer || !is_wanted())
+        !transfer->file.count || !transfer->buffer || transfer->call->has_bad_buffer)
+        return VERDICT_FORWARD;
+    if (wants_non_finite(transfer->call))
+        search_transfer(transfer);
+    if (!is_wanted())
         return VERDICT_FORWARD;
     H5T_class_t class = type_class(transfer->memory_type);
     if (RARELY((class != H5T_INTEGER && class != H5T_FLOAT) ||
@@ -185,6 +202,13 @@ static bool names_fill_value(void *attribute)
     return strcmp(name, "_FillValue") == 0 || strcmp(name, "missing_value") == 0;
 }
 
+static void search_attribute(struct value_watch *watch, const struct converted *converted)
+{
+    if (!names_fill_value(converted->call->at.object))
+        check_non_finite_value(converted, &(struct elements){converted->call->data, converted->count},
+                               NULL, &watch->others);
+}
+
 static void examine_attribute(struct value_watch *watch, const struct converted *converted)
 {
     struct conversion conversion;
@@ -192,7 +216,9 @@ static void examine_attribute(struct value_watch *watch, const struct converted 
 
     conversion_plan(&conversion, converted->memory_type, converted->stored_type,
                     converted->direction == DIRECTION_WRITE);
-    losses_find(&losses, &conversion, converted->call->data, converted->count, NULL);
+    losses_find(&losses, &conversion, &(struct elements){converted->call->data, converted->count});
+    if (!has_losses(&losses))
+        collapse_judge_attribute(converted, &conversion, &watch->others);
     if (losses.kinds[LOSS_ROUNDED].count && names_fill_value(converted->call->at.object))
         losses.kinds[LOSS_ROUNDED].count = 0;
     note_losses(watch, converted, &conversion, &losses);
@@ -205,7 +231,10 @@ static void examine_attribute(struct value_watch *watch, const struct converted 
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
-    if (call_is(call, ON_ATTRIBUTE) && call->handle && call->data && !call->has_bad_buffer && is_wanted() &&
+    bool has_values = call_is(call, ON_ATTRIBUTE) && call->handle && call->data && !call->has_bad_buffer;
+    if (has_values && wants_non_finite(call) && watch_for(call))
+        with_attribute(innermost, call, search_attribute);
+    if (has_values && is_wanted() &&
         types_may_lose(call->type_id) && !attribute_has_type(call->at.object, call->type_id) &&
         watch_for(call))
         with_attribute(innermost, call, examine_attribute);
@@ -259,8 +288,10 @@ static void detach(struct value_watch *watch, struct call *call)
                    (watch->counter.is_read || watch->counter.they_clamp) &&
                    clamp_counter_saw_clamps(&watch->counter);
 
-    if (watch->counter.they_clamp)
+    if (watch->counter.they_clamp) {
         findings_free(&watch->scanned[LOSS_CLAMPED]);
+        findings_free(&watch->scanned[LOSS_UNNAMED]);
+    }
     if (watch->counter.they_round)
         findings_free(&watch->scanned[LOSS_ROUNDED]);
     clamp_counter_detach(&watch->counter);
@@ -284,7 +315,7 @@ ASIDE static void conclude(struct value_watch *watch, struct call *call)
         detach(watch, call);
     for (enum loss_kind kind = 0; kind < LOSS_KINDS; kind++)
         hand_over(call, &watch->scanned[kind]);
-    hand_over(call, &watch->unmatched);
+    hand_over(call, &watch->others);
     free(watch->counter.watched);
     innermost = watch->outer;
     free(watch);

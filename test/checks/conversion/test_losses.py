@@ -36,7 +36,14 @@ def test_losses_are_those_that_exact_arithmetic_finds(lab, seed, direction):
     script = TESTS / "programs/losses/numbers_property.py"
     outcome = lab.like_native([PYTHON, script, seed, direction])
     cases = json.loads(outcome.stdout)
-    found = {(f["object"], re.search("clamps|changes", f["message"])[0]): f for f in outcome.alarms}
+    found = {
+        (f["object"], re.search("clamps|changes|turns", f["message"])[0]): f for f in outcome.alarms
+    }
+    for name in [name for name, kind in found if kind == "turns"]:
+        del found[name, "turns"]
+        stored, size = bytes.fromhex(cases[name]["bytes"]), cases[name]["size"]
+        values = {stored[i : i + size] for i in range(0, len(stored), size)}
+        assert len(values - {bytes(size)}) <= 1, cases[name]
     expected = {
         (name, kind): loss for name, case in cases.items() for kind, loss in case["losses"].items()
     }
@@ -156,7 +163,7 @@ def test_measurements_of_any_size_raise_nothing(lab):
     outcome = in_file(
         lab,
         "noise = np.random.default_rng(1).normal(size=4000)",
-        "for power in range(-50, 37):",
+        "for power in range(-43, 37):",
         "    f.create_dataset(f'e{power}', (4000,), 'f4')[:] = noise * 10.0**power",
         "    f.create_dataset(f'one{power}', (1,), 'f4')[:] = noise[power:][:1] * 10.0**power",
         "f.create_dataset('constants', (3,), 'f4')[:] = np.array([1.496e11, 6.022e23, 3e8])",

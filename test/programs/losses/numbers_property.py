@@ -110,7 +110,12 @@ def one_case(chance, file, name, writing):
         loss = loss_of(value, source, target)
         if loss == "clamps" or (loss and writing):
             losses.setdefault(loss, {"index": there, "values": []})["values"].append(value)
-    return {"types": f"{source} to {target}", "bytes": result.tobytes().hex(), "losses": losses}
+    return {
+        "types": f"{source} to {target}",
+        "bytes": result.tobytes().hex(),
+        "size": target.itemsize,
+        "losses": losses,
+    }
 
 
 def main(seed, direction):

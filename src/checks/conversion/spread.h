@@ -1,0 +1,34 @@
+/* Follows whether the non-zero values of each member all become one value in the file. */
+#ifndef H5SAN_CHECKS_CONVERSION_SPREAD_H
+#define H5SAN_CHECKS_CONVERSION_SPREAD_H
+
+#include "checks/conversion/scan.h"
+
+struct spread {
+    long double low, high, stored; /* of the non-zero values so far, which all became `stored` */
+    struct loss latest;            /* the first of them in the latest buffer, if `count` is set */
+    size_t leader;                 /* the hazard whose spread stands for this one's member */
+    bool has_values, has_zeros;
+    bool survives; /* the values stay apart, or this is no leader of numbers */
+};
+
+/* One for each hazard of a plan. A zeroed struct has none. */
+struct spreads {
+    struct spread *items;
+    size_t count, open; /* the second: how many do not survive */
+    uint64_t plan;      /* see spreads_plan */
+};
+
+/* Equal for plans that can share spreads; 0 if no value can collapse under it. */
+uint64_t spreads_plan(const struct conversion *conversion);
+
+/* False if memory ran out. The caller frees `items`. */
+bool spreads_start(struct spreads *spreads, const struct conversion *conversion);
+
+/* Stops reading as soon as every member survives. */
+void spreads_add(struct spreads *spreads, const struct conversion *conversion,
+                 const struct elements *elements);
+
+bool spread_has_collapsed(const struct spread *spread);
+
+#endif

@@ -27,7 +27,8 @@ static void sort_findings(struct report *report)
     for (int severity = SEVERITY_ERROR; severity >= 0; severity--) {
         for (struct report_finding *item = (void *)report->findings; item;
              item = table_next(item)) {
-            if ((int)item->finding->severity != severity || item->is_withdrawn || is_silenced(report, item->finding))
+            if ((int)item->finding->severity != severity || item->is_withdrawn ||
+                is_silenced(report, item->finding))
                 continue;
             if (item->notes_differ && ranks_count(&item->ranks) > 1)
                 finding_note(

@@ -114,7 +114,7 @@ struct report_finding {
     struct sides *sides; /* may be NULL */
     bool is_loud;        /* the text report shows it without --all */
     bool is_withdrawn;   /* the whole job's records show that it does not hold */
-    bool notes_differ;    /* between its ranks */
+    bool notes_differ;   /* between its ranks */
     int first_rank;
     size_t order;   /* in which it was first seen */
     bool is_listed; /* it is not suppressed, and is at `index` among the sorted findings */

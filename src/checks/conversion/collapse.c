@@ -164,7 +164,8 @@ static bool judge_members(struct suspect *suspect, const struct transfer *transf
         if (member->has_collapsed && spread->survives)
             return false;
         if (spread->has_values || spread->survives)
-            outcome = hash_bytes(hash_mix(outcome, i), &stored, spread->survives ? 0 : sizeof stored);
+            outcome =
+                hash_bytes(hash_mix(outcome, i), &stored, spread->survives ? 0 : sizeof stored);
         if (member->has_collapsed || !spread_has_collapsed(spread))
             continue;
         member->has_collapsed = suspect->has_collapsed = true;
@@ -255,7 +256,8 @@ static bool writes_only_zeros(const struct transfer *transfer)
     struct elements elements = elements_of(transfer);
     struct zero_search search = {transfer->buffer, type_size(transfer->memory_type)};
 
-    if (!search.buffer || !search.size || transfer->call->has_bad_buffer || transfer->bytes > MOST_BYTES)
+    if (!search.buffer || !search.size || transfer->call->has_bad_buffer ||
+        transfer->bytes > MOST_BYTES)
         return false;
     if (elements.selection)
         each_run(elements.selection, is_zero_run, &search);

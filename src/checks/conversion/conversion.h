@@ -18,10 +18,10 @@ struct converted {
 
 static inline struct converted converted_by(const struct transfer *transfer)
 {
-    return (struct converted){transfer->call, transfer->handle, transfer_object(transfer),
-                              transfer->direction, transfer->memory_type,
-                              dataset_type(transfer->handle->object), transfer->file.count,
-                              &transfer->file};
+    return (struct converted){
+        transfer->call,       transfer->handle,      transfer_object(transfer),
+        transfer->direction,  transfer->memory_type, dataset_type(transfer->handle->object),
+        transfer->file.count, &transfer->file};
 }
 
 static inline struct elements elements_of(const struct transfer *transfer)

@@ -52,9 +52,9 @@ static void report(const struct converted *converted, const struct loss *found,
                    struct findings *out)
 {
     const char *file = converted->handle->file->file->name;
-    struct finding *finding = finding_add(out, CHECK_NON_FINITE_VALUE, "written",
-                                          "%s writes NaN or infinity to %s in %s",
-                                          call_name(converted->call).text, converted->subject, file);
+    struct finding *finding =
+        finding_add(out, CHECK_NON_FINITE_VALUE, "written", "%s writes NaN or infinity to %s in %s",
+                    call_name(converted->call).text, converted->subject, file);
     struct text place = {0};
 
     describe_place(&place, finding, converted, found);

@@ -256,8 +256,12 @@ static void plan_sequence(struct conversion *conversion, const struct cursor *cu
 
     if (!add_hazard(conversion, cursor))
         return;
-    struct cursor inner = {h5()->Tget_super(cursor->memory), h5()->Tget_super(cursor->stored), 0, 1,
-                           cursor->member, cursor->depth + 1};
+    struct cursor inner = {h5()->Tget_super(cursor->memory),
+                           h5()->Tget_super(cursor->stored),
+                           0,
+                           1,
+                           cursor->member,
+                           cursor->depth + 1};
     conversion->hazards[index].inner_size = h5()->Tget_size(inner.memory);
     plan_and_close(conversion, &inner, writing);
     conversion->hazards[index].inner_count = conversion->hazard_count - index - 1;

@@ -7,7 +7,7 @@
 /* The values that a numeric type can hold. */
 struct range {
     long double lowest, highest;
-    int digits; /* bits of mantissa; 0 for an integer */
+    int digits;        /* bits of mantissa; 0 for an integer */
     long double least; /* anything smaller in size becomes 0 */
 };
 
@@ -21,7 +21,7 @@ struct hazard {
     size_t inner_count, inner_size;
     uint64_t *named; /* between enumerations: the bytes of the source's members, sorted */
     size_t named_count;
-    size_t room;      /* characters that the target string holds */
+    size_t room;     /* characters that the target string holds */
     char member[64]; /* empty unless inside a compound */
     H5T_str_t padding;
     bool is_string;

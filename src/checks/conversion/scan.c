@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    ENOUGH_EVIDENCE = 8     /* one measurement in 256 has that many zeros by chance */
+    ENOUGH_EVIDENCE = 8 /* one measurement in 256 has that many zeros by chance */
 };
 
 void loss_add(struct loss *loss, struct loss found)
@@ -60,13 +60,15 @@ static void judge_number(struct losses *losses, const struct hazard *hazard,
         after = is_undefined ? NAN : range_convert(to, before);
         if (hazard->wraps)
             after = before - copysignl(ldexpl(1, (int)from->digits), before);
-        loss_add(&losses->kinds[LOSS_CLAMPED], (struct loss){0, position, hazard, value, before, after});
+        loss_add(&losses->kinds[LOSS_CLAMPED],
+                 (struct loss){0, position, hazard, value, before, after});
     } else if (to->digits && fabsl(before) > ldexpl(1, to->digits) &&
                !(strip->fill && range_convert(to, before) == number_read(from, strip->fill)) &&
                counts_something(losses, from, fabsl(before)) &&
                (after = range_convert(to, before)) != before &&
                !(from->is_float && is_round_in_decimal(before))) {
-        loss_add(&losses->kinds[LOSS_ROUNDED], (struct loss){0, position, hazard, value, before, after});
+        loss_add(&losses->kinds[LOSS_ROUNDED],
+                 (struct loss){0, position, hazard, value, before, after});
     }
 }
 
@@ -148,7 +150,8 @@ static void scan_strings(struct losses *losses, const struct hazard *hazard, str
     for (size_t i = 0; i < strip.count; i++) {
         const char *string = strip.first + i * strip.stride;
         if (hazard_text_length(hazard, string) > hazard->room)
-            loss_add(&losses->kinds[LOSS_CUT], (struct loss){0, strip_position(&strip, i), hazard, string});
+            loss_add(&losses->kinds[LOSS_CUT],
+                     (struct loss){0, strip_position(&strip, i), hazard, string});
     }
 }
 
@@ -163,7 +166,7 @@ static void scan_enumeration(struct losses *losses, const struct hazard *hazard,
                     after = hazard->to.lowest < 0 ? -1 : hazard->to.highest;
         if (before != after)
             loss_add(&losses->kinds[LOSS_UNNAMED],
-                (struct loss){0, strip_position(&strip, i), hazard, value, before, after});
+                     (struct loss){0, strip_position(&strip, i), hazard, value, before, after});
     }
 }
 

@@ -70,7 +70,8 @@ static bool widen(struct spread *spread, const struct range *to, long double val
 
 static bool stays_together(struct spread *spread, const struct hazard *hazard, struct strip strip)
 {
-    bool is_double = hazard->from.is_native && hazard->from.is_float && hazard->size == sizeof(double);
+    bool is_double =
+        hazard->from.is_native && hazard->from.is_float && hazard->size == sizeof(double);
 
     for (size_t i = 0; i < strip.count; i++) {
         const char *at = strip.first + i * strip.stride;
@@ -116,5 +117,6 @@ void spreads_add(struct spreads *spreads, const struct conversion *conversion,
 bool spread_has_collapsed(const struct spread *spread)
 {
     return spread->has_values && !spread->survives &&
-           (spread->stored == 0 || spread->high - spread->low > LEAST_SPREAD * fabsl(spread->stored));
+           (spread->stored == 0 ||
+            spread->high - spread->low > LEAST_SPREAD * fabsl(spread->stored));
 }

@@ -205,8 +205,9 @@ static bool names_fill_value(void *attribute)
 static void search_attribute(struct value_watch *watch, const struct converted *converted)
 {
     if (!names_fill_value(converted->call->at.object))
-        check_non_finite_value(converted, &(struct elements){converted->call->data, converted->count},
-                               NULL, &watch->others);
+        check_non_finite_value(converted,
+                               &(struct elements){converted->call->data, converted->count}, NULL,
+                               &watch->others);
 }
 
 static void examine_attribute(struct value_watch *watch, const struct converted *converted)
@@ -231,12 +232,12 @@ static void examine_attribute(struct value_watch *watch, const struct converted 
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
-    bool has_values = call_is(call, ON_ATTRIBUTE) && call->handle && call->data && !call->has_bad_buffer;
+    bool has_values =
+        call_is(call, ON_ATTRIBUTE) && call->handle && call->data && !call->has_bad_buffer;
     if (has_values && wants_non_finite(call) && watch_for(call))
         with_attribute(innermost, call, search_attribute);
-    if (has_values && is_wanted() &&
-        types_may_lose(call->type_id) && !attribute_has_type(call->at.object, call->type_id) &&
-        watch_for(call))
+    if (has_values && is_wanted() && types_may_lose(call->type_id) &&
+        !attribute_has_type(call->at.object, call->type_id) && watch_for(call))
         with_attribute(innermost, call, examine_attribute);
     if (RARELY(innermost) && innermost->call == call && innermost->counter.watched_count) {
         call->transfer_list = clamp_counter_attach(&innermost->counter, call->transfer_list);

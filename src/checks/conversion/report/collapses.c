@@ -39,7 +39,8 @@ static bool merge_collapse(struct reader *reader, const struct fields *fields)
     return true;
 }
 
-static void add_row(struct report *report, const struct report_row *row, const struct row_part *part)
+static void add_row(struct report *report, const struct report_row *row,
+                    const struct row_part *part)
 {
     if (row->direction == DIRECTION_WRITE && part->sums[ROW_BYTES])
         writer_for(report, row->dataset, row->process);
@@ -70,9 +71,9 @@ static void withdraw(struct report *report)
     for (struct report_finding *item = (void *)report->findings; item; item = table_next(item)) {
         const struct finding *finding = item->finding;
         const struct agreement *all =
-            is_collapse(finding)
-                ? table_find(agreements, hash_string(hash_string(0, finding->file), finding->object))
-                : NULL;
+            is_collapse(finding) ? table_find(agreements, hash_string(hash_string(0, finding->file),
+                                                                      finding->object))
+                                 : NULL;
         item->is_withdrawn |= all && all->outcome == OUTCOME_SURVIVED;
     }
     table_free(&agreements, NULL);

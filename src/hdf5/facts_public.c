@@ -24,7 +24,7 @@ static bool ask_file_optional(void *file, int operation, void *arguments)
 
 bool public_object_identify(void *object, H5I_type_t type, struct identity *identity)
 {
-    H5O_info2_t info;
+    H5O_info2_t info = {0};
     H5VL_object_get_args_t get = {H5VL_OBJECT_GET_INFO, .args.get_info = {H5O_INFO_BASIC, &info}};
 
     identity->address = HADDR_UNDEF;

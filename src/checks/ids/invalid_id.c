@@ -63,7 +63,7 @@ static void note_call(struct finding *finding, const char *before, struct site *
 {
     struct text words = {0};
 
-    if (!site_location(site))
+    if (!site || !site_location(site))
         return;
     text_add(&words, before);
     if (site->api && !speaks(language_of(site_location(site)), IN_HIGH_LEVEL))

@@ -16,20 +16,18 @@ enum {
     SPARE_STATE = 1024 /* more than all checkers keep */
 };
 
-static struct {
-    union {
-        struct handle handle;
-        char handle_room[sizeof(struct handle) + SPARE_STATE];
-    };
-    union {
-        struct open_file open_file;
-        char open_file_room[sizeof(struct open_file) + SPARE_STATE];
-    };
-    union {
-        struct file file;
-        char room[sizeof(struct file) + PATH_MAX];
-    };
+static union {
+    struct handle handle;
+    char room[sizeof(struct handle) + SPARE_STATE];
 } spare;
+static union {
+    struct open_file open_file;
+    char room[sizeof(struct open_file) + SPARE_STATE];
+} spare_open;
+static union {
+    struct file file;
+    char room[sizeof(struct file) + PATH_MAX];
+} spare_name;
 
 /* A relative name stands for another file after each chdir. It is left to the first of them. */
 static bool claims_name(const char *name, const char *path)
@@ -182,11 +180,14 @@ static struct handle *use_spare(const struct open_file *known, const struct file
 {
     out_of_memory();
     free_handle(&spare.handle);
-    open_file_free_labels(&spare.open_file);
+    open_file_free_labels(&spare_open.open_file);
     memset(&spare, 0, sizeof spare);
-    memcpy(spare.file.name, facts->name, strnlen(facts->name, PATH_MAX - 1));
-    start_open_file(&spare.open_file, &spare.file, facts, known ? &known->options : options);
-    spare.handle.file = &spare.open_file;
+    memset(&spare_open, 0, sizeof spare_open);
+    memset(&spare_name, 0, sizeof spare_name);
+    memcpy(spare_name.file.name, facts->name, strnlen(facts->name, PATH_MAX - 1));
+    start_open_file(&spare_open.open_file, &spare_name.file, facts,
+                    known ? &known->options : options);
+    spare.handle.file = &spare_open.open_file;
     return &spare.handle;
 }
 

@@ -7,7 +7,8 @@
 static void *get(size_t n, void *calls)
 {
     ++*(int *)calls;
-    return (char *)calloc(1, n + 16) + 16;
+    char *block = calloc(1, n + 16);
+    return block + 16;
 }
 
 static void put(void *p, void *calls)

@@ -9,7 +9,8 @@
 static void *allocate(size_t size, void *calls)
 {
     ++*(int *)calls;
-    return (char *)calloc(1, size + 16) + 16;
+    char *block = calloc(1, size + 16);
+    return block + 16;
 }
 
 static void release(void *block, void *calls)

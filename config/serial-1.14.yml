@@ -15,7 +15,7 @@ dependencies:
   - xarray
   - pandas
   - pytest
-  - netcdf-fortran
+  # Not netcdf-fortran: its builds for this HDF5 need a libnetcdf that has no filter plugins.
   - highfive
   - anndata
   - rattler-build

@@ -40,6 +40,7 @@ static void take(const char *step, int peer)
     else if (strcmp(step, "irecv") == 0)
         MPI_Irecv(values + peer, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[request_count++]);
     else if (strcmp(step, "waitall") == 0)
+        // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): an earlier step made them
         MPI_Waitall(request_count, requests, (MPI_Status[4]){0});
 }
 

@@ -133,8 +133,7 @@ static bool judge_by_heap(const struct touched *touched, enum verdict *verdict,
     if (!usable)
         return false;
     if (buffer->direction == DIRECTION_READ && heap_map->sees_every_free &&
-        touched->end > block.start + usable - (uintptr_t)buffer->pointer &&
-        check_is_on(CHECK_BUFFER_OVERRUN))
+        touched->end > block.start + usable - (uintptr_t)buffer->pointer)
         *verdict = VERDICT_REFUSE;
     if (*verdict == VERDICT_REFUSE ||
         !buffer_finding_repeats(buffer, CHECK_BUFFER_OVERRUN,

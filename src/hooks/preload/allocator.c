@@ -119,8 +119,7 @@ ASIDE static void *malloc_for(size_t size, const void *place)
 {
     void *block = next.malloc(size);
 
-    if (RARELY(size > SMALL || !block || map.fills || is_h5sans() ||
-               slot_of((uintptr_t)block) > SLOTS - 8))
+    if (RARELY(size > SMALL || !block || map.fills || is_h5sans()))
         return entered(block, size, 0, place);
     block_reuse((uintptr_t)block, size);
     block_enter((uintptr_t)block, size, place);

@@ -7,21 +7,43 @@ enum {
 };
 
 struct slot slots[SLOTS];
-unsigned char marks[SLOTS];
+unsigned char marks[SLOTS + SMALL_MARKS];
+atomic_bool is_row_marked[SLOTS / ROW];
 
 /* Leads from inside a block to its start. A block of 2^n bytes or more, but not twice that, is kept
  * under its address divided by 2^n. Entries are never removed, since the slot has the last word. */
 static _Atomic uintptr_t starts[LEVELS][STARTS];
 
-static void marks_fill(uintptr_t start, size_t size, int mark)
+/* A whole row without marks is passed over. */
+ASIDE static void rows_fill(size_t at, size_t left, int mark)
 {
-    size_t first = slot_of(start), count = (size + (1 << GRAIN_BITS) - 1) >> GRAIN_BITS;
 
-    if (RARELY(count > SLOTS - first)) {
-        memset(marks, mark, count < SLOTS ? count - (SLOTS - first) : first);
-        count = SLOTS - first;
+    for (left = left < SLOTS ? left : SLOTS; left; at %= SLOTS) {
+        size_t count = left < ROW - at % ROW ? left : ROW - at % ROW;
+        if (mark) {
+            memset(&marks[at], mark, count);
+            row_set_marked(at);
+        } else if (LOAD(is_row_marked[at / ROW])) {
+            if (count == ROW)
+                atomic_store(&is_row_marked[at / ROW], false);
+            memset(&marks[at], 0, count);
+        }
+        at += count;
+        left -= count;
     }
-    memset(&marks[first], mark, count);
+}
+
+static inline void marks_fill(uintptr_t start, size_t size, int mark)
+{
+    size_t at = slot_of(start), count = (size + (1 << GRAIN_BITS) - 1) >> GRAIN_BITS;
+
+    if (RARELY(count > ROW - at % ROW)) {
+        rows_fill(at, count, mark);
+    } else if (mark || LOAD(is_row_marked[at / ROW])) {
+        memset(&marks[at], mark, count);
+        if (mark)
+            row_set_marked(at);
+    }
 }
 
 void marks_clear(uintptr_t start, size_t size)
@@ -74,7 +96,7 @@ static bool try_start(uintptr_t start, uintptr_t address, struct heap_block *blo
 {
     if (holds(start, address, 0, block))
         return true;
-    if (!block->is_freed && marks[slot_of(start)] == MARK_START &&
+    if (!block->is_freed && slot_of(start) >= SMALL_MARKS && slot_of(address) >= SMALL_MARKS && marks[slot_of(start)] == MARK_START &&
         (slot_of(address) == slot_of(start) ? address - start < 1 << GRAIN_BITS
                                             : marks[slot_of(address)] == inner_mark(start)))
         holds(start, address, FREED_BIT, block);

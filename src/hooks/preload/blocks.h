@@ -23,6 +23,8 @@ enum {
     SIZE_SHIFT = 28,
     SMALL_BITS = 7,
     SMALL = 1 << SMALL_BITS, /* such a block is found by looking back from an address */
+    SMALL_MARKS = SMALL >> GRAIN_BITS,
+    ROW = 1024, /* marks */
     MARK_START = 1
 };
 
@@ -31,7 +33,9 @@ extern struct slot {
     const void *_Atomic place;
 } slots[SLOTS];
 
-extern unsigned char marks[SLOTS];
+/* A small block's marks do not wrap around, so the first few are never believed. */
+extern unsigned char marks[SLOTS + SMALL_MARKS];
+extern atomic_bool is_row_marked[SLOTS / ROW];
 
 #define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
 #define STORE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
@@ -54,6 +58,11 @@ static inline size_t block_size(uintptr_t start)
     return word % (1 << SIZE_SHIFT) == tag_of(start) ? word >> SIZE_SHIFT : 0;
 }
 
+static inline void row_set_marked(size_t slot)
+{
+    atomic_store_explicit(&is_row_marked[slot / ROW], true, memory_order_release);
+}
+
 void marks_clear(uintptr_t start, size_t size);
 void marks_set_inside(uintptr_t start);
 void block_index(uintptr_t start, size_t size);
@@ -61,10 +70,10 @@ void block_index(uintptr_t start, size_t size);
 /* These bytes have been handed out. To clear too many marks only loses a finding. */
 static inline void block_reuse(uintptr_t start, size_t size)
 {
-    if (RARELY(size > SMALL || slot_of(start) > SLOTS - 8))
+    if (RARELY(size > SMALL))
         marks_clear(start, size);
     else
-        memset(&marks[slot_of(start)], 0, 8);
+        memset(&marks[slot_of(start)], 0, SMALL_MARKS);
 }
 
 /* Of two live blocks, the larger keeps the slot. */
@@ -94,6 +103,7 @@ static inline size_t block_leave(uintptr_t start, const void *place)
     STORE(slot->word, word | FREED_BIT);
     STORE(slot->place, place);
     marks[slot_of(start)] = MARK_START;
+    row_set_marked(slot_of(start));
     return word >> SIZE_SHIFT;
 }
 

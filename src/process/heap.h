@@ -24,6 +24,7 @@ static inline void heap_set_own(bool is_own)
 void heap_connect(bool fills);
 
 /* Whether heap blocks can be known in this process. */
+bool heap_is_known(void);
 
 /* The quick test: the bytes lie in one live block, or where nothing was wrong a moment ago. */
 bool memory_is_plainly_right(uintptr_t start, uint64_t size);

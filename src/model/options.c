@@ -35,7 +35,8 @@ static const struct option {
     const char *name, *fallback, *help;
 } table[] = {
     OPTION(record_dir, PATH, "", "folder for this process's record; none is written without it"),
-    OPTION(enforce, FLAG, "1", "refuse a transfer outside its dataset or heap block; 0 only reports"),
+    OPTION(enforce, FLAG, "1",
+           "refuse a transfer outside its dataset or heap block; 0 only reports"),
     OPTION(query_io_mode, FLAG, "1", "ask HDF5 for each transfer's I/O mode and causes"),
     OPTION(disable, CHECKS, "", "checks to switch off: names or globs, separated by commas"),
     OPTION(enable, CHECKS, "", "opt-in checks to switch on, and exceptions to disable"),

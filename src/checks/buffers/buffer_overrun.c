@@ -2,7 +2,8 @@
  *
  * HDF5 gets only a pointer, and takes the size from the memory dataspace and the memory type. A
  * write then stores whatever follows the buffer, and a read overwrites it. With H5S_ALL as the
- * memory dataspace, the buffer must have the shape of the whole dataset, however little is selected.
+ * memory dataspace, the buffer must have the shape of the whole dataset, however little is
+ * selected.
  *
  * A read that would damage the heap is refused, unless enforce=0.
  *
@@ -82,16 +83,16 @@ static void report_overrun(const struct touched *touched, const struct heap_bloc
     text_free(&call);
 }
 
-static void report_no_access(const struct buffer *buffer, const char *variant,
-                                        const char *state, struct findings *out)
+static void report_no_access(const struct buffer *buffer, const char *variant, const char *state,
+                             struct findings *out)
 {
     struct text call = {0};
 
     buffer_call_words(&call, buffer);
-    struct finding *finding = finding_add(
-        out, CHECK_BUFFER_OVERRUN, variant,
-        "%s needs %" PRIu64 " bytes of its buffer, which reach memory that is %s",
-        text_string(&call), buffer->end, state);
+    struct finding *finding =
+        finding_add(out, CHECK_BUFFER_OVERRUN, variant,
+                    "%s needs %" PRIu64 " bytes of its buffer, which reach memory that is %s",
+                    text_string(&call), buffer->end, state);
     finding_number(finding, "needed", buffer->end);
     finding_note(finding, "the buffer is smaller than that or is gone, or the pointer is wrong");
     if (reach_of(buffer) == REACH_FILE_SELECTION && buffer->first)

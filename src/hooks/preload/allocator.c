@@ -1,6 +1,6 @@
-/* Stands in front of the program's allocator, whichever that is, and notes its blocks. Addresses and
- * sizes stay as they are. The C library's reallocarray and strdup, C++'s new and Fortran's allocate
- * all come through here. */
+/* Stands in front of the program's allocator, whichever that is, and notes its blocks. Addresses
+ * and sizes stay as they are. The C library's reallocarray and strdup, C++'s new and Fortran's
+ * allocate all come through here. */
 #include "hooks/preload/blocks.h"
 #include "hooks/preload/plugin_variable.h"
 
@@ -47,7 +47,8 @@ static struct {
 
 static uintptr_t first_break; /* from before the first allocation */
 
-/* The first allocation precedes the first thread. An old dlsym allocates, and copes with failure. */
+/* The first allocation precedes the first thread. An old dlsym allocates, and copes with failure.
+ */
 COLD static bool find_allocator(void)
 {
     static volatile bool has_begun;

@@ -63,8 +63,9 @@ void marks_set_inside(uintptr_t start)
     size_t size = word >> SIZE_SHIFT;
 
     if (word % (1 << SIZE_SHIFT) == (tag_of(start) | FREED_BIT) && size > SMALL)
-    marks_fill(start + (1 << GRAIN_BITS),
-               (size < MOST_MARKED ? size : MOST_MARKED) - (1 << GRAIN_BITS), inner_mark(start));
+        marks_fill(start + (1 << GRAIN_BITS),
+                   (size < MOST_MARKED ? size : MOST_MARKED) - (1 << GRAIN_BITS),
+                   inner_mark(start));
 }
 
 void block_index(uintptr_t start, size_t size)
@@ -96,7 +97,8 @@ static bool try_start(uintptr_t start, uintptr_t address, struct heap_block *blo
 {
     if (holds(start, address, 0, block))
         return true;
-    if (!block->is_freed && slot_of(start) >= SMALL_MARKS && slot_of(address) >= SMALL_MARKS && marks[slot_of(start)] == MARK_START &&
+    if (!block->is_freed && slot_of(start) >= SMALL_MARKS && slot_of(address) >= SMALL_MARKS &&
+        marks[slot_of(start)] == MARK_START &&
         (slot_of(address) == slot_of(start) ? address - start < 1 << GRAIN_BITS
                                             : marks[slot_of(address)] == inner_mark(start)))
         holds(start, address, FREED_BIT, block);

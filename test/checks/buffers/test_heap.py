@@ -73,7 +73,11 @@ def test_correct_program_runs_as_before(lab, beside):
     if beside == "valgrind" and not shutil.which("valgrind"):
         pytest.skip("Valgrind is not installed")
     flags = {"asan": ["-fsanitize=address"], "jemalloc": [f"-l:{JEMALLOC}"]}.get(beside, [])
-    start = ["valgrind", "-q", "--undef-value-errors=no", "--error-exitcode=9"] if beside == "valgrind" else []
+    start = (
+        ["valgrind", "-q", "--undef-value-errors=no", "--error-exitcode=9"]
+        if beside == "valgrind"
+        else []
+    )
     env = {"ASAN_OPTIONS": "detect_leaks=0"}
     env["LD_PRELOAD"] = JEMALLOC if beside == "preloaded jemalloc" else None
     program = lab.compile(SOURCE, "-w", *flags)

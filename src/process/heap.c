@@ -69,6 +69,7 @@ bool memory_is_mapped(uintptr_t start, uint64_t size)
     if (end < start)
         return false;
     for (start -= start % page; start < end; start += smaller(end - start, sizeof pages * page))
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
         if (mincore((void *)start, smaller(end - start, sizeof pages * page), pages) < 0)
             return errno != ENOMEM;
     return true;

@@ -255,6 +255,7 @@ EXPORTED void *sbrk(intptr_t increment)
 
 static size_t usable_size(const struct heap_block *block)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     size_t size = next.malloc_usable_size((void *)block->start);
 
     return size >= block->size && size <= 2 * block->size + 2 * (size_t)getpagesize() ? size : 0;

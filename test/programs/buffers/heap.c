@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The faults are on purpose. */
+// NOLINTBEGIN(clang-analyzer-unix.Malloc,performance-no-int-to-ptr)
 #define DOUBLE H5T_NATIVE_DOUBLE
 
 static hid_t file;
@@ -78,7 +80,7 @@ static void reads(void)
 static void *free_in_thread(void *id)
 {
     WRITE(*(hid_t *)id, (double[4]){0}); /* HDF5 allocates in a thread's first call */
-    void *block = malloc(8000);
+    void *volatile block = malloc(8000);
 
     free(block);
     WRITE(*(hid_t *)id, block);
@@ -89,7 +91,7 @@ static void freed(void)
 {
     hid_t small = dataset("small", 4), inside = dataset("inside", 4), moved = dataset("moved", 4);
     hid_t threaded = dataset("thread", 4);
-    char *block = malloc(32);
+    char *volatile block = malloc(32);
     pthread_t thread;
 
     free(block); /* free */
@@ -202,6 +204,8 @@ static void one_too_small(void)
 {
     WRITE(dataset("x", 10), calloc(1, 64)); /* only */
 }
+
+// NOLINTEND(clang-analyzer-unix.Malloc,performance-no-int-to-ptr)
 
 int main(int argc, char **argv)
 {

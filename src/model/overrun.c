@@ -23,7 +23,8 @@ static void add_cause(struct finding *finding, const struct overrun *overrun)
         return;
     }
     finding_note(finding,
-                 "%s %" PRIu64 " elements of %" PRIu64 " bytes, and the buffer has room for %" PRIu64,
+                 "%s %" PRIu64 " elements of %" PRIu64
+                 " bytes, and the buffer has room for %" PRIu64,
                  overrun->reach == REACH_WHOLE ? "the stored shape has" : "the selection spans",
                  overrun->end / each, each, room / each);
     finding_fix(finding, overrun->reach == REACH_WHOLE ? FIX_FIT_BUFFER_TO_SHAPE
@@ -41,16 +42,18 @@ struct finding *overrun_finding(struct findings *out, const char *variant,
                                 const struct overrun *overrun)
 {
     uint64_t needed = overrun->offset + smaller(overrun->end, UINT64_MAX - overrun->offset);
-    struct finding *finding =
-        finding_add(out, CHECK_BUFFER_OVERRUN, variant,
-                    "%s %s past the end of its buffer: it needs %" PRIu64 " bytes, but %s has %" PRIu64,
-                    overrun->call, overrun->is_read ? "writes" : "reads", needed, overrun->object,
-                    overrun->size);
+    struct finding *finding = finding_add(out, CHECK_BUFFER_OVERRUN, variant,
+                                          "%s %s past the end of its buffer: it needs %" PRIu64
+                                          " bytes, but %s has %" PRIu64,
+                                          overrun->call, overrun->is_read ? "writes" : "reads",
+                                          needed, overrun->object, overrun->size);
 
     finding_number(finding, "needed", needed);
     finding_number(finding, "size", overrun->size);
     if (overrun->offset)
-        finding_note(finding, "the pointer lies %" PRIu64 " bytes into it, and the call reaches %" PRIu64 " further",
+        finding_note(finding,
+                     "the pointer lies %" PRIu64 " bytes into it, and the call reaches %" PRIu64
+                     " further",
                      overrun->offset, overrun->end);
     add_cause(finding, overrun);
     return finding;

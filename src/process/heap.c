@@ -107,8 +107,9 @@ bool memory_is_plainly_right(uintptr_t start, uint64_t size)
     struct recent *recent = &recents[(start >> REGION_BITS) % LENGTH(recents)];
     struct heap_block block;
 
-    if (heap_map->is_tracking && (heap_map->find_at(start, start, &block) ||
-                                  (recent->start && heap_map->find_at(recent->start, start, &block))))
+    if (heap_map->is_tracking &&
+        (heap_map->find_at(start, start, &block) ||
+         (recent->start && heap_map->find_at(recent->start, start, &block))))
         return reaches(&block, start, size);
     if (RARELY(asan.region_is_poisoned) && sanitizer_objects_to(start, size))
         return false;

@@ -61,7 +61,7 @@ struct call {
 
     /* Set by the envelope. */
     bool watched, failed;
-    bool is_explained; /* a check has said beforehand why it is going to fail */
+    bool is_explained;   /* a check has said beforehand why it is going to fail */
     bool is_refused;     /* a check forbids this read of an attribute */
     bool has_bad_buffer; /* it is freed or too small, so no check may read it */
     /* An API context caches its transfer list. So a transfer gets a context of its own if a check

@@ -22,10 +22,10 @@ void report_freed_buffer(const struct buffer *buffer, const struct heap_block *b
                                hash_mix(block->size, (uintptr_t)block->place), out))
         return;
     buffer_call_words(&call, buffer);
-    struct finding *finding = finding_add(
-        out, CHECK_BUFFER_FREED, "freed", "%s %s a heap block of %zu bytes that has been freed",
-        text_string(&call), buffer->direction == DIRECTION_READ ? "writes to" : "reads from",
-        block->size);
+    struct finding *finding =
+        finding_add(out, CHECK_BUFFER_FREED, "freed",
+                    "%s %s a heap block of %zu bytes that has been freed", text_string(&call),
+                    buffer->direction == DIRECTION_READ ? "writes to" : "reads from", block->size);
     finding_number(finding, "size", block->size);
     finding_fix(finding, FIX_KEEP_BUFFER);
     buffer_finding_complete(finding, buffer, block);

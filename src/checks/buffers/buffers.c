@@ -43,8 +43,9 @@ static inline bool describe(struct buffer *buffer, struct transfer *transfer)
 {
     struct space *memory = transfer->memory_is_file ? &transfer->file : &transfer->memory;
 
-    *buffer = (struct buffer){transfer->call,  transfer, transfer->direction, transfer->buffer,
-                              H5I_INVALID_HID, 1,        transfer->bytes,     .end = transfer->bytes};
+    *buffer =
+        (struct buffer){transfer->call,  transfer, transfer->direction, transfer->buffer,
+                        H5I_INVALID_HID, 1,        transfer->bytes,     .end = transfer->bytes};
     if (RARELY(!transfer->has_selections))
         return transfer->chunk;
     buffer->type = transfer->memory_type;
@@ -78,7 +79,8 @@ static void before_attribute(struct call *call, struct findings *out)
                             type_size(call->type_id),
                             space_elements(&space)};
     buffer.end = saturating_product(buffer.elements, buffer.element_size);
-    call->is_refused = examine(&buffer, out) == VERDICT_REFUSE && call->handle->file->options.enforce;
+    call->is_refused =
+        examine(&buffer, out) == VERDICT_REFUSE && call->handle->file->options.enforce;
 }
 
 /* Only the kernel says whether mapped memory may be read or written. */

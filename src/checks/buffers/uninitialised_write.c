@@ -73,12 +73,12 @@ ASIDE static void look_for_unset(const struct buffer *buffer, struct findings *o
                                                hash_mix(unset.count, unset.first), out))
         return;
     buffer_call_words(&call, buffer);
-    struct finding *finding = finding_add(
-        out, CHECK_UNINITIALISED_WRITE, "unset",
-        "%s stores elements that were never set: %" PRIu64 " of %" PRIu64
-        ", the first at index %" PRId64 " of the buffer",
-        text_string(&call), unset.count, buffer->elements,
-        index_at(call_place(buffer->call), unset.first));
+    struct finding *finding =
+        finding_add(out, CHECK_UNINITIALISED_WRITE, "unset",
+                    "%s stores elements that were never set: %" PRIu64 " of %" PRIu64
+                    ", the first at index %" PRId64 " of the buffer",
+                    text_string(&call), unset.count, buffer->elements,
+                    index_at(call_place(buffer->call), unset.first));
     finding_number(finding, "unset", unset.count);
     finding_number(finding, "index", unset.first);
     finding_fix(finding, FIX_SET_BUFFER);

@@ -101,7 +101,8 @@ static uint64_t digest_of(const struct transfer *transfer)
     size_t count = smaller(memory->count, MOST_DIGESTED),
            size = type_plain_size(transfer->memory_type);
 
-    if (transfer->call->has_bad_buffer || (memory->source && memory->count != space_elements(memory)))
+    if (transfer->call->has_bad_buffer ||
+        (memory->source && memory->count != space_elements(memory)))
         return 0;
     if (size)
         return digest_bytes(transfer->buffer, memory->count * size);

@@ -80,8 +80,8 @@ static bool holds(uintptr_t start, uintptr_t address, uint64_t state, struct hea
     struct slot *slot = &slots[slot_of(start)];
     uint64_t word = LOAD(slot->word);
 
-    if (word % (1 << SIZE_SHIFT) != (tag_of(start) | state) || start % (1 << GRAIN_BITS) ||
-        address - start >= word >> SIZE_SHIFT)
+    if (word % (1 << SIZE_SHIFT) != (tag_of(start) | state) || start % (1 << GRAIN_BITS) || !word ||
+        (address - start >= word >> SIZE_SHIFT && address != start))
         return false;
     *block = (struct heap_block){start, word >> SIZE_SHIFT, LOAD(slot->place), state};
     return true;

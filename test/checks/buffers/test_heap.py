@@ -29,7 +29,7 @@ def place(mark, source=SOURCE):
 def test_knows_the_size_of_each_kind_of_block(lab):
     found = texts(run(lab, "too_small"), "buffer-overrun")
     sizes = {"malloc": 72, "calloc": 40, "realloc": 64, "reallocarray": 56, "aligned_alloc": 64}
-    sizes |= {"posix_memalign": 48, "crowded": 40}
+    sizes |= {"posix_memalign": 48, "crowded": 40, "empty": 0}
     for name, size in sizes.items():
         assert f"needs 80 bytes, but its heap block has {size}" in found[f"/{name}"]
     assert "needs 100040 bytes, but its heap block has 100000" in found["/inside"]

@@ -35,7 +35,7 @@ static hid_t dataset(const char *name, hsize_t count)
 }
 
 #define WRITE(id, buffer) H5Dwrite(id, DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer)
-#define READ(id, buffer)  H5Dread(id, DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer)
+#define READ(id, buffer) H5Dread(id, DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer)
 
 static void *pages(void *address, size_t size, int protection)
 {
@@ -56,6 +56,7 @@ static void too_small(void)
     if (posix_memalign(&aligned, 256, 48) == 0)
         WRITE(dataset("posix_memalign", 10), aligned);
     WRITE(dataset("inside", 10), large + 99960);
+    WRITE(dataset("empty", 10), malloc(0)); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
     for (int i = 0; i < 500000; i++)
         *(volatile char *)malloc(24) = 0;
     WRITE(dataset("crowded", 10), crowded);
@@ -71,7 +72,8 @@ static void reads(void)
     printf("%d", READ(dataset("far", 100), malloc(80)));
     printf(" %d", READ(dataset("slack", 3), malloc(20)));
     printf(" %d", H5Aread(attribute, DOUBLE, malloc(80)));
-    printf(" %d", H5Dread_multi(2, both, (hid_t[]){DOUBLE, DOUBLE}, all, all, H5P_DEFAULT, buffers));
+    printf(" %d",
+           H5Dread_multi(2, both, (hid_t[]){DOUBLE, DOUBLE}, all, all, H5P_DEFAULT, buffers));
     H5Pset_chunk(creation, 1, (hsize_t[]){100});
     hid_t chunked = H5Dcreate2(file, "chunk", DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT);
     printf(" %d\n", H5Dwrite_chunk(chunked, H5P_DEFAULT, 0, (hsize_t[]){0}, 800, malloc(80)));
@@ -133,7 +135,7 @@ static void unset(void)
 static void *churn(void *seed)
 {
     for (size_t i = (size_t)seed; i < 20000; i++) {
-        void *volatile block = malloc(i % 700);
+        void *volatile block = malloc(i % 700 + 1);
         free(block);
     }
     return NULL;

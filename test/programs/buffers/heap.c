@@ -102,7 +102,7 @@ static void freed(void)
     free(block);
     WRITE(inside, block + 8000);
     block = malloc(32);
-    if (realloc(block, 1 << 20) != block) /* realloc */
+    if (realloc(block, 60000) != block) /* realloc */
         WRITE(moved, block);
     pthread_create(&thread, NULL, free_in_thread, &threaded);
     pthread_join(thread, NULL);

@@ -120,8 +120,8 @@ static struct part part_at(Dwarf_Die type, uint64_t offset, unsigned depth)
         part.is_descriptor = part.has_target = declared_type_of(&type, &part.target);
     } else if (tag == DW_TAG_array_type && declared_type_of(&type, &element) &&
                declared_size(&element)) {
-        uint64_t size = declared_row(&type, part.size);
-        part = part_at(element, offset % declared_size(&element), depth + 1);
+        uint64_t size = declared_row(&type, part.size), each = declared_size(&element);
+        part = part_at(element, each ? offset % each : 0, depth + 1);
         if (!part.member && !part.room && size)
             part.room = size - offset % size;
     } else if ((tag == DW_TAG_structure_type || tag == DW_TAG_class_type) && part.size) {

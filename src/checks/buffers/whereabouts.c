@@ -16,6 +16,7 @@ enum {
     FREE_LINES = 12, /* for each site; any more must reach farther into a variable */
     MOST_LINES = 48,
     MOST_UNWOUND = 128,
+    RECENT_SITES = 64,
     SEARCHED_BYTES = 32 << 10, /* of each frame and of the program's static data */
     LONGEST_TEXT = 1024,
     STACK_POINTER = 7
@@ -326,14 +327,14 @@ ASIDE static struct site_state *state_of(const struct site *site)
 
 enum verdict record_whereabouts(const struct buffer *buffer, struct findings *out)
 {
-    static struct site_state *recent[64];
+    static struct site_state *recent[RECENT_SITES];
     const struct site *site = buffer->call->site;
     uintptr_t pointer = (uintptr_t)buffer->pointer;
 
     (void)out;
     if (!site || site->in_python)
         return VERDICT_FORWARD;
-    struct site_state **slot = &recent[(uintptr_t)site / 16 % LENGTH(recent)], *state = *slot;
+    struct site_state **slot = &recent[(uintptr_t)site / 16 % RECENT_SITES], *state = *slot;
     if (RARELY(!state || state->entry.key != (uintptr_t)site ||
                state->generation != record_generation) &&
         !(state = *slot = state_of(site)))

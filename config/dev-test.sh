@@ -9,7 +9,11 @@ hdf5_for() {
 }
 
 need_test_tools() {
-    need_tools git patchelf pkg-config groff
+    need_tools git patchelf pkg-config groff valgrind
+    # The tests of other allocators and compilers skip without these.
+    if can_use_apt && { ! have clang || [[ $(cc -print-file-name=libjemalloc.so.2) != /* ]]; }; then
+        (apt_install clang libjemalloc2) || true
+    fi
     # conda-forge has neither. Ubuntu has no firefox-esr, and the one test that needs it then skips.
     local browser
     for browser in chromium firefox-esr; do

@@ -21,6 +21,7 @@ from lab import PYTHON, TESTS, finding_text
 CASES = TESTS / "cases"
 STOPPED_HUNG_JOB = 124
 CHECKS_THAT_MAY_HANG = {"collective-mismatch"}
+NEED_INTERNALS = {"mpi-one-rank-opens-unallocated.c"}
 OPTIONAL_MODULES = {"h5py", "mpi4py", "netCDF4", "tables", "xarray", "pandas"}
 
 # HDF5's enumerators, by value and by bit.
@@ -126,6 +127,8 @@ both_back_ends = pytest.mark.parametrize("options", ["internals=1", "internals=0
 @both_back_ends
 @each(FAULTY)
 def test_faulty_program_gets_its_finding_with_the_facts_and_the_source(lab, case, options):
+    if options == "internals=0" and case.case in NEED_INTERNALS:
+        pytest.skip("the public API cannot tell this; see docs/limits.md")
     outcome = case.run(lab, options)
     found = outcome.findings(case.check)
     assert found, outcome.stderr

@@ -78,7 +78,9 @@ def test_program_sees_what_it_sees_natively(lab, native_runs, source, probe, way
         assert files.get(name) == native_files.get(name), name
     diagnosed = probe.startswith("diagnosed") and way != "installed_but_not_selected"
     if way == "launched":
-        problems = outcome.problems
+        # Two probes keep big-endian values in plain arrays.
+        is_foreign = probe in ("committed_types", "floating_point_flags")
+        problems = [f for f in outcome.problems if not (is_foreign and f["check"] == "buffer-type")]
         assert bool(problems) == diagnosed, problems
         assert outcome.status == any(f["severity"] == "error" for f in problems), outcome.stderr
     else:

@@ -19,7 +19,7 @@ static void print_mode(const char *name, const char *direction)
 
 static void exchange(const char *name, H5D_layout_t layout, hid_t type, hsize_t count, hid_t list)
 {
-    static double values[4];
+    static unsigned char values[4 * sizeof(double)];
     hid_t dataset = H5Lexists(file, name, H5P_DEFAULT) > 0
                         ? H5Dopen2(file, name, H5P_DEFAULT)
                         : create_dataset(file, name, H5T_NATIVE_DOUBLE, layout, 1, SIZES(8));

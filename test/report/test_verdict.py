@@ -88,7 +88,7 @@ def test_death_without_run_is_reported_without_a_signal(lab, endings):
 
 
 def test_unmapped_record_does_not_place_a_crash_outside_hdf5(lab, endings):
-    outcome = lab.run([endings, "crash_in_call"], options="record_mmap=never")
+    outcome = lab.run([endings, "crash_outside"], options="record_mmap=never")
     assert "h5san: 1 process crashed; " in outcome.stderr
     assert "or in a call that was not yet recorded" in outcome.stderr
 

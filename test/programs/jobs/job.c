@@ -64,10 +64,13 @@ static void close_file(void)
 
 static herr_t write_at(hsize_t first, hid_t type, hid_t list)
 {
-    const double values[SHARE] = {0.5, 1e30};
+    const union {
+        double reals[SHARE];
+        int integers[SHARE];
+    } values = {{0.5, 1e30}};
     hid_t memory = select_range(SHARE, 0, SHARE);
     hid_t space = select_range(SHARE * (size + 1), first, SHARE);
-    herr_t status = H5Dwrite(dataset, type, memory, space, list, values); /* write */
+    herr_t status = H5Dwrite(dataset, type, memory, space, list, &values); /* write */
 
     CLOSE(memory, space, list);
     return status;

@@ -32,7 +32,7 @@ static bool start(struct transfer *transfer, struct call *call, void *dataset,
     transfer->direction = direction;
     transfer->path = path_of(call);
     transfer->mode = IO_MODE_UNKNOWN;
-    transfer->collective = transfer->has_selections = false;
+    transfer->collective = transfer->has_selections = transfer->memory_is_file = false;
     transfer->chunk = NULL;
     transfer->file.kind = SELECTION_NONE;
     transfer->file.count = 0;

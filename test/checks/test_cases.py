@@ -69,6 +69,8 @@ class Case:
         marks = [pytest.mark.needs(module) for module in sorted(imported & OPTIONAL_MODULES)]
         if self.ranks > 1 or "MPI_Init" in text:
             marks.append(pytest.mark.parallel)
+        if self.check == "uninitialised-write":
+            marks.append(pytest.mark.unsanitized)
         if self.case.endswith(".f90"):
             marks.append(pytest.mark.having("lib/libhdf5_fortran.so"))
         return marks

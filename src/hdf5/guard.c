@@ -37,12 +37,17 @@ void guard_enter(struct guard *guard)
         binding.Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
-void guard_leave(const struct guard *guard)
+void guard_restore_handler(const struct guard *guard)
 {
     if (guard->handler)
         binding.Eset_auto2(H5E_DEFAULT, guard->handler, guard->handler_data);
     else if (guard->old_handler)
         binding.Eset_auto1(guard->old_handler, guard->handler_data);
+}
+
+void guard_leave(const struct guard *guard)
+{
+    guard_restore_handler(guard);
     if (guard->stack >= 0)
         binding.Eset_current_stack(guard->stack);
     else

@@ -127,11 +127,11 @@ ASIDE static void *malloc_for(size_t size, const void *place)
     return block;
 }
 
-COLD static void probe_new(void *(*allocate)(size_t))
+COLD static void probe_new(void *(*allocate)(size_t), void (*release)(void *))
 {
     void *volatile block = allocate(1);
 
-    free(block);
+    release(block);
 }
 
 /* The first call is probe_new's, whose return address shows the size of the frame. */
@@ -296,15 +296,17 @@ static bool comes_here(const char *name)
 static void find_operator_new(void)
 {
     void *address = dlsym(RTLD_DEFAULT, "_Znwm"), *symbol = NULL, *(*allocate)(size_t);
+    void *delete_address = dlsym(RTLD_DEFAULT, "_ZdlPv"), (*release)(void *);
     Dl_info info;
 
-    if (!address || !dladdr1(address, &info, &symbol, RTLD_DL_SYMENT) || !symbol ||
-        !strstr(info.dli_fname, "libstdc++"))
+    if (!address || !delete_address || !dladdr1(address, &info, &symbol, RTLD_DL_SYMENT) ||
+        !symbol || !strstr(info.dli_fname, "libstdc++"))
         return;
     operator_new.start = (uintptr_t)address;
     operator_new.size = ((ElfW(Sym) *)symbol)->st_size;
     memcpy(&allocate, &address, sizeof address);
-    probe_new(allocate);
+    memcpy(&release, &delete_address, sizeof delete_address);
+    probe_new(allocate, release);
     if (!operator_new.depth)
         operator_new.size = 0;
 }

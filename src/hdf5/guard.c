@@ -23,11 +23,16 @@ static struct {
     size_t lent_count;
 } raised;
 
-void guard_enter(struct guard *guard)
+void guard_take_stack(struct guard *guard)
 {
     *guard = (struct guard){.stack = H5I_INVALID_HID};
     if (binding.Eget_num(H5E_DEFAULT) > 0)
         guard->stack = binding.Eget_current_stack();
+}
+
+void guard_enter(struct guard *guard)
+{
+    guard_take_stack(guard);
     binding.Eauto_is_v2(H5E_DEFAULT, &guard->is_version_2);
     if (guard->is_version_2)
         binding.Eget_auto2(H5E_DEFAULT, &guard->handler, &guard->handler_data);
@@ -37,17 +42,12 @@ void guard_enter(struct guard *guard)
         binding.Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
-void guard_restore_handler(const struct guard *guard)
+void guard_leave(const struct guard *guard)
 {
     if (guard->handler)
         binding.Eset_auto2(H5E_DEFAULT, guard->handler, guard->handler_data);
     else if (guard->old_handler)
         binding.Eset_auto1(guard->old_handler, guard->handler_data);
-}
-
-void guard_leave(const struct guard *guard)
-{
-    guard_restore_handler(guard);
     if (guard->stack >= 0)
         binding.Eset_current_stack(guard->stack);
     else

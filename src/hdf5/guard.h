@@ -42,8 +42,8 @@ struct guard {
 ASIDE void guard_enter(struct guard *guard);
 ASIDE void guard_leave(const struct guard *guard);
 
-/* That part of leaving alone. HDF5 2 undoes it when a callback returns. */
-void guard_restore_handler(const struct guard *guard);
+/* Enters without silencing the handler. */
+void guard_take_stack(struct guard *guard);
 
 /* Puts h5san's reason for refusing a call on the error stack. Not under the guard. */
 void error_push_refusal(const char *reason);

@@ -14,6 +14,11 @@ static inline bool host_contains(const void *address)
     return (uintptr_t)address >= host.module.start && (uintptr_t)address < host.module.end;
 }
 
+static inline bool host_is(const struct module *module)
+{
+    return module->start == host.module.start;
+}
+
 /* The variable that `library` uses under that name, or NULL. `function` is any that is defined
  * beside it. */
 void *variable_of(void *library, const char *name, const char *function);

@@ -1,7 +1,6 @@
 #include "process/slots.h"
 
 #include "base/table.h"
-#include "process/host.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -163,8 +162,6 @@ static void find_all_reads(struct linkage *linkage)
     for (size_t i = 0; i < linkage->slot_count; i++)
         has_data |= linkage->slots[i].is_data;
     array_sort(linkage->slots, linkage->slot_count, sizeof *linkage->slots, compare_slots);
-    /* HDF5 compares no function's address, and is large. */
-    has_data &= linkage->module.start != host.module.start;
     for (size_t i = 0; has_data && i < linkage->module.segment_count; i++) {
         const ElfW(Phdr) *segment = &linkage->module.segments[i];
         if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_X | PF_R)) == (PF_X | PF_R))

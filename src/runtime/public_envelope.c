@@ -60,8 +60,7 @@ void public_end_badly(enum function function, const uint64_t *words, uint64_t re
         return;
     called.failed = is_explained || binding.Eget_num(H5E_DEFAULT) > 0;
     if (called.failed && !is_explained && !session_is_shutting_down()) {
-        guard_enter(&errand.guard);
-        guard_restore_handler(&errand.guard);
+        guard_take_stack(&errand.guard);
         if (!context_run(explain, &errand))
             guard_leave(&errand.guard);
     }

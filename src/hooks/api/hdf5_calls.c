@@ -95,8 +95,7 @@ static const struct function_facts *function_named(const char *name)
 /* HDF5's calls to itself are not the program's. */
 static bool wants(const char *name, const struct module *caller)
 {
-    return name[0] == 'H' && name[1] == '5' && caller->start != host.module.start &&
-           function_named(name);
+    return name[0] == 'H' && name[1] == '5' && !host_is(caller) && function_named(name);
 }
 
 static any_function *wrap(const char *name, void *target)

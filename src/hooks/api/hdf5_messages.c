@@ -34,8 +34,7 @@ static int broadcast(void *buffer, int count, uintptr_t type, int root, uintptr_
 
 static bool wants(const char *name, const struct module *caller)
 {
-    return caller->start == host.module.start &&
-           (strcmp(name, "MPI_Comm_dup") == 0 || strcmp(name, "MPI_Bcast") == 0);
+    return host_is(caller) && (strcmp(name, "MPI_Comm_dup") == 0 || strcmp(name, "MPI_Bcast") == 0);
 }
 
 static any_function *wrap(const char *name, void *target)
@@ -48,4 +47,4 @@ static any_function *wrap(const char *name, void *target)
     return duplicates ? (any_function *)duplicate : (any_function *)broadcast;
 }
 
-struct redirection hdf5_messages = {wants, wrap};
+struct redirection hdf5_messages = {wants, wrap, host_is};

@@ -109,7 +109,7 @@ static any_function *wrap(const char *name, void *target, bool by_hdf5)
 /* MPI's Fortran libraries count as the program, whose calls they pass on. */
 static bool wants_of_program(const char *name, const struct module *caller)
 {
-    return function_named(name) && caller->start != host.module.start && !mpi_is_module(caller);
+    return function_named(name) && !host_is(caller) && !mpi_is_module(caller);
 }
 
 static any_function *wrap_for_program(const char *name, void *target)
@@ -126,7 +126,7 @@ static bool is_binding(const struct module *caller)
 
 static bool wants_of_hdf5(const char *name, const struct module *caller)
 {
-    return caller->start == host.module.start && function_named(name);
+    return host_is(caller) && function_named(name);
 }
 
 static any_function *wrap_for_hdf5(const char *name, void *target)
@@ -137,7 +137,7 @@ static any_function *wrap_for_hdf5(const char *name, void *target)
 int mpi_calls_redirect(void)
 {
     static struct redirection of_program = {wants_of_program, wrap_for_program, is_binding},
-                              of_hdf5 = {wants_of_hdf5, wrap_for_hdf5};
+                              of_hdf5 = {wants_of_hdf5, wrap_for_hdf5, host_is};
     static bool has_failed;
     size_t before = of_program.redirected;
 

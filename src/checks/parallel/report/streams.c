@@ -106,22 +106,18 @@ uint64_t stream_calls_of(const struct shared_stream *stream, const struct proces
     return member ? member->count : 0;
 }
 
+static int compare_process(const void *process, const void *member)
+{
+    return compare_numbers((uintptr_t)process, (uintptr_t)((const struct member *)member)->process);
+}
+
 /* Records are read in the order of the processes' array. */
 const struct member *stream_member(const struct shared_stream *stream,
                                    const struct process *process)
 {
-    size_t low = 0, high = stream->member_count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (stream->members[middle].process < process)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < stream->member_count && stream->members[low].process == process
-               ? &stream->members[low]
-               : NULL;
+    return stream->member_count ? bsearch(process, stream->members, stream->member_count,
+                                          sizeof *stream->members, compare_process)
+                                : NULL;
 }
 
 static bool differ_only_in_links(const struct shared_stream *stream)

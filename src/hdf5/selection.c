@@ -173,3 +173,54 @@ void each_run(const struct space *selection,
     h5()->Ssel_iter_close(iterator);
     h5()->Sclose(copy);
 }
+
+static bool add_piece(const struct piece *piece, void *context)
+{
+    struct region *region = context;
+
+    region_add_box(region, piece->first, piece->last);
+    return region->unknown;
+}
+
+static ASIDE void add_pieces(struct region *region, const struct space *space)
+{
+    struct selection selection;
+    struct span slab[MAX_DIMS];
+    struct piece piece;
+
+    if (!selection_open(&selection, space)) {
+        region_forget(region);
+    } else if (selection.regular) {
+        for (unsigned i = 0; i < space->ndims; i++)
+            slab[i] = (struct span){selection.low[i], selection.stride[i], selection.count[i],
+                                    selection.block[i]};
+        region_add(region, slab);
+    } else {
+        selection_find(&selection, add_piece, region, &piece);
+    }
+    selection_close(&selection);
+}
+
+void region_add_selection(struct region *region, const struct space *space)
+{
+    static const extent_t origin[1];
+    uint64_t in_bounds = 1;
+
+    if (region->unknown || !space->count)
+        return;
+    if (RARELY(!space->ndims && region->ndims == 1)) {
+        region_add_box(region, origin, origin);
+        return;
+    }
+    if (RARELY(!space->bounded || space->ndims != region->ndims)) {
+        region_forget(region);
+        return;
+    }
+    for (unsigned i = 0; i < space->ndims; i++)
+        in_bounds *= space->high[i] - space->low[i] + 1;
+    /* A list of points may name one twice. */
+    if (in_bounds == space->count && (space->kind != SELECTION_POINTS || in_bounds == 1))
+        region_add_box(region, space->low, space->high);
+    else
+        add_pieces(region, space);
+}

@@ -3,6 +3,7 @@
 #define H5SAN_HDF5_SELECTION_H
 
 #include "hdf5/space.h"
+#include "model/region.h"
 
 /* Coordinates wrap around as they do in HDF5: one below zero is a huge number. */
 struct selection {
@@ -39,5 +40,10 @@ void each_run(const struct space *selection,
 /* Finds the first piece that reaches outside a shape of the selection's rank. */
 bool selection_find_outside(const struct selection *selection, const extent_t *dimensions,
                             struct piece *piece);
+
+/* Adds the selected elements of a space that has been through space_bound. A box costs a few dozen
+ * instructions. The region becomes unknown if the selection is, or has another number of dimensions.
+ */
+void region_add_selection(struct region *region, const struct space *space);
 
 #endif

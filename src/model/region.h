@@ -1,0 +1,76 @@
+/* A set of a dataset's elements, kept as a few regular hyperslabs that may overlap.
+ *
+ * Appends, tiles and strides merge as they are added. A region that would need more than MAX_SLABS,
+ * or memory that is not there, becomes unknown for good, and is then never a guess. A zeroed struct
+ * with `ndims` set is empty; the owner calls region_free. A scalar is one dimension of length 1. */
+#ifndef H5SAN_MODEL_REGION_H
+#define H5SAN_MODEL_REGION_H
+
+#include "base/text.h"
+#include "base/words.h"
+
+enum {
+    MAX_SLABS = 256
+};
+
+/* One dimension of a slab, which is an array of `ndims` of these. In a region, blocks never touch,
+ * and a single block has a stride of 0. */
+struct span {
+    extent_t start, stride, count, block;
+};
+
+struct region {
+    struct span *spans; /* slab after slab; the one that changed last comes last */
+    uint16_t count, room;
+    uint8_t ndims;
+    bool unknown; /* `count` is then 0 */
+};
+
+static inline struct span span_between(extent_t first, extent_t last)
+{
+    return (struct span){first, 0, 1, last - first + 1};
+}
+
+static inline extent_t span_last(const struct span *span)
+{
+    return span->start + (span->count - 1) * span->stride + span->block - 1;
+}
+
+static inline struct span *region_slab(const struct region *region, size_t index)
+{
+    return region->spans + index * region->ndims;
+}
+
+uint64_t slab_elements(unsigned ndims, const struct span *slab);
+
+/* The corners are inclusive. This is the quick way for an append. */
+void region_add_box(struct region *region, const extent_t *low, const extent_t *high);
+
+/* Takes a hyperslab as HDF5 does. */
+ASIDE void region_add(struct region *region, const struct span *slab);
+void region_add_all(struct region *region, const struct region *other);
+
+/* Drops what lies outside an extent. */
+void region_clip(struct region *region, const extent_t *dimensions);
+
+/* Makes it unknown. */
+void region_forget(struct region *region);
+
+/* Makes it empty and known. */
+void region_free(struct region *region);
+
+/* False if it is empty or unknown. */
+bool region_bounds(const struct region *region, extent_t *low, extent_t *high);
+
+/* Each of the next two returns a new region, which is unknown if an operand is, or if the answer
+ * takes too many steps. */
+struct region region_intersect(const struct region *a, const struct region *b);
+
+/* The part of `wanted`, a slab of some region, that `region` lacks, and its number of elements. */
+struct region region_missing(const struct region *region, const struct span *wanted,
+                             uint64_t *elements);
+
+/* 0 if it is unknown, or takes too many steps to count. */
+uint64_t region_elements(const struct region *region);
+
+#endif

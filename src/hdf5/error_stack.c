@@ -42,6 +42,7 @@ static herr_t read_frame(unsigned number, const H5E_error2_t *frame, void *conte
 
     (void)number;
     failure->is_damage |= frame->maj_num == *binding.E_CACHE_g;
+    failure->is_bad_chunk |= strcmp(description, "filter returned failure during read") == 0;
     if (mark && !failure->system_error)
         failure->system_error = (int)strtol(mark + strlen(ERRNO_MARK), NULL, 10);
     if (failure->depth < FAILURE_FRAMES)
@@ -53,7 +54,8 @@ void failure_read(struct failure *failure)
 {
     failure->depth = 0;
     failure->system_error = 0;
-    failure->is_damage = false;
+    failure->is_damage = failure->is_bad_chunk = false;
+    memcpy(failure->reads, latest_reads, sizeof latest_reads);
     if (guard_error_stack() >= 0)
         h5()->Ewalk2(guard_error_stack(), H5E_WALK_UPWARD, read_frame, failure);
 }

@@ -3,6 +3,7 @@
 #define H5SAN_HDF5_ERROR_STACK_H
 
 #include "hdf5/facts.h"
+#include "hdf5/file_reads.h"
 
 enum {
     FAILURE_FRAMES = 16,
@@ -13,7 +14,9 @@ struct failure {
     char frames[FAILURE_FRAMES][FAILURE_TEXT]; /* descriptions, the deepest first */
     size_t depth;
     bool is_damage;   /* some of the file's metadata could not be loaded */
+    bool is_bad_chunk; /* a filter that is installed has rejected what was read */
     int system_error; /* the errno that a frame quotes, or 0 */
+    struct file_read reads[2]; /* latest_reads, before h5san looks around */
 };
 
 /* Leaves the stack as it is. */

@@ -141,6 +141,8 @@ static uint64_t failure_key(const struct call *call)
 
     if (call->site->failures >= FAILURES_LOOKED_INTO)
         return hash_bytes(key, deepest, strnlen(deepest, KIND_OF_FAILURE));
+    if (failure->is_damage || failure->is_bad_chunk)
+        key = hash_mix(key, failure->reads[0].offset);
     /* Ids differ from one round of a loop to the next, so only their kinds count. */
     for (size_t i = 0; call->called && public_argument(call->called, i, &argument); i++)
         if (argument.kind < ARGUMENT_TEXT)

@@ -115,5 +115,5 @@ h5py.File("a.h5")["g/x19"]
 )
 def test_name_in_a_damaged_group_is_not_called_missing(lab, libver, mark, everywhere):
     outcome = lab.run(lab.script(DAMAGED.format(libver=libver, mark=mark, everywhere=everywhere)))
-    assert "may be damaged" in outcome.text("call-failed")
+    assert "is damaged" in outcome.text("file-damaged")
     assert outcome.findings("name-not-found") == []

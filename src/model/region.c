@@ -522,10 +522,25 @@ static void search_box(struct search *search, size_t candidates)
     search->box[along] = whole;
 }
 
+/* Whether one stride keeps the two apart, which no cut would show quickly. */
+static bool slabs_interleave(unsigned ndims, const struct span *a, const struct span *b)
+{
+    for (unsigned i = 0; i < ndims; i++) {
+        extent_t stride = a[i].stride;
+        if (!stride || stride != b[i].stride)
+            continue;
+        extent_t phase = (b[i].start % stride + stride - a[i].start % stride) % stride;
+        if (phase >= a[i].block && phase + b[i].block <= stride)
+            return true;
+    }
+    return false;
+}
+
 static bool find_missing(const struct region *region, const struct span *wanted,
                          struct region *missing, uint64_t *elements)
 {
     struct search search;
+    size_t candidates = 0;
 
     search.region = region;
     search.wanted = wanted;
@@ -534,8 +549,9 @@ static bool find_missing(const struct region *region, const struct span *wanted,
     for (unsigned i = 0; i < region->ndims; i++)
         search.box[i] = span_between(wanted[i].start, span_last(&wanted[i]));
     for (uint16_t n = 0; n < region->count; n++)
-        search.order[n] = n;
-    search_box(&search, region->count);
+        if (!slabs_interleave(region->ndims, region_slab(region, n), wanted))
+            search.order[candidates++] = n;
+    search_box(&search, candidates);
     *elements = search.elements;
     return search.steps <= MAX_STEPS;
 }
@@ -550,6 +566,23 @@ struct region region_missing(const struct region *region, const struct span *wan
         *elements = 0;
     }
     return missing;
+}
+
+struct region region_without(const struct region *wanted, const struct region *known)
+{
+    struct region rest = {.ndims = wanted->ndims, .unknown = wanted->unknown};
+
+    for (size_t i = 0; !rest.unknown && i < wanted->count; i++) {
+        uint64_t elements;
+        struct region missing = region_missing(known, region_slab(wanted, i), &elements);
+        if (!i) {
+            rest = missing;
+            continue;
+        }
+        region_add_all(&rest, &missing);
+        region_free(&missing);
+    }
+    return rest;
 }
 
 uint64_t region_elements(const struct region *region)

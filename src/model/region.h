@@ -62,13 +62,15 @@ void region_free(struct region *region);
 /* False if it is empty or unknown. */
 bool region_bounds(const struct region *region, extent_t *low, extent_t *high);
 
-/* Each of the next two returns a new region, which is unknown if an operand is, or if the answer
+/* Each of the next three returns a new region, which is unknown if an operand is, or if the answer
  * takes too many steps. */
 struct region region_intersect(const struct region *a, const struct region *b);
 
 /* The part of `wanted`, a slab of some region, that `region` lacks, and its number of elements. */
 struct region region_missing(const struct region *region, const struct span *wanted,
                              uint64_t *elements);
+
+struct region region_without(const struct region *wanted, const struct region *known);
 
 /* 0 if it is unknown, or takes too many steps to count. */
 uint64_t region_elements(const struct region *region);

@@ -100,6 +100,30 @@ static void add_selection(struct json *json, const struct finding *finding)
     json_close(json, ']');
 }
 
+static void add_strings(struct json *json, const char *key, const struct finding *finding)
+{
+    const struct named_numbers *numbers = finding_numbers_named(finding, key);
+
+    json_open(json, key, '[');
+    for (size_t i = 0; numbers && i < numbers->count; i++)
+        json_string(json, NULL, words_number(numbers->values[i]).text);
+    json_close(json, ']');
+}
+
+static void add_holes(struct json *json, const struct finding *finding)
+{
+    static const char *const lists[] = {"shape",      "holes_low",      "holes_high",
+                                        "neighbours", "neighbours_low", "neighbours_high"};
+
+    if (!finding_numbers_named(finding, "shape") || !finding_numbers_named(finding, "holes_low"))
+        return;
+    json_open(json, "holes", '{');
+    json_bool(json, "fortran", has_fortran_order(finding->location));
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        add_strings(json, lists[i], finding);
+    json_close(json, '}');
+}
+
 static void add_sides(struct json *json, const struct report *report, const struct sides *sides)
 {
     json_open(json, "sides", '{');
@@ -216,6 +240,7 @@ static void add_problem(struct json *json, const struct report *report, const st
     add_advice(json, finding);
     add_stack(json, "stack", report, finding->location);
     add_selection(json, finding);
+    add_holes(json, finding);
     if (problem->items[0]->sides)
         add_sides(json, report, problem->items[0]->sides);
     add_findings(json, problem, view);

@@ -27,6 +27,13 @@ void *dataset_fill_value(void *object, hid_t type)
     return value;
 }
 
+bool list_never_fills(hid_t creation_list)
+{
+    H5D_fill_time_t time;
+
+    return h5()->Pget_fill_time(creation_list, &time) >= 0 && time == H5D_FILL_TIME_NEVER;
+}
+
 hid_t dataset_access_list(void *object)
 {
     H5VL_dataset_get_args_t get = {H5VL_DATASET_GET_DAPL, .args.get_dapl = {H5I_INVALID_HID}};
@@ -104,6 +111,7 @@ static void describe(struct dataset *dataset, const struct handle *handle)
     read_chunk_shape(dataset, dcpl, extent.ndims);
     filters_describe(&filters, dcpl);
     dataset->filtered = filters.length > 0;
+    dataset->never_filled = list_never_fills(dcpl);
     if (record_is_open() && dataset != &spare) {
         datatype_describe(&type, dataset_type(object));
         record_description(dataset, &extent, text_string(&type), text_string(&filters),

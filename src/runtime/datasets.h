@@ -29,6 +29,9 @@ void datasets_doubt(void);
  * it would read the file or allocate through the program's callbacks. */
 void *dataset_fill_value(void *object, hid_t type);
 
+/* Whether a creation list's fill time is "never". */
+bool list_never_fills(hid_t creation_list);
+
 /* An id that lasts until h5san's lock is released. */
 hid_t dataset_access_list(void *object);
 

@@ -52,7 +52,7 @@ struct dataset {
     extent_t *chunk; /* a chunk's shape, or NULL */
     size_t element_size;
     H5D_layout_t layout;
-    bool filtered;
+    bool filtered, never_filled;
     bool hides_extent;    /* see hdf5/facts.def; its transfers are only forwarded */
     uint64_t object;      /* the open file and the address that the facts above were read from */
     uint64_t incarnation; /* that, and which of the objects that have had the address */

@@ -340,7 +340,7 @@ void sink_take(struct findings *findings, struct site *site)
     for (struct finding *finding; (finding = findings_take(findings));) {
         if (!finding->location)
             finding->location = site_location(site);
-        if (check_is_on(finding->check))
+        if (!(disabled_checks >> finding->check & 1))
             take_one(finding, findings);
         else
             finding_free(finding);

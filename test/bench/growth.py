@@ -1,6 +1,6 @@
-"""How time, memory and the record grow with transfers, datasets and files, at two sizes each.
+"""How time, memory and the record grow with transfers, appends, datasets and files, at two sizes.
 
-usage: growth.py [transfers | datasets | files]...
+usage: growth.py [transfers | appends | datasets | files]...
 """
 
 import os
@@ -9,7 +9,7 @@ import sys
 
 from measuring import H5SAN, measure, recording, workbench
 
-SIZES = {"transfers": 1_000_000, "datasets": 100_000, "files": 10_000}
+SIZES = {"transfers": 1_000_000, "appends": 1_000_000, "datasets": 100_000, "files": 10_000}
 MIB = 1 << 20
 
 

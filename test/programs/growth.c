@@ -1,4 +1,4 @@
-/* usage: growth transfers|datasets|files N [overrun]
+/* usage: growth transfers|appends|datasets|files N [overrun]
  *
  * Makes N of that thing, with one write to each, in files that exist only in memory. With `overrun`
  * it then writes past the end of one more dataset, and prints whether that was refused. */
@@ -48,6 +48,29 @@ static herr_t fill(long files, long datasets, long times)
     return status;
 }
 
+/* The dataset is never filled, so h5san keeps a map of it. A byte each keeps the file small. */
+static herr_t append(long times)
+{
+    hsize_t none = 0, one = 1, unlimited = H5S_UNLIMITED, chunk = 4096;
+    hid_t file = create_file(0), creation = H5Pcreate(H5P_DATASET_CREATE),
+          grown = H5Screate_simple(1, &none, &unlimited), element = H5Screate_simple(1, &one, NULL);
+    herr_t status =
+        H5Pset_chunk(creation, 1, &chunk) | H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    hid_t dataset = H5Dcreate2(file, "x", H5T_NATIVE_CHAR, grown, H5P_DEFAULT, creation, H5P_DEFAULT);
+
+    for (hsize_t at = 0, length = 1; at < (hsize_t)times; at++, length++) {
+        status |= H5Dset_extent(dataset, &length);
+        status |= H5Sset_extent_simple(grown, 1, &length, NULL);
+        status |= H5Sselect_hyperslab(grown, H5S_SELECT_SET, &at, NULL, &one, NULL);
+        status |= H5Dwrite(dataset, H5T_NATIVE_CHAR, element, grown, H5P_DEFAULT, "x");
+    }
+    H5Sclose(element);
+    H5Sclose(grown);
+    H5Pclose(creation);
+    status |= H5Dclose(dataset);
+    return status | H5Fclose(file);
+}
+
 static void overrun(void)
 {
     hid_t file = create_file(-1), larger = H5Screate_simple(1, (hsize_t[]){16}, NULL);
@@ -69,6 +92,8 @@ int main(int argc, char **argv)
     space = H5Screate_simple(1, (hsize_t[]){8}, NULL);
     if (strcmp(argv[1], "transfers") == 0)
         status = fill(1, 1, count);
+    else if (strcmp(argv[1], "appends") == 0)
+        status = append(count);
     else if (strcmp(argv[1], "datasets") == 0)
         status = fill(count / DATASETS_PER_FILE, DATASETS_PER_FILE, 1);
     else

@@ -346,6 +346,20 @@ def test_picture_counts_dimensions_as_fortran_does(lab):
     assert f"dimension {said[1]}: {said[2]} of" in caption[int(said[1]) - 1]
 
 
+@pytest.mark.parallel
+def test_one_missing_element_shows_beside_the_rank_next_to_it(lab):
+    lab.run(lab.mpi(2, [lab.compile("cases/remainder-never-written.c")]))
+    ranks, (slab, hole) = ask(
+        lab,
+        """return [texts(".holes .rank"), all(".holes .neighbour, .holes .outside").map(
+          (box) => ["x", "width"].map((name) => Number(box.getAttribute(name))))];""",
+    )
+    assert ranks == ["1"]
+    assert sum(slab) == pytest.approx(hole[0])
+    assert hole[1] > 15
+    assert sum(hole) == pytest.approx(339)
+
+
 @pytest.mark.parametrize("scheme", ["dark", "light"])
 def test_text_is_readable_in_both_colour_schemes(lab, scheme):
     def luminance(colour):

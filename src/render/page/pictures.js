@@ -1,12 +1,17 @@
-// The two kinds of picture that a problem may carry.
+// The pictures that a problem may carry.
 
-// Where a dimension's extent and selection lie on `length` pixels. Each stretch between two of
-// their edges gets a least width, so that one element past a million can be seen.
-function spans({ size, low, high }, origin, length) {
-  const edges = [...new Set([0n, size, low, high + 1n])].sort((a, b) => (a < b ? -1 : 1));
+// Places some edges on `length` pixels. Each stretch between two of them gets a least width, so
+// that one element past a million can be seen.
+function edgeScale(given, origin, length) {
+  const edges = [...new Set(given)].sort((a, b) => (a < b ? -1 : 1));
   const whole = Number(edges.at(-1) - edges[0]) || 1;
   const shares = edges.slice(1).map((edge, i) => Math.max(Number(edge - edges[i]) / whole, 0.07));
-  const at = (edge) => origin + length * sum(shares.slice(0, edges.indexOf(edge))) / sum(shares);
+  return (edge) => origin + length * sum(shares.slice(0, edges.indexOf(edge))) / sum(shares);
+}
+
+// Where a dimension's extent and selection lie.
+function spans({ size, low, high }, origin, length) {
+  const at = edgeScale([0n, size, low, high + 1n], origin, length);
   const extent = [at(0n), at(size)];
   const selected = [at(low), at(high + 1n)].sort((a, b) => a - b);
   const inside = [Math.max(extent[0], selected[0]), Math.min(extent[1], selected[1])];
@@ -40,6 +45,45 @@ function selectionPicture(selection) {
       box("selected", "outside"), box("extent", "extent"), box("inside", "inside")),
     element("figcaption", {}, legend({ read: "selected", error: "outside" }), caption,
       remark("Bounding box; thin parts are widened.")));
+}
+
+// What nobody wrote, and the slabs of the ranks next to it, in the two dimensions that tell most.
+function holesPicture(data) {
+  const sizes = data.shape.map(BigInt);
+  const boxes = (name) => {
+    const [low, high] = [data[`${name}_low`], data[`${name}_high`]];
+    const length = Math.floor(Math.min(low.length, high.length) / sizes.length);
+    return Array.from({ length }, (_, n) => sizes.map((_, i) =>
+      [BigInt(low[n * sizes.length + i]), BigInt(high[n * sizes.length + i]) + 1n]));
+  };
+  const [holes, slabs, whole] = [boxes("holes"), boxes("neighbours"), sizes.map((size) => [0n, size])];
+  const divides = (i, some) => some.some((box) => box[i][1] - box[i][0] < sizes[i]);
+  const weight = (i) => 2 * divides(i, holes) + divides(i, slabs);
+  const shown = [...sizes.keys()].sort((a, b) => weight(b) - weight(a)).slice(0, 2)
+    .sort((a, b) => a - b);
+  const flat = shown.length === 1;
+  const height = flat ? 44 : 130;
+  const axis = (i, length) => {
+    const at = edgeScale([whole, ...holes, ...slabs].flatMap((box) => box[i]), 1, length - 2);
+    return (box) => box[i].map(at);
+  };
+  const [across, down] = [axis(shown.at(-1), 340), flat ? () => [1, 43] : axis(shown[0], height)];
+  const rectangle = (box, name) => {
+    const [[left, right], [top, bottom]] = [across(box), down(box)];
+    return shape("rect", { class: name, x: left, y: top, width: right - left, height: bottom - top });
+  };
+  const label = (box, n) => shape("text",
+    { class: "rank", x: sum(across(box)) / 2, y: sum(down(box)) / 2 }, data.neighbours[n]);
+  const caption = shown.map((i, n) => remark(`${flat ? "" : ["↓ ", "→ "][n]}dimension ` +
+    `${data.fortran ? sizes.length - i : i}: ${counted(sizes[i], "element")}`));
+  return element("figure", { class: "selection holes" },
+    shape("svg", { viewBox: `0 0 340 ${height}`, role: "img",
+                   "aria-label": "The elements that nobody wrote, within the extent" },
+      rectangle(whole, "extent"), slabs.map((box) => rectangle(box, "neighbour")),
+      holes.map((box) => rectangle(box, "outside")), slabs.map(label)),
+    element("figcaption", {},
+      legend({ error: "never written", ...slabs.length > 0 && { read: "the ranks next to it" } }),
+      caption, remark("Bounding boxes; thin parts are widened.")));
 }
 
 function sideCard(side, hasOdd) {

@@ -49,7 +49,8 @@ function problemBody(problem) {
     ? [sidesPicture(problem.sides), help,
        notes && element("details", {}, element("summary", {}, "Notes"), notes)]
     : [element("div", { class: "beside" }, element("div", {}, notes, help),
-         problem.selection && selectionPicture(problem.selection)),
+         problem.selection && selectionPicture(problem.selection),
+         problem.holes && holesPicture(problem.holes)),
        problem.stack.length > 0 && element("h4", {}, "Stack, innermost call first"),
        stackView(problem.stack)];
   return [...evidence,

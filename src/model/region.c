@@ -132,10 +132,11 @@ static void append(struct region *region, const struct span *slab)
 
     if (region->count == region->room) {
         uint16_t room = region->room ? 2 * region->room : 1;
-        struct span *spans = region->unknown || room > MAX_SLABS
-                                 ? NULL
-                                 : allocation_noted(realloc(region->spans, room * size));
+        bool may_grow = !region->unknown && size && room <= MAX_SLABS;
+        struct span *spans = may_grow ? realloc(region->spans, room * size) : NULL;
         if (!spans) {
+            if (may_grow)
+                memory_ran_out = true;
             region_forget(region);
             return;
         }

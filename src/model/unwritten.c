@@ -30,7 +30,8 @@ void region_words(struct text *out, const struct location *place, const struct r
         text_add(out, !n ? "[" : n + 1 == region->count ? " and [" : ", [");
         for (unsigned i = 0; i < region->ndims; i++) {
             text_add(out, i ? ", " : "");
-            span_words(out, place, region_slab(region, n) + (is_reversed ? region->ndims - 1 - i : i));
+            span_words(out, place,
+                       region_slab(region, n) + (is_reversed ? region->ndims - 1 - i : i));
         }
         text_add(out, "]");
     }

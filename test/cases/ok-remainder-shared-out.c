@@ -20,6 +20,7 @@ int main(int argc, char **argv)
     for (hsize_t i = 0; i < count; i++)
         v[i] = rank + i + 0.1;
     H5Dwrite(d, H5T_NATIVE_DOUBLE, ms, fs, coll, v);
+    free(v);
     H5Dclose(d);
     H5Sclose(fs);
     H5Sclose(ms);

@@ -56,7 +56,8 @@ static herr_t append(long times)
           grown = H5Screate_simple(1, &none, &unlimited), element = H5Screate_simple(1, &one, NULL);
     herr_t status =
         H5Pset_chunk(creation, 1, &chunk) | H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-    hid_t dataset = H5Dcreate2(file, "x", H5T_NATIVE_CHAR, grown, H5P_DEFAULT, creation, H5P_DEFAULT);
+    hid_t dataset =
+        H5Dcreate2(file, "x", H5T_NATIVE_CHAR, grown, H5P_DEFAULT, creation, H5P_DEFAULT);
 
     for (hsize_t at = 0, length = 1; at < (hsize_t)times; at++, length++) {
         status |= H5Dset_extent(dataset, &length);

@@ -138,9 +138,9 @@ static void agrees_with_a_bitmap(void **state)
         region_clip(&a, dimensions);
         assert_holds(&a, &expected);
 
-        struct region *all[] = {&a, &b, &wanted, &copy, &shared, &missing};
+        struct region all[] = {a, b, wanted, copy, shared, missing};
         for (size_t i = 0; i < LENGTH(all); i++)
-            region_free(all[i]);
+            region_free(&all[i]);
     }
 }
 

@@ -20,7 +20,7 @@
 #include "runtime/call_findings.h"
 
 enum {
-    OPEN_READ_SITES = 8,     /* for each dataset */
+    OPEN_READ_SITES = 8,      /* for each dataset */
     CHUNKS_PER_READ = 1 << 14 /* that are looked at */
 };
 
@@ -78,14 +78,16 @@ static struct region without_storage(const struct transfer *transfer, const stru
                                      const struct written_map *map, const extent_t *shape)
 {
     struct region *stored =
- &((struct reads *)object_state(&unwritten_read_checker, transfer->handle))->stored;
+        &((struct reads *)object_state(&unwritten_read_checker, transfer->handle))->stored;
     const struct open_file *file = transfer->handle->file;
-    const extent_t *sides = transfer->dataset->layout == H5D_CHUNKED ? transfer->dataset->chunk : shape;
+    const extent_t *sides =
+        transfer->dataset->layout == H5D_CHUNKED ? transfer->dataset->chunk : shape;
     struct span slab[MAX_DIMS];
     struct region absent = {.ndims = wanted->ndims}, chunk = {slab, 1, .ndims = wanted->ndims};
     extent_t low[MAX_DIMS], high[MAX_DIMS], offset[MAX_DIMS];
 
-    if (!sides || file->uses_mpi || (file->writable && (map->was_resized || wrote_to_virtual)))
+    if (!sides || wanted->ndims != larger(transfer->stored.ndims, 1) || file->uses_mpi ||
+        (file->writable && (map->was_resized || wrote_to_virtual)))
         return absent;
     if (stored->unknown)
         region_free(stored);
@@ -167,11 +169,11 @@ ASIDE static void report_missing(const struct transfer *transfer, struct finding
         leave_to_report(written_map_of(transfer), transfer->call, &reads->missing);
     else if (!finding_repeats(out, transfer_cause(transfer, CHECK_UNWRITTEN_READ)))
         unwritten_read_finding(
-            out, &(struct unwritten_read){call_name(transfer->call).text, transfer_file(transfer),
-                                          transfer_object(transfer), call_place(transfer->call),
-                                          &reads->missing, shape_of(transfer),
-                                          transfer->dataset->never_filled,
-                                          reads->others == OTHERS_ANY});
+            out,
+            &(struct unwritten_read){call_name(transfer->call).text, transfer_file(transfer),
+                                     transfer_object(transfer), call_place(transfer->call),
+                                     &reads->missing, shape_of(transfer),
+                                     transfer->dataset->never_filled, reads->others == OTHERS_ANY});
     region_free(&reads->missing);
 }
 

@@ -65,9 +65,9 @@ static uint64_t stamp_of(const char *path)
 
     if (stat(path, &facts) != 0)
         return 0;
-    return hash_mix(hash_mix(hash_mix(facts.st_ino, (uint64_t)facts.st_size),
-                             (uint64_t)facts.st_ctim.tv_sec),
-                    (uint64_t)facts.st_ctim.tv_nsec);
+    return hash_mix(
+        hash_mix(hash_mix(facts.st_ino, (uint64_t)facts.st_size), (uint64_t)facts.st_ctim.tv_sec),
+        (uint64_t)facts.st_ctim.tv_nsec);
 }
 
 static struct history *history_of(const struct handle *handle)
@@ -97,8 +97,8 @@ enum other_writers other_writers(const struct written_map *map, const struct han
 static void note_creation(const struct call *call)
 {
     const struct handle *handle = call->opened;
-    bool never_filled = call->creation != *binding.P_LST_DATASET_CREATE_ID_g &&
-                        list_never_fills(call->creation);
+    bool never_filled =
+        call->creation != *binding.P_LST_DATASET_CREATE_ID_g && list_never_fills(call->creation);
     struct written_map *map = look_up(handle, is_wanted(never_filled));
 
     if (!map)
@@ -337,7 +337,12 @@ static void forked(void)
     table_free(&histories, NULL);
 }
 
-const struct checker written_map_checker = {
-    DOES_MODIFY | DOES_CLOSE | OPENS_FILE, TRANSFER_WRITES, sizeof(struct attachment),
-    .before = before, .after_transfer = after_write, .after = after, .shutdown = end_epochs, .finish = finish,
-    .forked = forked};
+const struct checker written_map_checker = {DOES_MODIFY | DOES_CLOSE | OPENS_FILE,
+                                            TRANSFER_WRITES,
+                                            sizeof(struct attachment),
+                                            .before = before,
+                                            .after_transfer = after_write,
+                                            .after = after,
+                                            .shutdown = end_epochs,
+                                            .finish = finish,
+                                            .forked = forked};

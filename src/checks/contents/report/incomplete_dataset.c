@@ -136,10 +136,10 @@ static void report_holes(struct report *report, const struct holes *holes,
     struct text where = {0};
 
     region_words(&where, place, &holes->region);
-    struct finding *finding = must(finding_add(
-        &found, CHECK_INCOMPLETE_DATASET, holes->is_remainder ? "remainder" : "gap",
-        "no rank wrote %" PRIu64 " element%s of %s in %s, at %s", holes->elements,
-        plural(holes->elements), dataset->name, dataset->file, text_string(&where)));
+    struct finding *finding = must(
+        finding_add(&found, CHECK_INCOMPLETE_DATASET, holes->is_remainder ? "remainder" : "gap",
+                    "no rank wrote %" PRIu64 " element%s of %s in %s, at %s", holes->elements,
+                    plural(holes->elements), dataset->name, dataset->file, text_string(&where)));
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, place);
     finding_note(finding, "its shape is %s, and each of %zu ranks wrote a slab; %s hold no data",

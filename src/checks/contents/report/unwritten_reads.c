@@ -26,8 +26,10 @@ static bool merge_read(struct reader *reader, const struct fields *fields)
 
     if (api)
         *(struct open_read *)must(array_add(&reads->items, &reads->count, sizeof *reads->items)) =
-            (struct open_read){written_key(reader, fields), reader->process,
-                               reader_look_up(reader, fields, "site")->location, api,
+            (struct open_read){written_key(reader, fields),
+                               reader->process,
+                               reader_look_up(reader, fields, "site")->location,
+                               api,
                                field_region(fields, "region"),
                                field_number(fields, "never_filled") != 0};
     return api;

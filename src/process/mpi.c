@@ -184,6 +184,11 @@ bool mpi_is_module(const struct module *module)
            string_starts(path_base(module->path), "mca_");
 }
 
+bool mpi_is_world(uintptr_t communicator)
+{
+    return communicator == mpi.world;
+}
+
 uintptr_t mpi_handle(uint64_t word)
 {
     return mpi.handles_are_ints ? (uint32_t)word : (uintptr_t)word;

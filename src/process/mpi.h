@@ -33,6 +33,7 @@ bool mpi_is_module(const struct module *module);
 /* A handle from an argument's register, and from an array. */
 uintptr_t mpi_handle(uint64_t word);
 uintptr_t mpi_handle_at(const void *handles, size_t index);
+bool mpi_is_world(uintptr_t communicator);
 bool mpi_is_null_request(uintptr_t request);
 
 /* Whether several threads may be in MPI at once. */

@@ -1,4 +1,4 @@
 #include "runtime/mpi_order.h"
 
-_Atomic uint64_t mpi_order_count;
+struct mpi_order mpi_order;
 bool mpi_order_is_trusted;

@@ -7,6 +7,9 @@
  * shape puts values in other cells. While they stay inside the dataset this is a warning, and the
  * call goes through. A flat dataspace, or one that differs only in its slowest dimension, is fine.
  *
+ * The memory and file dataspaces are said to be swapped if the former has the dataset's shape, the
+ * latter is smaller, and the call overruns something or overlaps another rank's. That is an error.
+ *
  * Wrong:
  *     hid_t space = H5Dget_space(series);
  *     H5Dset_extent(series, (hsize_t[]){8});
@@ -17,6 +20,8 @@
  *     H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){4}, NULL, (hsize_t[]){4}, NULL);
  */
 #include "checks/bounds/dataspace_mismatch.h"
+
+#include "checks/bounds/swapped_spaces.h"
 
 struct displacement {
     const struct transfer *transfer;
@@ -62,7 +67,10 @@ static struct finding *mismatch(const struct transfer *transfer, const char *var
                  space_shape_at(call_place(transfer->call), &transfer->file).text,
                  space_shape_at(call_place(transfer->call), &transfer->stored).text);
     note_dimension_order(finding, call_place(transfer->call));
-    finding_fix(finding, FIX_RENEW_FILE_SPACE);
+    if (spaces_look_swapped(transfer))
+        finding_note(finding, "the memory dataspace has the dataset's shape, as if the two were "
+                              "swapped");
+    finding_fix(finding, spaces_look_swapped(transfer) ? FIX_SWAP_SPACES : FIX_RENEW_FILE_SPACE);
     finding_numbers(finding, "shape", transfer->file.dimensions, transfer->file.ndims);
     finding_numbers(finding, "dataset_shape", transfer->stored.dimensions, transfer->stored.ndims);
     return finding;

@@ -437,6 +437,11 @@ struct stream *collective_stream(const struct call *call)
     return current.call == call ? current.stream : NULL;
 }
 
+uint64_t collective_call_count(void)
+{
+    return current.serial;
+}
+
 size_t shared_file_count(void)
 {
     return shared_files;

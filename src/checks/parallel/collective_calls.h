@@ -16,6 +16,9 @@ struct stream *stream_of(const struct handle *handle);
  * next. */
 bool collective_is_under_way(void);
 
+/* How many calls have been entered, in all journals. */
+uint64_t collective_call_count(void);
+
 /* How many files are shared with other ranks, or being opened so. */
 size_t shared_file_count(void);
 

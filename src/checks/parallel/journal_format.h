@@ -91,4 +91,40 @@ enum {
     BOX_NUMBERS
 };
 
+/* A side is those four numbers for one dimension. */
+static inline uint64_t side_length(const uint64_t *side)
+{
+    return side[BOX_COUNT] * side[BOX_BLOCK];
+}
+
+static inline uint64_t side_coordinate(const uint64_t *side, uint64_t index)
+{
+    if (side[BOX_COUNT] == 1)
+        return side[BOX_START] + index;
+    return side[BOX_START] + index / side[BOX_BLOCK] * side[BOX_STRIDE] + index % side[BOX_BLOCK];
+}
+
+/* A layer is a box's elements with one coordinate. The line has digests of this many layers from
+ * each end of each side. */
+enum {
+    OUTER_LAYERS = 6
+};
+
+static inline unsigned side_layers(const uint64_t *side)
+{
+    return (unsigned)smaller(side_length(side), (uint64_t)2 * OUTER_LAYERS);
+}
+
+static inline uint64_t side_layer_index(const uint64_t *side, unsigned layer)
+{
+    return layer < OUTER_LAYERS ? layer : side_length(side) - side_layers(side) + layer;
+}
+
+/* The bits of a `wrote_alone` line's `order`; see checks/parallel/independent_writes.c. */
+enum {
+    ORDER_INDEPENDENT = 1,
+    ORDER_MAY_FOLLOW = 2, /* its rank communicated before it */
+    ORDER_MAY_LEAD = 4    /* and after it */
+};
+
 #endif

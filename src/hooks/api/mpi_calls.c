@@ -2,6 +2,7 @@
  * alike, and each is given a name and a target when those are first found. */
 #include "hooks/api/mpi_calls.h"
 
+#include "checks/parallel/collective_calls.h"
 #include "checks/parallel/mpi_waits.h"
 #include "hooks/api/imports.h"
 #include "process/call_path.h"
@@ -27,31 +28,53 @@ static struct wrapped {
     word (*real)(PARAMETERS);
     const struct mpi_function *function;
     unsigned hook;
-    bool by_hdf5;
+    bool by_hdf5, uses_window;
 } wrapped[01400];
 static size_t wrapped_count;
 
 /* Calls within a call are a profiler's or MPI's own. */
 static _Thread_local bool is_in_mpi;
 
+static bool is_collective(enum mpi_kind kind)
+{
+    return kind <= MPI_KIND_TO_ROOT || kind == MPI_KIND_BLOCK;
+}
+
+/* Which of mpi_order's counters the call adds to, if any. */
+static _Atomic uint64_t *counter_of(const struct wrapped *own, const word *w)
+{
+    const struct mpi_function *function = own->function;
+
+    if (own->by_hdf5)
+        return function->kind <= MPI_KIND_BLOCK && !collective_is_under_way() ? &mpi_order.messages
+                                                                              : NULL;
+    return is_collective(function->kind) && function->communicator &&
+                   mpi_is_world(mpi_handle(w[function->communicator - 1]))
+               ? &mpi_order.rounds
+               : &mpi_order.messages;
+}
+
 ASIDE static word pass(const struct wrapped *own, const word *w)
 {
-    bool is_outermost = !is_in_mpi, is_counted = is_outermost && !own->by_hdf5;
+    bool is_outermost = !is_in_mpi;
+    _Atomic uint64_t *counter = is_outermost ? counter_of(own, w) : NULL;
     bool is_followed = is_outermost || own->function->kind == MPI_KIND_FREE_COMMUNICATOR;
     struct mpi_call call;
 
     call.function = own->function, call.hook = own->hook, call.by_hdf5 = own->by_hdf5;
     call.words = w;
     is_in_mpi = !is_outermost || own->function->kind != MPI_KIND_FINALIZE;
-    if (is_counted)
-        mpi_order_count++;
+    if (counter)
+        ++*counter;
+    if (own->uses_window)
+        mpi_order.has_window = true;
     is_followed = is_followed && mpi_call_begin(&call);
     word result =
         own->real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12]);
     if (is_followed)
         mpi_call_end(&call, (int)result == 0);
-    if (is_counted)
-        mpi_order_count++;
+    if (counter)
+        ++*counter;
     is_in_mpi = !is_outermost;
     return result;
 }
@@ -93,7 +116,7 @@ static any_function *wrap(const char *name, void *target, bool by_hdf5)
     const struct mpi_function *function = function_named(name);
     struct wrapped wanted = {NULL, function,
                              FIRST_MPI_HOOK + 2 * (unsigned)(function - mpi_functions) + by_hdf5,
-                             by_hdf5};
+                             by_hdf5, string_starts(function->name, "MPI_Win_")};
 
     memcpy(&wanted.real, &target, sizeof target);
     for (size_t i = 0; i < wrapped_count; i++)
@@ -147,8 +170,9 @@ int mpi_calls_redirect(void)
     if (!error && !of_hdf5.loads)
         error = slots_redirect(&of_hdf5);
     has_failed |= error != 0;
-    mpi_order_count += of_program.redirected != before;
-    mpi_order_is_trusted = !has_failed && !of_program.missed;
+    mpi_order.modules += of_program.redirected != before;
+    /* A program with no such slot, not even MPI_Finalize's, finds MPI's functions in some other way. */
+    mpi_order_is_trusted = !has_failed && !of_program.missed && of_program.redirected;
     mpi_waits_see_hdf5 = !has_failed && !of_hdf5.missed;
     return error ? error : imports_watch();
 }

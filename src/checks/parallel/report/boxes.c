@@ -48,9 +48,9 @@ static uint64_t common_period(const uint64_t *a, const uint64_t *b)
 
 /* Each side leaps to its next coordinate after the other's. The pattern repeats after one period.
  */
-static bool sides_meet(const uint64_t *a, const uint64_t *b, extent_t *coordinate, uint64_t *budget)
+bool sides_meet(const uint64_t *a, const uint64_t *b, extent_t from, extent_t *coordinate, uint64_t *budget)
 {
-    uint64_t first = larger(a[BOX_START], b[BOX_START]), period = common_period(a, b);
+    uint64_t first = larger(from, larger(a[BOX_START], b[BOX_START])), period = common_period(a, b);
 
     for (uint64_t at = first; *budget && at != UINT64_MAX && at - first <= period; --*budget) {
         *coordinate = next_in(a, at);
@@ -65,7 +65,7 @@ bool boxes_meet(unsigned ndims, const uint64_t *a, const uint64_t *b, extent_t *
                 uint64_t *budget)
 {
     for (size_t i = 0; i < ndims; i++)
-        if (!sides_meet(a + i * BOX_NUMBERS, b + i * BOX_NUMBERS, &element[i], budget))
+        if (!sides_meet(a + i * BOX_NUMBERS, b + i * BOX_NUMBERS, 0, &element[i], budget))
             return false;
     return true;
 }

@@ -17,6 +17,10 @@ bool box_is_valid(unsigned ndims, const uint64_t *box);
 bool boxes_meet(unsigned ndims, const uint64_t *a, const uint64_t *b, extent_t *element,
                 uint64_t *budget);
 
+/* The same for two sides, at or after the coordinate `from`. */
+bool sides_meet(const uint64_t *a, const uint64_t *b, extent_t from, extent_t *coordinate,
+                uint64_t *budget);
+
 /* A stride that all of `count` consecutive boxes have in that dimension, with no block crossing a
  * multiple of it; else 0. */
 uint64_t box_common_period(const uint64_t *boxes, size_t count, unsigned ndims, unsigned dimension);

@@ -1,9 +1,10 @@
-/* overlapping-writes: two ranks write the same elements in one collective call.
+/* overlapping-writes: two ranks write the same elements, and nothing orders them.
  *
- * Nothing orders them, so the file may hold either rank's values, or a mixture, and another run may
- * differ. Usually an offset is wrong, and then some other elements are never written. Selections
- * that interleave without sharing an element are fine, and so are ranks that write the same values
- * to the same selection. It is an error when the values are known to differ.
+ * They do so in one collective call, or independently with no MPI communication and no collective
+ * HDF5 call that could put one after the other. The file may hold either rank's values, or a mixture,
+ * and another run may differ. Usually an offset is wrong, and then some other elements are never
+ * written. Selections that interleave without sharing an element are fine, and so are equal values
+ * in the same selection or on a shared boundary. Other values in the same selection are an error.
  *
  * Wrong:
  *     hsize_t start = 3 * rank, count = 4;
@@ -12,8 +13,7 @@
  *     hsize_t start = 4 * rank, count = 4;
  *     H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, NULL, &count, NULL);
  */
-#include "checks/parallel/report/boxes.h"
-#include "checks/parallel/report/streams.h"
+#include "checks/parallel/report/joint_writes.h"
 #include "model/dimensions.h"
 
 #include <inttypes.h>
@@ -22,27 +22,6 @@ enum {
     PAIRS_SHOWN = 3,
     MOST_PAIRS = 1000,
     COMPARISONS = 200000000 /* for the whole report */
-};
-
-struct write {
-    const uint64_t *box; /* set once all have been read */
-    size_t first_number;
-    uint64_t digest, shape, low, high;
-    struct location *location;
-    const struct process *process;
-    int rank;
-    bool is_piece; /* of an irregular selection, all of which the digest covers */
-};
-
-/* What the ranks wrote to one dataset in one call. */
-struct joint_write {
-    struct entry entry;
-    struct report_dataset *dataset;
-    unsigned ndims;
-    uint64_t layout; /* a hash of everything, since loops repeat it */
-    struct write *writes;
-    uint64_t *numbers;
-    size_t write_count, number_count;
 };
 
 struct overlap {
@@ -56,46 +35,10 @@ struct search {
     struct overlap earliest[PAIRS_SHOWN];
     size_t pairs;
     struct ranks ranks;
-    bool values_differ, has_twins;
+    bool spares_corners;
+    bool values_differ, boundaries_differ, boundaries_agree;
+    bool depends_on_values;
 };
-
-extern const struct report_checker overlapping_writes_checker;
-
-static struct entry **joint_writes(struct report *report)
-{
-    return checker_state(report, &overlapping_writes_checker);
-}
-
-static bool merge_write(struct reader *reader, const struct fields *fields)
-{
-    struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
-    uint64_t in[3], box[MAX_DIMS * BOX_NUMBERS];
-    size_t count = field_numbers(fields, "box", box, LENGTH(box));
-
-    field_numbers(fields, "in", in, LENGTH(in));
-    const struct shared_stream *stream = stream_with_id(reader->report, reader->process, in[0]);
-    if (count % BOX_NUMBERS || !box_is_valid((unsigned)count / BOX_NUMBERS, box))
-        return false;
-    if (!stream || !dataset)
-        return true;
-    uint64_t key =
-        hash_mix(hash_mix(hash_mix(stream->entry.key, in[1]), dataset->entry.key), count);
-    struct joint_write *joint = must(table_get(joint_writes(reader->report), key, sizeof *joint));
-    joint->dataset = dataset;
-    joint->ndims = (unsigned)count / BOX_NUMBERS;
-    struct write *write = must(array_add(&joint->writes, &joint->write_count, sizeof *write));
-    *write = (struct write){.first_number = joint->number_count,
-                            .digest = in[2],
-                            .shape = hash_bytes(0, box, count * sizeof *box),
-                            .location = reader_look_up(reader, fields, "site")->location,
-                            .rank = reader->process->rank,
-                            .process = reader->process,
-                            .is_piece = field_number(fields, "piece")};
-    joint->layout = hash_mix(hash_mix(joint->layout, write->shape), (uint64_t)write->rank);
-    for (size_t i = 0; i < count; i++)
-        *(uint64_t *)must(array_add(&joint->numbers, &joint->number_count, sizeof *box)) = box[i];
-    return true;
-}
 
 static int by_low_end(const void *left, const void *right)
 {
@@ -113,11 +56,10 @@ static int by_low_end(const void *left, const void *right)
 static size_t line_up(struct joint_write *joint, unsigned dimension)
 {
     uint64_t period =
-        box_common_period(joint->numbers, joint->write_count, joint->ndims, dimension);
+        joint->ndims ? box_common_period(joint->boxes, joint->box_number_count / BOX_NUMBERS / joint->ndims, joint->ndims, dimension) : 0;
     size_t crowding = 0;
 
     for (struct write *write = joint->writes; write < joint->writes + joint->write_count; write++) {
-        write->box = joint->ndims ? joint->numbers + write->first_number : NULL;
         write->low = write->high = 0;
         if (joint->ndims)
             box_span(write->box + (size_t)dimension * BOX_NUMBERS, period, &write->low,
@@ -161,9 +103,22 @@ static void keep(struct search *search, struct overlap overlap)
         search->earliest[kept] = overlap;
 }
 
-static bool is_twin(const struct write *a, const struct write *b)
+static void compare(struct search *search, const struct write *a, const struct write *b)
 {
-    return a->shape == b->shape && a->digest && a->digest == b->digest;
+    const struct joint_write *joint = search->joint;
+    struct overlap overlap = {.a = a, .b = b};
+
+    if (a->rank == b->rank || may_be_ordered(a, b) ||
+        !boxes_meet(joint->ndims, a->box, b->box, overlap.element, search->budget))
+        return;
+    search->depends_on_values = true;
+    if (are_twins(a, b) || is_repeated(joint, a, b))
+        return;
+    enum likeness likeness = compare_boundary(joint->ndims, a, b, search->budget);
+    search->boundaries_agree |= likeness == VALUES_EQUAL;
+    search->boundaries_differ |= likeness == VALUES_DIFFER;
+    if (likeness != VALUES_EQUAL && !(search->spares_corners && only_touch(joint->ndims, a, b)))
+        keep(search, overlap);
 }
 
 static void sweep(struct search *search)
@@ -172,55 +127,90 @@ static void sweep(struct search *search)
     const struct write *end = joint->writes + joint->write_count;
 
     for (const struct write *a = joint->writes; a < end; a++) {
-        if (a > joint->writes && is_twin(a, a - 1))
+        if (a > joint->writes && are_twins(a, a - 1) && a->order == a[-1].order)
             continue;
         for (const struct write *b = a + 1; b < end && b->low <= a->high; b++) {
-            struct overlap overlap;
             if (!*search->budget || search->pairs == MOST_PAIRS)
                 return;
             --*search->budget;
-            search->has_twins |= is_twin(a, b);
-            overlap.a = a->rank < b->rank ? a : b;
-            overlap.b = a->rank < b->rank ? b : a;
-            if (a->rank != b->rank && !is_twin(a, b) &&
-                boxes_meet(joint->ndims, a->box, b->box, overlap.element, search->budget))
-                keep(search, overlap);
+            compare(search, a->rank < b->rank ? a : b, a->rank < b->rank ? b : a);
         }
     }
+}
+
+/* Values are not known where blocks meet at a corner or along a part of a face. If all the whole
+ * faces agree, the boundaries are shared on purpose. */
+static void find_overlaps(struct search *search)
+{
+    sweep(search);
+    if (!search->pairs || !search->boundaries_agree || search->boundaries_differ)
+        return;
+    ranks_free(&search->ranks);
+    *search = (struct search){search->joint, search->budget, .spares_corners = true};
+    sweep(search);
+}
+
+static void note_write(struct finding *finding, const struct write *write, unsigned ndims,
+                       const struct location *place)
+{
+    extent_t low[MAX_DIMS], high[MAX_DIMS];
+    struct text where = {0};
+
+    for (size_t i = 0; i < ndims; i++)
+        box_span(write->box + i * BOX_NUMBERS, 0, &low[i], &high[i]);
+    if (write->location && write->location != place) {
+        text_add(&where, ", at ");
+        location_format(&where, write->location);
+    }
+    if (ndims)
+        finding_note(finding, "rank %d writes from %s to %s%s", write->rank,
+                     point_at(place, ndims, low).text, point_at(place, ndims, high).text,
+                     text_string(&where));
+    text_free(&where);
 }
 
 static void add_finding(struct report *report, const struct search *search)
 {
     const struct report_dataset *dataset = search->joint->dataset;
     struct findings list = {0};
-    struct finding *finding =
-        must(finding_add(&list, CHECK_OVERLAPPING_WRITES, "overlap",
-                         "ranks write the same elements of %s in %s in one collective call",
-                         dataset->name, dataset->file));
+    const struct overlap *first = search->earliest;
+    bool is_independent = search->joint->is_independent;
+    struct finding *finding = must(finding_add(
+        &list, CHECK_OVERLAPPING_WRITES, is_independent ? "independent" : "overlap",
+        "ranks write the same elements of %s in %s %s", dataset->name, dataset->file,
+        is_independent ? "independently, in no order" : "in one collective call"));
 
     for (const struct overlap *pair = search->earliest;
          pair < search->earliest + smaller(search->pairs, PAIRS_SHOWN); pair++)
         finding_note(
             finding, "ranks %d and %d both write element %s%s", pair->a->rank, pair->b->rank,
-            point_at(search->earliest[0].a->location, search->joint->ndims, pair->element).text,
+            point_at(first->a->location, search->joint->ndims, pair->element).text,
             select_the_same(pair->a, pair->b) ? ", and select the same throughout"
                                               : ", the first that they share");
     if (search->pairs > PAIRS_SHOWN)
         finding_note(finding, "and %s%zu more such pairs",
                      search->pairs == MOST_PAIRS ? "at least " : "", search->pairs - PAIRS_SHOWN);
+    if (is_independent) {
+        note_write(finding, first->a, search->joint->ndims, first->a->location);
+        note_write(finding, first->b, search->joint->ndims, first->a->location);
+        finding_note(finding, "no MPI communication and no collective HDF5 call can have put one "
+                              "after the other");
+    }
     finding_note(finding,
-                 search->values_differ
+                 search->values_differ || search->boundaries_differ
                      ? "their values differ, and which ones the file keeps is undefined"
                      : "nothing orders them, so which rank's values the file keeps is undefined");
-    note_dimension_order(finding, search->earliest[0].a->location);
+    note_dimension_order(finding, first->a->location);
     finding_fix(finding, FIX_SEPARATE_SELECTIONS);
-    finding_numbers(finding, "index", search->earliest[0].element, search->joint->ndims);
+    if (is_independent)
+        finding_fix_or(finding, FIX_ORDER_WRITES);
+    finding_numbers(finding, "index", first->element, search->joint->ndims);
     finding_number(finding, "pairs", search->pairs);
     finding_rate(finding, search->values_differ ? SEVERITY_ERROR : SEVERITY_WARNING);
     finding_about(finding, dataset->file, dataset->name);
-    finding_locate(finding, search->earliest[0].a->location);
+    finding_locate(finding, first->a->location);
     struct report_finding *item = report_add(report, finding, &search->ranks);
-    report_raised_by(item, search->earliest[0].a->process);
+    report_raised_by(item, first->a->process);
     if (item)
         item->notes_differ = false;
 }
@@ -230,7 +220,7 @@ static void check_overlapping_writes(struct report *report)
     struct entry *harmless = NULL;
     uint64_t budget = COMPARISONS;
 
-    for (struct joint_write *joint = (void *)*joint_writes(report); joint;
+    for (struct joint_write *joint = joint_writes_first(report); joint;
          joint = table_next(joint)) {
         struct search search = {joint, &budget};
         unsigned best = 0;
@@ -244,9 +234,9 @@ static void check_overlapping_writes(struct report *report)
         }
         if (least) {
             line_up(joint, best);
-            sweep(&search);
+            find_overlaps(&search);
         }
-        if (!search.pairs && !search.has_twins)
+        if (!search.depends_on_values)
             must(table_add(&harmless, joint->layout, sizeof(struct entry)));
         if (search.pairs)
             add_finding(report, &search);
@@ -255,21 +245,4 @@ static void check_overlapping_writes(struct report *report)
     table_free(&harmless, NULL);
 }
 
-static void free_joint(void *entry)
-{
-    struct joint_write *joint = entry;
-
-    free(joint->writes);
-    free(joint->numbers);
-}
-
-static void release(void *table)
-{
-    table_free(table, free_joint);
-}
-
-const struct report_checker overlapping_writes_checker = {
-    .lines = (const struct line_kind[]){{"wrote", merge_write}, {0}},
-    .check = check_overlapping_writes,
-    .state_size = sizeof(struct entry *),
-    .release = release};
+const struct report_checker overlapping_writes_checker = {.check = check_overlapping_writes};

@@ -1,0 +1,150 @@
+/* Records independent writes to a shared file, with what a report needs to tell that nothing ordered
+ * two of them.
+ *
+ * A phase lasts from one call that all of the file's ranks wait in to the next. Within it, writes
+ * are compared only if the same collective calls, of HDF5 and on MPI_COMM_WORLD, came before them.
+ * One can then precede the other only if its rank communicates after it, and the other's rank before
+ * the other, whatever ranks lie between. The former is known when the phase ends, so writes are held
+ * until then. */
+#include "checks/parallel/collective_calls.h"
+#include "checks/parallel/written_boxes.h"
+#include "runtime/mpi_order.h"
+
+enum {
+    LAST_WRITES = 16,
+    /* How many values may be read: at first, and for each write that passes. */
+    FIRST_CREDIT = 1 << 23,
+    CREDIT_FOR_A_WRITE = 64,
+    ELEMENTS_FOR_A_CREDIT = 32
+};
+
+struct held_write {
+    struct written_box *boxes;
+    uint64_t moment, messages;
+};
+
+struct phase {
+    bool has_begun;
+    bool is_sampled;
+    uint64_t rounds, messages, modules; /* at its start */
+    struct held_write *first, *last;    /* the latter is a ring */
+    size_t first_count, last_count;
+};
+
+extern const struct checker independent_writes_checker;
+
+static uint64_t phases, writes, credit = FIRST_CREDIT, examined;
+
+static struct phase *phase_of(const struct handle *handle)
+{
+    return file_state(&independent_writes_checker, handle->file);
+}
+
+/* A collective call on another file is communication like any other. */
+static uint64_t messages_beside(const struct stream *stream)
+{
+    return mpi_order.messages + collective_call_count() - stream->counters[STREAM_COUNT];
+}
+
+static void begin_phase(struct phase *phase, const struct stream *stream)
+{
+    *phase = (struct phase){true, is_among_ever_fewer(phases++), mpi_order.rounds,
+                            messages_beside(stream), mpi_order.modules};
+}
+
+static bool sees_all(const struct phase *phase)
+{
+    return mpi_order_is_trusted && !mpi_order.has_window && mpi_order.modules == phase->modules;
+}
+
+static void release(const struct held_write *write, const struct phase *phase,
+                    const struct stream *stream)
+{
+    if (sees_all(phase))
+        written_boxes_record(write->boxes, stream, write->moment,
+                             ORDER_INDEPENDENT |
+                                 (write->messages != phase->messages) * ORDER_MAY_FOLLOW |
+                                 (write->messages != messages_beside(stream)) * ORDER_MAY_LEAD);
+    written_boxes_free(write->boxes);
+}
+
+ASIDE static void next_phase(struct phase *phase, const struct stream *stream)
+{
+    if (phase->first_count || phase->last_count)
+        site_on_new_code();
+    for (size_t i = 0; i < phase->first_count; i++)
+        release(&phase->first[i], phase, stream);
+    for (size_t i = phase->last_count - smaller(phase->last_count, LAST_WRITES);
+         i < phase->last_count; i++)
+        release(&phase->last[i % LAST_WRITES], phase, stream);
+    free(phase->first);
+    free(phase->last);
+    begin_phase(phase, stream);
+}
+
+/* A rank's last writes are those that meet its neighbour's first. NULL if there is no room. */
+static struct held_write *room_among_last(struct phase *phase)
+{
+    if (!phase->last && !(phase->last = calloc(LAST_WRITES, sizeof *phase->last)))
+        return NULL;
+    struct held_write *write = &phase->last[phase->last_count++ % LAST_WRITES];
+    written_boxes_free(write->boxes);
+    return write;
+}
+
+ASIDE static void note_write(const struct transfer *transfer)
+{
+    const struct stream *stream = stream_of(transfer->handle);
+    struct phase *phase = phase_of(transfer->handle);
+
+    /* Each rank has its own copy of a compact dataset; see private_writes.c. */
+    if (!stream || !phase->has_begun || !sees_all(phase) || !record_is_open() ||
+        !transfer->file.count || transfer->dataset->layout == H5D_COMPACT)
+        return;
+    bool is_first = writes++ < writes_in_full(stream) ||
+                    (!transfer->dataset->rows && !dataset_is_spare(transfer->dataset));
+    credit += CREDIT_FOR_A_WRITE + transfer->file.count / ELEMENTS_FOR_A_CREDIT;
+    if (!is_first && (examined > credit || !(phase->is_sampled || phase->first_count)))
+        return;
+    struct held_write *write = is_first
+                                   ? array_add(&phase->first, &phase->first_count, sizeof *write)
+                                   : room_among_last(phase);
+    uint64_t calls = hash_mix(stream->counters[STREAM_COUNT], stream->counters[STREAM_CHAIN]);
+    if (write)
+        *write = (struct held_write){
+            written_boxes_of(transfer, is_first ? &(uint64_t){0} : &examined),
+            hash_mix(calls, mpi_order.rounds - phase->rounds), messages_beside(stream)};
+}
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    (void)out;
+    if (RARELY(transfer->handle->file->rank_count > 1) && !transfer->collective)
+        note_write(transfer);
+}
+
+static void before(struct call *call, struct findings *out)
+{
+    const struct stream *stream = collective_stream(call);
+
+    (void)out;
+    if (stream && call->handle && call_is(call, IS_BARRIER | DOES_CLOSE))
+        next_phase(phase_of(call->handle), stream);
+}
+
+static void after(struct call *call, struct findings *out)
+{
+    const struct stream *stream =
+        call_is(call, OPENS_FILE) && call->opened ? stream_of(call->opened) : NULL;
+
+    (void)out;
+    if (stream && !phase_of(call->opened)->has_begun)
+        begin_phase(phase_of(call->opened), stream);
+}
+
+const struct checker independent_writes_checker = {OPENS_FILE | USES_MPI,
+                                                   TRANSFER_WRITES,
+                                                   .file_state = sizeof(struct phase),
+                                                   .before = before,
+                                                   .after_transfer = after_transfer,
+                                                   .after = after};

@@ -1,0 +1,185 @@
+#include "checks/parallel/written_values.h"
+
+#include "hdf5/digest.h"
+#include "hdf5/numbers.h"
+
+enum {
+    MOST_RUNS = 256,
+    /* More elements than this are sampled from start to end, since arrays often begin alike. */
+    MOST_OF_A_BOX = 4096,
+    MOST_OF_A_LAYER = 1024,
+    MOST_BYTES = 1 << 18,
+    STRETCHES = 64
+};
+
+#define UNKNOWN UINT64_MAX
+
+static bool add_run(void *context, uint64_t offset, uint64_t count, uint64_t position)
+{
+    struct element_order *order = context;
+    struct element_run *run = array_add(&order->runs, &order->run_count, sizeof *run);
+
+    if (run)
+        *run = (struct element_run){offset, count, position};
+    return run && order->run_count < MOST_RUNS;
+}
+
+static void learn_order(struct element_order *order, const struct space *space)
+{
+    extent_t sides[MAX_DIMS];
+    struct selection selection;
+
+    order->space = space;
+    order->is_regular =
+        space->bounded && (space->kind != SELECTION_POINTS || space->count == 1) &&
+        space_box(space, sides);
+    if (order->is_regular) {
+        for (unsigned i = 0; i < space->ndims; i++)
+            memcpy(order->box[i], (uint64_t[]){space->low[i], 1, 1, sides[i]}, sizeof *order->box);
+        return;
+    }
+    order->is_regular = selection_open(&selection, space) && selection.regular;
+    for (unsigned i = 0; order->is_regular && i < space->ndims; i++)
+        memcpy(order->box[i],
+               (uint64_t[]){selection.low[i], selection.stride[i], selection.count[i],
+                            selection.block[i]},
+               sizeof *order->box);
+    selection_close(&selection);
+    if (!order->is_regular)
+        each_run(space, add_run, order);
+}
+
+void written_values_open(struct written_values *values, const struct transfer *transfer)
+{
+    const struct space *memory = transfer_memory(transfer);
+
+    values->transfer = transfer;
+    values->size = type_size(transfer->memory_type);
+    values->examined = values->file.run_count = values->memory.run_count = 0;
+    values->file.runs = values->memory.runs = NULL;
+    values->is_packed = !memory->source || (memory->kind != SELECTION_POINTS &&
+                                            memory->count == space_elements(memory));
+    learn_order(&values->file, &transfer->file);
+    if (!values->is_packed)
+        learn_order(&values->memory, memory);
+}
+
+void written_values_close(struct written_values *values)
+{
+    free(values->file.runs);
+    free(values->memory.runs);
+}
+
+/* Where the box's `index`th element lies in the dataspace. */
+static uint64_t offset_in(const struct space *space, const uint64_t *box, uint64_t index)
+{
+    uint64_t offset = 0, pitch = 1;
+
+    for (size_t i = space->ndims; i-- > 0; pitch *= space->dimensions[i]) {
+        const uint64_t *side = box + i * BOX_NUMBERS;
+        offset += pitch * side_coordinate(side, index % side_length(side));
+        index /= side_length(side);
+    }
+    return offset;
+}
+
+/* The place in the transfer of the box's `index`th element. */
+static uint64_t position_of(const struct element_order *file, const uint64_t *box, uint64_t index)
+{
+    if (file->is_regular)
+        return index;
+    uint64_t offset = offset_in(file->space, box, index);
+    for (size_t i = 0; i < file->run_count; i++)
+        if (offset - file->runs[i].offset < file->runs[i].count)
+            return file->runs[i].position + offset - file->runs[i].offset;
+    return UNKNOWN;
+}
+
+static uint64_t offset_in_buffer(const struct written_values *values, uint64_t position)
+{
+    const struct element_order *memory = &values->memory;
+
+    if (values->is_packed || position == UNKNOWN)
+        return position;
+    if (memory->is_regular)
+        return offset_in(memory->space, *memory->box, position);
+    for (size_t i = 0; i < memory->run_count; i++)
+        if (position - memory->runs[i].position < memory->runs[i].count)
+            return memory->runs[i].offset + position - memory->runs[i].position;
+    return UNKNOWN;
+}
+
+/* `count` of a box's elements: `width` in a row from `first`, and again after each `pitch`. */
+struct part {
+    const uint64_t *box;
+    uint64_t count, first, width, pitch;
+};
+
+static bool gather(const struct written_values *values, const struct part *part, uint64_t from,
+                   uint64_t count, char *out)
+{
+    bool is_straight = values->is_packed && values->file.is_regular;
+
+    for (uint64_t at = from, end = from + count, taken; at < end; at += taken) {
+        uint64_t index = part->first + at / part->width * part->pitch + at % part->width;
+        uint64_t offset = offset_in_buffer(values, position_of(&values->file, part->box, index));
+        if (offset == UNKNOWN)
+            return false;
+        taken = is_straight ? smaller(end - at, part->width - at % part->width) : 1;
+        memcpy(out + (at - from) * values->size,
+               (const char *)values->transfer->buffer + offset * values->size,
+               taken * values->size);
+    }
+    return true;
+}
+
+static uint64_t digest_of(struct written_values *values, const struct part *part, uint64_t most)
+{
+    const struct transfer *transfer = values->transfer;
+
+    if (transfer->call->has_bad_buffer || !values->size)
+        return 0;
+    most = smaller(most, larger(2, MOST_BYTES / values->size));
+    uint64_t stretches = part->count <= most ? 1 : smaller(STRETCHES, most), digest = 0;
+    uint64_t length = smaller(part->count, most) / stretches, count = stretches * length;
+    char *sample = malloc(count * values->size);
+    bool is_known = sample;
+    for (uint64_t i = 0; is_known && i < stretches; i++)
+        is_known = gather(values, part, i ? (part->count - length) * i / (stretches - 1) : 0,
+                          length, sample + i * length * values->size);
+    if (is_known)
+        digest = type_plain_size(transfer->memory_type)
+                     ? hash_bytes(1, sample, count * values->size)
+                     : values_digest(transfer->memory_type, sample, count, NULL);
+    values->examined += count;
+    free(sample);
+    return digest;
+}
+
+static uint64_t elements_from(const struct written_values *values, const uint64_t *box,
+                              unsigned dimension)
+{
+    uint64_t count = 1;
+
+    for (size_t i = dimension; i < values->file.space->ndims; i++)
+        count *= side_length(box + i * BOX_NUMBERS);
+    return count;
+}
+
+uint64_t digest_of_box(struct written_values *values, const uint64_t *box)
+{
+    uint64_t count = elements_from(values, box, 0);
+
+    return digest_of(values, &(struct part){box, count, 0, count, count}, MOST_OF_A_BOX);
+}
+
+uint64_t digest_of_layer(struct written_values *values, const uint64_t *box, unsigned dimension,
+                         uint64_t index)
+{
+    uint64_t width = elements_from(values, box, dimension + 1),
+             pitch = elements_from(values, box, dimension);
+    uint64_t count = elements_from(values, box, 0) / pitch * width;
+
+    return (uint32_t)digest_of(values, &(struct part){box, count, index * width, width, pitch},
+                               MOST_OF_A_LAYER);
+}

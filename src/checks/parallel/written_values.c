@@ -4,7 +4,7 @@
 #include "hdf5/numbers.h"
 
 enum {
-    MOST_RUNS = 256,
+    MOST_RUNS = 4096,
     /* More elements than this are sampled from start to end, since arrays often begin alike. */
     MOST_OF_A_BOX = 4096,
     MOST_OF_A_LAYER = 1024,
@@ -55,13 +55,14 @@ void written_values_open(struct written_values *values, const struct transfer *t
 
     values->transfer = transfer;
     values->size = type_size(transfer->memory_type);
-    values->examined = values->file.run_count = values->memory.run_count = 0;
+    values->file.run_count = values->memory.run_count = 0;
     values->file.runs = values->memory.runs = NULL;
-    values->is_packed = !memory->source || (memory->kind != SELECTION_POINTS &&
+    values->is_packed = !memory->source || !memory->ndims || (memory->kind != SELECTION_POINTS &&
                                             memory->count == space_elements(memory));
     learn_order(&values->file, &transfer->file);
     if (!values->is_packed)
         learn_order(&values->memory, memory);
+    values->examined = values->file.run_count + values->memory.run_count;
 }
 
 void written_values_close(struct written_values *values)
@@ -83,33 +84,59 @@ static uint64_t offset_in(const struct space *space, const uint64_t *box, uint64
     return offset;
 }
 
+static int by_offset(const void *offset, const void *item)
+{
+    const struct element_run *run = item;
+    uint64_t wanted = *(const uint64_t *)offset;
+
+    return wanted < run->offset ? -1 : wanted - run->offset >= run->count;
+}
+
+static int by_position(const void *position, const void *item)
+{
+    const struct element_run *run = item;
+    uint64_t wanted = *(const uint64_t *)position;
+
+    return wanted < run->position ? -1 : wanted - run->position >= run->count;
+}
+
 /* The place in the transfer of the box's `index`th element. */
 static uint64_t position_of(const struct element_order *file, const uint64_t *box, uint64_t index)
 {
-    if (file->is_regular)
+    if (file->is_regular || !box)
         return index;
     uint64_t offset = offset_in(file->space, box, index);
-    for (size_t i = 0; i < file->run_count; i++)
-        if (offset - file->runs[i].offset < file->runs[i].count)
-            return file->runs[i].position + offset - file->runs[i].offset;
-    return UNKNOWN;
+    const struct element_run *run = NULL;
+    /* Points come in any order, and only the first are asked for. */
+    if (file->space->kind != SELECTION_POINTS && file->runs)
+        run = bsearch(&offset, file->runs, file->run_count, sizeof *run, by_offset);
+    for (size_t i = 0; file->space->kind == SELECTION_POINTS && !run && i < file->run_count; i++)
+        run = by_offset(&offset, &file->runs[i]) ? NULL : &file->runs[i];
+    return run ? run->position + offset - run->offset : UNKNOWN;
 }
 
-static uint64_t offset_in_buffer(const struct written_values *values, uint64_t position)
+/* Lowers `count` to how many elements follow each other in the buffer from there. */
+static uint64_t offset_in_buffer(const struct written_values *values, uint64_t position,
+                                 uint64_t *count)
 {
     const struct element_order *memory = &values->memory;
 
     if (values->is_packed || position == UNKNOWN)
         return position;
-    if (memory->is_regular)
+    if (memory->is_regular) {
+        uint64_t block = memory->box[memory->space->ndims - 1][BOX_BLOCK];
+        *count = smaller(*count, block - position % block);
         return offset_in(memory->space, *memory->box, position);
-    for (size_t i = 0; i < memory->run_count; i++)
-        if (position - memory->runs[i].position < memory->runs[i].count)
-            return memory->runs[i].offset + position - memory->runs[i].position;
-    return UNKNOWN;
+    }
+    const struct element_run *run =
+        memory->runs ? bsearch(&position, memory->runs, memory->run_count, sizeof *run, by_position)
+                     : NULL;
+    *count = 1;
+    return run ? run->offset + position - run->position : UNKNOWN;
 }
 
-/* `count` of a box's elements: `width` in a row from `first`, and again after each `pitch`. */
+/* `count` elements of a box, or without one, of the transfer: `width` in a row from `first`, and
+ * again after each `pitch`. */
 struct part {
     const uint64_t *box;
     uint64_t count, first, width, pitch;
@@ -118,14 +145,14 @@ struct part {
 static bool gather(const struct written_values *values, const struct part *part, uint64_t from,
                    uint64_t count, char *out)
 {
-    bool is_straight = values->is_packed && values->file.is_regular;
 
     for (uint64_t at = from, end = from + count, taken; at < end; at += taken) {
         uint64_t index = part->first + at / part->width * part->pitch + at % part->width;
-        uint64_t offset = offset_in_buffer(values, position_of(&values->file, part->box, index));
+        taken = values->file.is_regular ? smaller(end - at, part->width - at % part->width) : 1;
+        uint64_t offset =
+            offset_in_buffer(values, position_of(&values->file, part->box, index), &taken);
         if (offset == UNKNOWN)
             return false;
-        taken = is_straight ? smaller(end - at, part->width - at % part->width) : 1;
         memcpy(out + (at - from) * values->size,
                (const char *)values->transfer->buffer + offset * values->size,
                taken * values->size);
@@ -168,9 +195,13 @@ static uint64_t elements_from(const struct written_values *values, const uint64_
 
 uint64_t digest_of_box(struct written_values *values, const uint64_t *box)
 {
-    uint64_t count = elements_from(values, box, 0);
+    uint64_t count = elements_from(values, box, 0), all = values->file.space->count;
+    uint64_t digest = digest_of(values, &(struct part){box, count, 0, count, count}, MOST_OF_A_BOX);
 
-    return digest_of(values, &(struct part){box, count, 0, count, count}, MOST_OF_A_BOX);
+    /* For a piece beyond the known runs, equal selections with equal values still agree. */
+    return digest || values->file.is_regular
+               ? digest
+               : digest_of(values, &(struct part){NULL, all, 0, all, all}, MOST_OF_A_LAYER);
 }
 
 uint64_t digest_of_layer(struct written_values *values, const uint64_t *box, unsigned dimension,

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from lab import finding_text
+from lab import PYTHON, SANITIZE, TESTS, finding_text
 from rank_scripts import run_script
 
 pytestmark = pytest.mark.parallel
@@ -97,8 +97,8 @@ def test_overlap_is_an_error_only_when_the_values_are_known_to_differ(lab):
         "differ": ["shape=8", "all=1 value=1", "all=1 value=2"],
         "scalar": ["", "all=1 value=1", "all=1 value=2"],
         "differ-at-the-end": ["shape=60000", "all=1", "all=1 last=1"],
-        "partly": ["shape=8", "start=0 count=4 value=1", "start=3 count=4 value=1"],
-        "points": ["shape=8", "points=3,0 value=1 last=1", "points=3,7 value=1 last=2"],
+        "partly": ["shape=8", "start=0 count=4 value=1", "start=3 count=4 value=2"],
+        "points": ["shape=8", "points=3,0 value=1", "points=3,7 value=2"],
     }
     found = overlaps(lab, 2, datasets)
     assert {name: finding["severity"] for name, finding in found.items()} == {
@@ -113,7 +113,55 @@ def test_overlap_is_an_error_only_when_the_values_are_known_to_differ(lab):
 
 def test_writes_in_different_calls_raise_nothing_and_a_loop_is_one_finding(lab):
     turns = "0 write a.h5 x all=1 value=1\n1 write a.h5 x\n1 write a.h5 x all=1\n0 write a.h5 x\n"
-    clash = "0 write a.h5 y start=0 count=5\n1 write a.h5 y start=4 count=4\n"
+    clash = "0 write a.h5 y start=0 count=5 value=1\n1 write a.h5 y start=4 count=4\n"
     start = "* create a.h5\n* dataset a.h5 x shape=8\n* dataset a.h5 y shape=8\n"
     finding = run_script(lab, 2, start + turns + 5 * clash + "* close a.h5").finding(OVERLAP)
     assert (finding["object"], finding["count"]) == ("/y", 5)
+
+
+def test_only_unordered_writes_of_other_values_are_reported(lab):
+    outcome = lab.run(lab.mpi(4, [PYTHON, TESTS / "programs/parallel/overlaps.py"]), timeout=120)
+    found = {finding["object"][1:]: finding for finding in outcome.findings(OVERLAP)}
+
+    assert len(outcome.stdout.split()) == 28, outcome.stderr
+    assert set(found) == set(outcome.stdout.split())
+    assert found["bad_between_barriers"]["severity"] == "error"
+    assert found["bad_nothing_between"]["ranks"] == [0, 1]
+    assert "rank 1 writes from 10 to 39, at " in finding_text(found["bad_nothing_between"])
+    assert "ranks 0 and 1 both write element 2200" in finding_text(found["bad_rows"])
+
+
+def test_fortran_messages_order_writes_and_nothing_is_said_without_interception(lab):
+    flags = ["-lhdf5_fortran", "-lmpi_mpifh"]
+    command = lab.mpi(2, [lab.compile("programs/parallel/in_turn.f90", *flags)])
+    finding = lab.run(command, timeout=60).finding(OVERLAP)
+
+    assert finding["object"] == "/racing"
+    assert "rank 1 writes from (1, 1) to (3, 2)" in finding_text(finding)
+    assert not lab.run(command, options="intercept=0", timeout=60).findings(OVERLAP)
+
+
+def test_swapped_dataspaces_are_the_cause_of_an_overlap_or_an_overrun(lab):
+    outcome = lab.run(lab.mpi(2, [lab.compile("programs/parallel/swapped.c")]), timeout=60)
+    swaps = outcome.findings("dataspace-mismatch")
+    signs = outcome.findings(OVERLAP) + outcome.findings("buffer-overrun")
+
+    assert {finding["object"] for finding in swaps} == {"/overlap", "/flat", "/heap", "/stack"}
+    assert all("dataspaces are swapped" in finding["message"] for finding in swaps)
+    assert len(signs) == 4
+    assert all(finding["help"].startswith("swap the two") for finding in swaps + signs)
+    assert not {problem["check"] for problem in outcome.problems()} & {OVERLAP, "buffer-overrun"}
+
+
+def test_record_and_memory_hardly_grow_with_independent_writes(lab):
+    def measure(count):
+        command = [lab.compile("programs/parallel/many_writes.c"), str(count)]
+        outcome = lab.run(lab.mpi(2, command), timeout=60)
+        assert not outcome.findings(OVERLAP)
+        records = [path.read_bytes() for path in lab.records.glob("*.h5san")]
+        lines = max(record.count(b"\nwrote_alone") for record in records)
+        return lines, max(map(int, outcome.stdout.split()))
+
+    (lines, memory), (more_lines, more_memory) = measure(12500), measure(100000)
+    assert 2048 < lines < more_lines <= lines + 3 * 9 * 16
+    assert SANITIZE or more_memory < memory + 2048

@@ -48,7 +48,9 @@ static int by_low_end(const void *left, const void *right)
         return compare_numbers(a->low, b->low);
     if (a->shape != b->shape)
         return compare_numbers(a->shape, b->shape);
-    return a->digest != b->digest ? compare_numbers(a->digest, b->digest) : a->rank - b->rank;
+    if (a->digest != b->digest)
+        return compare_numbers(a->digest, b->digest);
+    return a->order != b->order ? compare_numbers(a->order, b->order) : a->rank - b->rank;
 }
 
 /* Sorts the writes along one dimension, and says how many neighbours overlap in it. Strided
@@ -112,7 +114,9 @@ static void compare(struct search *search, const struct write *a, const struct w
         !boxes_meet(joint->ndims, a->box, b->box, overlap.element, search->budget))
         return;
     search->depends_on_values = true;
-    if (are_twins(a, b) || is_repeated(joint, a, b))
+    /* Many programs have every rank make the same independent write. */
+    if (are_twins(a, b) || is_repeated(joint, a, b) ||
+        (joint->is_independent && (!a->digest || !b->digest)))
         return;
     enum likeness likeness = compare_boundary(joint->ndims, a, b, search->budget);
     search->boundaries_agree |= likeness == VALUES_EQUAL;

@@ -5,7 +5,8 @@
 
 #include "runtime/call.h"
 
-/* Memory has the dataset's shape and selects a part of it, while the file's dataspace is smaller. */
+/* Memory has the dataset's shape and selects a part of it, while the file's dataspace is smaller.
+ */
 bool spaces_look_swapped(const struct transfer *transfer);
 
 #endif

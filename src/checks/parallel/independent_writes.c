@@ -1,11 +1,11 @@
-/* Records independent writes to a shared file, with what a report needs to tell that nothing ordered
- * two of them.
+/* Records independent writes to a shared file, with what a report needs to tell that nothing
+ * ordered two of them.
  *
  * A phase lasts from one call that all of the file's ranks wait in to the next. Within it, writes
  * are compared only if the same collective calls, of HDF5 and on MPI_COMM_WORLD, came before them.
- * One can then precede the other only if its rank communicates after it, and the other's rank before
- * the other, whatever ranks lie between. The former is known when the phase ends, so writes are held
- * until then. */
+ * One can then precede the other only if its rank communicates after it, and the other's rank
+ * before the other, whatever ranks lie between. The former is known when the phase ends, so writes
+ * are held until then. */
 #include "checks/parallel/collective_calls.h"
 #include "checks/parallel/written_boxes.h"
 #include "runtime/mpi_order.h"

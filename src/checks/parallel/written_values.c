@@ -30,9 +30,8 @@ static void learn_order(struct element_order *order, const struct space *space)
     struct selection selection;
 
     order->space = space;
-    order->is_regular =
-        space->bounded && (space->kind != SELECTION_POINTS || space->count == 1) &&
-        space_box(space, sides);
+    order->is_regular = space->bounded && (space->kind != SELECTION_POINTS || space->count == 1) &&
+                        space_box(space, sides);
     if (order->is_regular) {
         for (unsigned i = 0; i < space->ndims; i++)
             memcpy(order->box[i], (uint64_t[]){space->low[i], 1, 1, sides[i]}, sizeof *order->box);
@@ -57,8 +56,9 @@ void written_values_open(struct written_values *values, const struct transfer *t
     values->size = type_size(transfer->memory_type);
     values->file.run_count = values->memory.run_count = 0;
     values->file.runs = values->memory.runs = NULL;
-    values->is_packed = !memory->source || !memory->ndims || (memory->kind != SELECTION_POINTS &&
-                                            memory->count == space_elements(memory));
+    values->is_packed =
+        !memory->source || !memory->ndims ||
+        (memory->kind != SELECTION_POINTS && memory->count == space_elements(memory));
     learn_order(&values->file, &transfer->file);
     if (!values->is_packed)
         learn_order(&values->memory, memory);
@@ -195,13 +195,13 @@ static uint64_t elements_from(const struct written_values *values, const uint64_
 
 uint64_t digest_of_box(struct written_values *values, const uint64_t *box)
 {
-    uint64_t count = elements_from(values, box, 0), all = values->file.space->count;
+    uint64_t count = elements_from(values, box, 0), few = smaller(values->file.space->count, MOST_RUNS);
     uint64_t digest = digest_of(values, &(struct part){box, count, 0, count, count}, MOST_OF_A_BOX);
 
-    /* For a piece beyond the known runs, equal selections with equal values still agree. */
+    /* The write's first values stand for a piece that lies beyond the known runs. */
     return digest || values->file.is_regular
                ? digest
-               : digest_of(values, &(struct part){NULL, all, 0, all, all}, MOST_OF_A_LAYER);
+               : digest_of(values, &(struct part){NULL, few, 0, few, few}, MOST_OF_A_LAYER);
 }
 
 uint64_t digest_of_layer(struct written_values *values, const uint64_t *box, unsigned dimension,

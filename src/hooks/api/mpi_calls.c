@@ -171,7 +171,8 @@ int mpi_calls_redirect(void)
         error = slots_redirect(&of_hdf5);
     has_failed |= error != 0;
     mpi_order.modules += of_program.redirected != before;
-    /* A program with no such slot, not even MPI_Finalize's, finds MPI's functions in some other way. */
+    /* A program with no such slot, not even MPI_Finalize's, finds MPI's functions in some other
+     * way. */
     mpi_order_is_trusted = !has_failed && !of_program.missed && of_program.redirected;
     mpi_waits_see_hdf5 = !has_failed && !of_hdf5.missed;
     return error ? error : imports_watch();

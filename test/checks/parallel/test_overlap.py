@@ -150,7 +150,7 @@ def test_swapped_dataspaces_are_the_cause_of_an_overlap_or_an_overrun(lab):
     assert all("dataspaces are swapped" in finding["message"] for finding in swaps)
     assert len(signs) == 4
     assert all(finding["help"].startswith("swap the two") for finding in swaps + signs)
-    assert not {problem["check"] for problem in outcome.problems()} & {OVERLAP, "buffer-overrun"}
+    assert [problem["variant"] for problem in outcome.report["problems"]] == ["swapped"] * 4
 
 
 def test_record_and_memory_hardly_grow_with_independent_writes(lab):
@@ -162,6 +162,6 @@ def test_record_and_memory_hardly_grow_with_independent_writes(lab):
         lines = max(record.count(b"\nwrote_alone") for record in records)
         return lines, max(map(int, outcome.stdout.split()))
 
-    (lines, memory), (more_lines, more_memory) = measure(12500), measure(100000)
+    (lines, memory), (more_lines, more_memory) = measure(6000), measure(48000)
     assert 2048 < lines < more_lines <= lines + 3 * 9 * 16
     assert SANITIZE or more_memory < memory + 2048

@@ -1,5 +1,5 @@
-/* many_writes COUNT: each rank writes that many elements one by one, with a collective read after every 100
- * in the second half, and prints its peak memory in KiB. */
+/* many_writes COUNT: each rank writes that many elements one by one, with a collective read after
+ * every 100 in the second half, and prints its peak memory in KiB. */
 #include <hdf5.h>
 
 #include <stdio.h>
@@ -22,7 +22,8 @@ int main(int argc, char **argv)
     hid_t space = H5Screate_simple(1, (hsize_t[]){count * (hsize_t)size}, NULL);
     hid_t set = H5Dcreate2(file, "x", H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     for (hsize_t i = 0; i < count; i++) {
-        H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){count * (hsize_t)rank + i}, NULL, (hsize_t[]){1}, NULL);
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){count * (hsize_t)rank + i}, NULL,
+                            (hsize_t[]){1}, NULL);
         H5Dwrite(set, H5T_NATIVE_INT, H5S_BLOCK, space, H5P_DEFAULT, &rank);
         if (i > count / 2 && i % 100 == 0)
             H5Dread(set, H5T_NATIVE_INT, H5S_BLOCK, space, transfer, &(int){0});

@@ -76,8 +76,8 @@ def scenarios_of_order():
     data[:] = 5
     data[3:30] = 6
 
-    data = fresh("same_references", (2,), h5py.ref_dtype)
-    data[0] = data.ref
+    data = fresh("same_opaque_values", (2,), "V8")
+    data[:] = np.zeros(2, "V8")
 
     data = fresh("bad_all_clear_and_then_fill")
     data[:] = 0

@@ -20,8 +20,10 @@ int main(void)
     hid_t flat = H5Screate_simple(1, (hsize_t[]){6}, NULL), sets[5];
     const char *names[] = {"overlap", "flat", "heap", "stack", "meant"};
     for (int i = 0; i < 5; i++)
-        sets[i] = H5Dcreate2(file, names[i], H5T_NATIVE_INT, all, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
-    H5Sselect_hyperslab(all, H5S_SELECT_SET, (hsize_t[]){2 * (hsize_t)rank, 0}, NULL, (hsize_t[]){2, 3}, NULL);
+        sets[i] =
+            H5Dcreate2(file, names[i], H5T_NATIVE_INT, all, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    H5Sselect_hyperslab(all, H5S_SELECT_SET, (hsize_t[]){2 * (hsize_t)rank, 0}, NULL,
+                        (hsize_t[]){2, 3}, NULL);
 
     H5Dwrite(sets[0], H5T_NATIVE_INT, all, rows, H5P_DEFAULT, whole);
     H5Dwrite(sets[1], H5T_NATIVE_INT, all, flat, H5P_DEFAULT, whole);

@@ -48,7 +48,8 @@ static uint64_t common_period(const uint64_t *a, const uint64_t *b)
 
 /* Each side leaps to its next coordinate after the other's. The pattern repeats after one period.
  */
-bool sides_meet(const uint64_t *a, const uint64_t *b, extent_t from, extent_t *coordinate, uint64_t *budget)
+bool sides_meet(const uint64_t *a, const uint64_t *b, extent_t from, extent_t *coordinate,
+                uint64_t *budget)
 {
     uint64_t first = larger(from, larger(a[BOX_START], b[BOX_START])), period = common_period(a, b);
 

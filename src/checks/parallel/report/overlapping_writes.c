@@ -1,10 +1,11 @@
 /* overlapping-writes: two ranks write the same elements, and nothing orders them.
  *
  * They do so in one collective call, or independently with no MPI communication and no collective
- * HDF5 call that could put one after the other. The file may hold either rank's values, or a mixture,
- * and another run may differ. Usually an offset is wrong, and then some other elements are never
- * written. Selections that interleave without sharing an element are fine, and so are equal values
- * in the same selection or on a shared boundary. Other values in the same selection are an error.
+ * HDF5 call that could put one after the other. The file may hold either rank's values, or a
+ * mixture, and another run may differ. Usually an offset is wrong, and then some other elements are
+ * never written. Selections that interleave without sharing an element are fine, and so are equal
+ * values in the same selection or on a shared boundary. Other values in the same selection are an
+ * error.
  *
  * Wrong:
  *     hsize_t start = 3 * rank, count = 4;
@@ -58,7 +59,10 @@ static int by_low_end(const void *left, const void *right)
 static size_t line_up(struct joint_write *joint, unsigned dimension)
 {
     uint64_t period =
-        joint->ndims ? box_common_period(joint->boxes, joint->box_number_count / BOX_NUMBERS / joint->ndims, joint->ndims, dimension) : 0;
+        joint->ndims
+            ? box_common_period(joint->boxes, joint->box_number_count / BOX_NUMBERS / joint->ndims,
+                                joint->ndims, dimension)
+            : 0;
     size_t crowding = 0;
 
     for (struct write *write = joint->writes; write < joint->writes + joint->write_count; write++) {
@@ -179,26 +183,24 @@ static void add_finding(struct report *report, const struct search *search)
     struct findings list = {0};
     const struct overlap *first = search->earliest;
     bool is_independent = search->joint->is_independent;
-    struct finding *finding = must(finding_add(
-        &list, CHECK_OVERLAPPING_WRITES, is_independent ? "independent" : "overlap",
-        "ranks write the same elements of %s in %s %s", dataset->name, dataset->file,
-        is_independent ? "independently, in no order" : "in one collective call"));
+    struct finding *finding = must(
+        finding_add(&list, CHECK_OVERLAPPING_WRITES, is_independent ? "independent" : "overlap",
+                    "ranks write the same elements of %s in %s %s", dataset->name, dataset->file,
+                    is_independent ? "independently, in no order" : "in one collective call"));
 
     for (const struct overlap *pair = search->earliest;
          pair < search->earliest + smaller(search->pairs, PAIRS_SHOWN); pair++)
-        finding_note(
-            finding, "ranks %d and %d both write element %s%s", pair->a->rank, pair->b->rank,
-            point_at(first->a->location, search->joint->ndims, pair->element).text,
-            select_the_same(pair->a, pair->b) ? ", and select the same throughout"
-                                              : ", the first that they share");
+        finding_note(finding, "ranks %d and %d both write element %s%s", pair->a->rank,
+                     pair->b->rank,
+                     point_at(first->a->location, search->joint->ndims, pair->element).text,
+                     select_the_same(pair->a, pair->b) ? ", and select the same throughout"
+                                                       : ", the first that they share");
     if (search->pairs > PAIRS_SHOWN)
         finding_note(finding, "and %s%zu more such pairs",
                      search->pairs == MOST_PAIRS ? "at least " : "", search->pairs - PAIRS_SHOWN);
     if (is_independent) {
         note_write(finding, first->a, search->joint->ndims, first->a->location);
         note_write(finding, first->b, search->joint->ndims, first->a->location);
-        finding_note(finding, "no MPI communication and no collective HDF5 call can have put one "
-                              "after the other");
     }
     finding_note(finding,
                  search->values_differ || search->boundaries_differ
@@ -224,8 +226,7 @@ static void check_overlapping_writes(struct report *report)
     struct entry *harmless = NULL;
     uint64_t budget = COMPARISONS;
 
-    for (struct joint_write *joint = joint_writes_first(report); joint;
-         joint = table_next(joint)) {
+    for (struct joint_write *joint = joint_writes_first(report); joint; joint = table_next(joint)) {
         struct search search = {joint, &budget};
         unsigned best = 0;
         size_t least = SIZE_MAX;

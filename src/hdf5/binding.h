@@ -7,10 +7,11 @@
 
 #include <hdf5.h>
 
-/* H5F_ACC_RDWR and H5F_ACC_EXCL, whose macros call HDF5. */
+/* H5F_ACC_RDWR, H5F_ACC_EXCL and H5F_ACC_SWMR_WRITE, whose macros call HDF5. */
 enum {
     FILE_FLAG_WRITE = 0x1,
-    FILE_FLAG_EXCLUSIVE = 0x4
+    FILE_FLAG_EXCLUSIVE = 0x4,
+    FILE_FLAG_SWMR_WRITE = 0x20
 };
 
 struct hdf5 {

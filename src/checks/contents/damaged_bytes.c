@@ -116,7 +116,8 @@ static struct run find_zeros(int file, const struct damaged_bytes *bytes)
     uint64_t places[] = {bytes->offset, bytes->offset + bytes->size - 1, bytes->offset};
     struct run best = {0};
 
-    if (bytes->is_metadata && count_zeros(file, bytes->offset, false) >= SIGNATURE)
+    if (bytes->is_metadata && count_zeros(file, bytes->offset, false) &&
+        run_around(file, bytes->offset).size >= SIGNATURE)
         return run_around(file, bytes->offset);
     if (!find_longest_run(file, bytes, &places[2]))
         return best;

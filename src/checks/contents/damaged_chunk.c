@@ -11,6 +11,7 @@ struct search {
     const struct transfer *transfer;
     struct damaged_bytes bytes;
     bool has_written, is_placed;
+    bool is_unlisted; /* the index has no chunk where HDF5 read last */
     extent_t low[MAX_DIMS]; /* the chunk's first element, if it is placed */
 };
 
@@ -80,10 +81,12 @@ static void find_chunk(struct search *search)
                         .get_chunk_storage_size = {search->low, &size}}) &&
         size != search->bytes.size)
         search->bytes.size = 0;
-    if (search->is_placed != (search->bytes.size > 0) && may_walk_index(search) &&
-        ask_dataset(search, H5VL_NATIVE_DATASET_CHUNK_ITER,
-                    &(H5VL_native_dataset_optional_args_t){.chunk_iter = {match_chunk, search}}) &&
-        !search->is_placed && search->transfer->count == 1)
+    if (search->is_placed == (search->bytes.size > 0) || !may_walk_index(search))
+        return;
+    ask_dataset(search, H5VL_NATIVE_DATASET_CHUNK_ITER,
+                &(H5VL_native_dataset_optional_args_t){.chunk_iter = {match_chunk, search}});
+    search->is_unlisted = !search->is_placed && search->transfer->count == 1;
+    if (search->is_unlisted)
         search->bytes.size = 0;
 }
 
@@ -139,7 +142,9 @@ void report_damaged_chunk(struct findings *out, const struct call *call, bool ha
         text_format(&which, "the chunk at offset %" PRIu64, search.bytes.offset);
     else
         text_add(&which, "a chunk");
-    if (is_known && transfer->count > 1)
+    if (search.is_unlisted)
+        text_add(&which, ", or the index of the chunks,");
+    else if (is_known && transfer->count > 1)
         text_format(&which, " of one of the call's %zu datasets", transfer->count);
     else if (is_known && transfer->dataset->layout == H5D_VIRTUAL)
         text_add(&which, " of one of its sources");

@@ -23,7 +23,8 @@ struct structure {
 static const struct structure structures[] = {
     {"superblock", "the superblock", 48},
     {"object header", "an object header", 512},
-    {"symbol table node", "a list of a group's members"},
+    {"object type", "an object header", 512},
+    {"symbol table", "a list of a group's members"},
     {"global heap", "a heap of variable-length values", 4096},
     {"fractal heap", "a heap of links or attributes"},
     {"local heap", "a heap of a group's names", 512},
@@ -56,6 +57,7 @@ static bool is_metadata_damage(const struct call *call)
     static const char *const signs[] = {"can't load entry",
                                         "unable to decode message",
                                         "unable to determine object type",
+                                        "unable to convert symbol table entry",
                                         "corrupt",
                                         "bad heap index",
                                         "bad heap pointer",
@@ -82,9 +84,9 @@ static bool read_link(const struct call *call, const char *path, H5L_info2_t *li
     return ask_native()->link_cls.get(call->at.object, &location, &get, DEFAULT_TRANSFER, NULL) >= 0;
 }
 
-/* Follows the call's path by hard links, and notes the group in which that ends early. Otherwise it
- * gives the address of the object's header, if it can. */
-static haddr_t follow_path(struct finding *finding, const struct call *call)
+/* Follows the call's path by hard links to the address of an object's header. If that ends early,
+ * the result is undefined, and `where` may say in which group. */
+static haddr_t follow_path(struct text *where, const struct call *call)
 {
     const char *path = call->at.path ? call->at.path : "";
     haddr_t address = call->handle->address;
@@ -106,7 +108,7 @@ static haddr_t follow_path(struct finding *finding, const struct call *call)
         if (!is_read && !call_is(call, DOES_CREATE)) {
             step.data[start - (start > 1)] = '\0';
             handle_join(&group, call->handle, start ? step.data : NULL);
-            finding_note(finding, "the damage is in the group %s, where %.*s cannot be looked up",
+            text_format(where, "the damage is in the group %s, where %.*s cannot be looked up",
                          text_string(&group), (int)length, path + start);
         }
         break;
@@ -123,10 +125,13 @@ static void report_metadata(struct findings *out, const struct call *call)
     bool was_read = failure_mentions(call->failure, "can't load entry") &&
                     !failure_mentions(call->failure, "addr overflow") &&
                     !failure_mentions(call->failure, "invalid len");
-    struct damaged_bytes bytes =
-        was_read ? bytes_last_read(call, structure->first_step) : (struct damaged_bytes){0};
-    struct text where = {0};
+    struct damaged_bytes bytes = bytes_last_read(call, structure->first_step);
+    struct text where = {0}, group = {0};
+    haddr_t address = names_may_look(call) ? follow_path(&group, call) : HADDR_UNDEF;
+    uint64_t header = address == HADDR_UNDEF ? 0 : offset_of_address(call, address);
 
+    if (!was_read && (!header || header != bytes.offset))
+        bytes.size = 0;
     bytes.is_metadata = true;
     if (bytes.size)
         text_format(&where, " at offset %" PRIu64, bytes.offset);
@@ -134,13 +139,14 @@ static void report_metadata(struct findings *out, const struct call *call)
         failure_finding(out, CHECK_FILE_DAMAGED, "metadata", call, "%s%s is damaged",
                         structure->words, text_string(&where));
     damaged_bytes_note(finding, call, &bytes);
-    haddr_t header = names_may_look(call) ? follow_path(finding, call) : HADDR_UNDEF;
-    if (!bytes.size && header != HADDR_UNDEF) {
-        finding_note(finding, "the object's header is at offset %" PRIu64,
-                     offset_of_address(call, header));
-        finding_number(finding, "header_offset", offset_of_address(call, header));
+    if (group.length)
+        finding_note(finding, "%s", text_string(&group));
+    if (!bytes.size && header) {
+        finding_note(finding, "the object's header is at offset %" PRIu64, header);
+        finding_number(finding, "header_offset", header);
     }
     finding_note(finding, "HDF5 says: %s", failure_cause(call->failure));
+    text_free(&group);
     text_free(&where);
 }
 

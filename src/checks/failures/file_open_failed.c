@@ -162,7 +162,7 @@ static void explain_lock(const struct call *call, struct findings *out)
     finding_fix(finding, FIX_RELEASE_LOCK);
 }
 
-static void explain_flag(const struct call *call, struct findings *out)
+static void explain_flag(const struct call *call, bool lacks_swmr, struct findings *out)
 {
     struct holder holder;
 
@@ -170,7 +170,7 @@ static void explain_flag(const struct call *call, struct findings *out)
         struct finding *finding = failure_finding(out, CHECK_FILE_OPEN_FAILED, "has-writer", call,
                                                   "a writer has it open");
         note_holder(finding, &holder);
-        finding_fix(finding, FIX_WAIT_FOR_WRITER);
+        finding_fix(finding, lacks_swmr ? FIX_START_SWMR_FIRST : FIX_WAIT_FOR_WRITER);
         return;
     }
     struct finding *finding = failure_finding(
@@ -235,7 +235,9 @@ static bool check_file_open(const struct call *call, struct findings *out)
     if (failure_mentions(failure, "unable to lock"))
         explain_lock(call, out);
     else if (failure_mentions(failure, "already open for write"))
-        explain_flag(call, out);
+        explain_flag(call, false, out);
+    else if (failure_mentions(failure, "not already open for SWMR writing"))
+        explain_flag(call, true, out);
     else if (truncation)
         explain_truncation(call, truncation, out);
     else if (failure_mentions(failure, "signature not found"))

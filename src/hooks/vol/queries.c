@@ -81,11 +81,15 @@ static herr_t file_optional(void *object, H5VL_optional_args_t *arguments, hid_t
 {
     const int set_mpi_atomicity = 27; /* which serial headers lack */
 
-    if (arguments->op_type != set_mpi_atomicity)
+    struct call call = {OPERATION_FILE_START_SWMR, .at = {object, H5I_FILE}};
+
+    if (arguments->op_type == set_mpi_atomicity) {
+        call.operation = OPERATION_FILE_SET_ATOMICITY;
+        call.number = *(const bool *)arguments->args;
+    } else if (arguments->op_type != H5VL_NATIVE_FILE_START_SWMR_WRITE) {
         return explain(native->file_cls.optional(object, arguments, dxpl, request), object, NULL,
                        NULL);
-    struct call call = {OPERATION_FILE_SET_ATOMICITY, .at = {object, H5I_FILE},
-                        .number = *(const bool *)arguments->args};
+    }
     call_begin(&call);
     return call_end(&call, native->file_cls.optional(object, arguments, dxpl, request));
 }

@@ -43,8 +43,6 @@ def run(lab, text, **how):
     return json.loads(outcome.stdout), outcome
 
 
-def figures(finding, *names):
-    return [finding["numbers"].get(name) for name in names]
 
 
 def test_chunk_is_placed_and_its_zeros_are_counted(lab):
@@ -69,13 +67,13 @@ for name, how, filters, index, new, mode in [
         row, column = facts["low"]
         elements = f"({row}, {column}) to ({min(row + 9, 94)}, {column + 49})"
         assert elements in found[name]["message"]
-        assert figures(found[name], "offset", "size") == [[facts["offset"]], [facts["size"]]]
+        assert f"the {facts['size']} bytes at offset {facts['offset']}" in found[name]["notes"][0]
         zeros = f"{facts['zeros']} zero bytes from offset {facts['offset'] + 100}"
         assert (zeros if facts["zeros"] else "are not zeros") in finding_text(found[name])
 
 
 def test_each_damaged_chunk_is_one_finding_however_often_it_is_tried(lab):
-    spoilt, outcome = run(
+    _, outcome = run(
         lab,
         """
 chunks = make("a", compression="gzip")
@@ -88,9 +86,9 @@ for _ in range(300):
 """,
     )
     found = outcome.findings("file-damaged")
-    assert [(f["numbers"]["low"], f["count"], f["severity"]) for f in found] == [
-        ([10, 0], 300, "note"),
-        ([10, 50], 300, "note"),
+    assert [(f["message"].split("elements ")[1], f["count"], f["severity"]) for f in found] == [
+        ("(10, 0) to (19, 49) is damaged", 300, "note"),
+        ("(10, 50) to (19, 99) is damaged", 300, "note"),
     ]
     assert all("they are all zeros" in finding_text(f) for f in found)
 
@@ -103,7 +101,9 @@ for libver in "earliest", "latest":
     with h5py.File(libver, "w", libver=libver) as f:
         f.create_dataset("g/x", data=VALUES, chunks=(1, 100), compression="gzip")
         f["g/s"] = ["a", "b"]
-        f.create_dataset("g/wide", (1,), [(f"column{i}", "f8") for i in range(50)])
+        compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        compact.set_layout(h5py.h5d.COMPACT)
+        f.create_dataset("g/wide", data=VALUES[0], dcpl=compact)
         header = h5py.h5o.get_info(f["g/wide"].id).addr
     data = open(libver, "rb").read()
     marks = {m[0].decode(): m.start() for m in re.finditer(b"TREE|SNOD|HEAP|GCOL|FAHD|FADB", data)}
@@ -143,7 +143,7 @@ fails(lambda: h5py.File("virtual")["x"][:])
     )
     finding = outcome.finding("file-damaged")
     assert "a chunk of one of its sources is damaged" in finding["message"]
-    assert figures(finding, "offset") == [None]
+    assert "offset" not in finding_text(finding)
 
 
 def test_read_of_one_chunk_is_placed_without_interception(lab):
@@ -156,8 +156,8 @@ fails(lambda: h5py.File("a")["x"][12, 60])
 """,
         options="intercept=0",
     )
-    finding = outcome.finding("file-damaged")
-    assert figures(finding, "offset", "low") == [[spoilt["a"]["offset"]], [10, 50]]
+    assert "(10, 50) to (19, 99)" in outcome.text("file-damaged")
+    assert f"bytes at offset {spoilt['a']['offset']}" in outcome.text("file-damaged")
 
 
 def test_missing_filter_and_stale_reference_are_no_damage(lab):

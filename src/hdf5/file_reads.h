@@ -5,6 +5,10 @@
 
 #include "process/slots.h"
 
+enum {
+    READ_THROUGH_MPI = -1 /* for a descriptor; the size counts bytes only if it is one piece */
+};
+
 struct file_read {
     uint64_t offset, size; /* the size is 0 if no read was seen */
     int descriptor;
@@ -13,7 +17,8 @@ struct file_read {
 /* The latest, and the one before it. They may be of an earlier call, and of any file. */
 extern struct file_read latest_reads[2];
 
-/* Sees the reads of the default driver, and of others that use pread. */
+/* Sees the reads of drivers that use pread, as the default one does, and MPI-IO's independent ones.
+ */
 extern struct redirection file_reads;
 
 #endif

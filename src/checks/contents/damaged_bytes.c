@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 enum {
-    FARTHEST_LOOK = 16 << 20, /* within the bytes, and on each side of them */
-    SHORTEST_RUN = 32,        /* fewer zeros in a row mean nothing */
-    SIGNATURE = 4             /* except where a piece of metadata begins */
+    LONGEST_READ = 0x7ffff000, /* that Linux carries out at once */
+    FARTHEST_LOOK = 16 << 20,  /* within the bytes, and on each side of them */
+    SHORTEST_RUN = 32,         /* fewer zeros in a row mean nothing */
+    SIGNATURE = 4              /* except where a piece of metadata begins */
 };
 
 struct run {
@@ -30,22 +31,30 @@ static int open_file_of(const struct call *call)
     return path_of(call) ? open(path_of(call), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
 }
 
-static bool is_from_file_of(const struct call *call, int descriptor)
+static bool is_what_failed(const struct call *call, const struct file_read *read)
 {
     struct stat named, held;
 
+    /* Metadata may come from another rank, and a collective read takes many chunks at once. */
+    if (read->descriptor == READ_THROUGH_MPI)
+        return call->transfer && !call->transfer->collective && call->handle &&
+               call->handle->file->uses_mpi && !call->failure->is_damage;
+    if (!path_of(call) || stat(path_of(call), &named) != 0)
+        return false;
+    /* The core driver reads the whole file as it opens it. */
+    if (read->offset % LONGEST_READ == 0 && read->offset + read->size == (uint64_t)named.st_size)
+        return false;
     /* A failed open has closed its descriptor. */
-    if (fstat(descriptor, &held) != 0)
+    if (fstat(read->descriptor, &held) != 0)
         return call_is(call, OPENS_FILE);
-    return path_of(call) && stat(path_of(call), &named) == 0 && named.st_dev == held.st_dev &&
-           named.st_ino == held.st_ino;
+    return named.st_dev == held.st_dev && named.st_ino == held.st_ino;
 }
 
 struct damaged_bytes bytes_last_read(const struct call *call, uint64_t first_step)
 {
     const struct file_read *last = &call->failure->reads[0], *before = last + 1;
 
-    if (!last->size || !is_from_file_of(call, last->descriptor))
+    if (!last->size || !is_what_failed(call, last))
         return (struct damaged_bytes){0};
     if (first_step && before->size == first_step && before->descriptor == last->descriptor &&
         before->offset + before->size == last->offset)
@@ -65,7 +74,6 @@ uint64_t offset_of_address(const struct call *call, haddr_t address)
         close(file);
     return is_found ? base + address : address;
 }
-
 
 /* How many zeros there are from `offset` on, or else before it. */
 static uint64_t count_zeros(int file, uint64_t offset, bool backwards)

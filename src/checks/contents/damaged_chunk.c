@@ -11,7 +11,7 @@ struct search {
     const struct transfer *transfer;
     struct damaged_bytes bytes;
     bool has_written, is_placed;
-    bool is_unlisted; /* the index has no chunk where HDF5 read last */
+    bool is_unlisted;       /* the index has no chunk where HDF5 read last */
     extent_t low[MAX_DIMS]; /* the chunk's first element, if it is placed */
 };
 
@@ -63,7 +63,8 @@ static bool may_walk_index(const struct search *search)
 {
     const struct transfer *transfer = search->transfer;
 
-    for (const struct row *row = transfer->dataset->rows; row && search->has_written; row = row->next)
+    for (const struct row *row = transfer->dataset->rows; row && search->has_written;
+         row = row->next)
         if (row->key.direction == DIRECTION_WRITE && row->sums[ROW_BYTES])
             return false;
     return names_may_look(transfer->call);
@@ -96,10 +97,11 @@ static void note_filters(struct finding *finding, void *dataset)
     struct text names = {0};
 
     for (int i = 0, count = h5()->Pget_nfilters(list); i < count; i++) {
-        H5Z_filter_t filter = h5()->Pget_filter2(list, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
+        H5Z_filter_t filter =
+            h5()->Pget_filter2(list, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
         text_separate(&names, ", ");
-        text_add(&names, filter_name(filter) ? filter_name(filter)
-                                             : words_number((uint64_t)filter).text);
+        text_add(&names,
+                 filter_name(filter) ? filter_name(filter) : words_number((uint64_t)filter).text);
     }
     if (names.length)
         finding_note(finding, "the dataset's filters are: %s", text_string(&names));
@@ -153,6 +155,8 @@ void report_damaged_chunk(struct findings *out, const struct call *call, bool ha
                                   : failure_finding(out, CHECK_FILE_DAMAGED, "chunk", call,
                                                     "%s is damaged", text_string(&which));
     damaged_bytes_note(finding, call, &search.bytes);
+    if (!search.is_placed && !search.is_unlisted)
+        finding_fix_and(finding, FIX_INSPECT_FILE);
     if (is_known && (search.is_placed || transfer->count == 1))
         note_filters(finding, transfer->handle->object);
     text_free(&which);

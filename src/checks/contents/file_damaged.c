@@ -15,6 +15,19 @@
 #include "checks/contents/damaged_chunk.h"
 #include "runtime/look_around.h"
 
+/* Kept with an open file. */
+struct use {
+    bool has_written;     /* filtered data */
+    bool has_page_buffer; /* so HDF5's last read says nothing of what it decodes */
+};
+
+extern const struct checker file_damaged_checker;
+
+static struct use *use_of(const struct handle *handle)
+{
+    return file_state(&file_damaged_checker, handle->file);
+}
+
 struct structure {
     const char *phrase, *words;
     uint64_t first_step; /* see bytes_last_read */
@@ -64,9 +77,12 @@ static bool is_metadata_damage(const struct call *call)
                                         "global heap object size does not match",
                                         NULL};
     /* Sound files of another release cause the first three. */
-    static const char *const other_causes[] = {"bad version number for", "out of bounds for",
-                                               "unused bits",            "memory allocation failed",
-                                               "MPI_",                   "truncated file",
+    static const char *const other_causes[] = {"bad version number for",
+                                               "out of bounds for",
+                                               "unused bits",
+                                               "memory allocation failed",
+                                               "MPI_",
+                                               "truncated file",
                                                NULL};
     /* An address that the program gives may be that of no object. */
     bool is_by_address = call->operation == OPERATION_OBJECT_OPEN && !call->at.path;
@@ -81,7 +97,8 @@ static bool read_link(const struct call *call, const char *path, H5L_info2_t *li
                                   .loc_data.loc_by_name = {path, *binding.P_LST_LINK_ACCESS_ID_g}};
     H5VL_link_get_args_t get = {H5VL_LINK_GET_INFO, .args.get_info = {link}};
 
-    return ask_native()->link_cls.get(call->at.object, &location, &get, DEFAULT_TRANSFER, NULL) >= 0;
+    return ask_native()->link_cls.get(call->at.object, &location, &get, DEFAULT_TRANSFER, NULL) >=
+           0;
 }
 
 /* Follows the call's path by hard links to the address of an object's header. If that ends early,
@@ -91,7 +108,7 @@ static haddr_t follow_path(struct text *where, const struct call *call)
     const char *path = call->at.path ? call->at.path : "";
     haddr_t address = call->handle->address;
     struct text step = {0}, group = {0};
-    H5L_info2_t link;
+    H5L_info2_t link = {0};
 
     for (size_t start = 0, length; path[start] && !step.failed; start += length ? length : 1) {
         length = strcspn(path + start, "/");
@@ -109,7 +126,7 @@ static haddr_t follow_path(struct text *where, const struct call *call)
             step.data[start - (start > 1)] = '\0';
             handle_join(&group, call->handle, start ? step.data : NULL);
             text_format(where, "the damage is in the group %s, where %.*s cannot be looked up",
-                         text_string(&group), (int)length, path + start);
+                        text_string(&group), (int)length, path + start);
         }
         break;
     }
@@ -130,7 +147,8 @@ static void report_metadata(struct findings *out, const struct call *call)
     haddr_t address = names_may_look(call) ? follow_path(&group, call) : HADDR_UNDEF;
     uint64_t header = address == HADDR_UNDEF ? 0 : offset_of_address(call, address);
 
-    if (!was_read && (!header || header != bytes.offset))
+    if ((!was_read && (!header || header != bytes.offset)) ||
+        (call->handle && use_of(call->handle)->has_page_buffer))
         bytes.size = 0;
     bytes.is_metadata = true;
     if (bytes.size)
@@ -150,17 +168,10 @@ static void report_metadata(struct findings *out, const struct call *call)
     text_free(&where);
 }
 
-extern const struct checker file_damaged_checker;
-
-static bool *has_written(const struct handle *handle)
-{
-    return file_state(&file_damaged_checker, handle->file);
-}
-
 static void after_transfer(const struct transfer *transfer, struct findings *out)
 {
     (void)out;
-    *has_written(transfer->handle) = true;
+    use_of(transfer->handle)->has_written = true;
 }
 
 static bool check_damage(const struct call *call, struct findings *out)
@@ -170,7 +181,7 @@ static bool check_damage(const struct call *call, struct findings *out)
     if (is_metadata_damage(call))
         report_metadata(out, call);
     else if (call->failure->is_bad_chunk)
-        report_damaged_chunk(out, call, call->handle && *has_written(call->handle));
+        report_damaged_chunk(out, call, call->handle && use_of(call->handle)->has_written);
     else
         return false;
     return true;
@@ -183,6 +194,20 @@ static void before_open(struct call *call, struct findings *out)
     latest_reads[0].size = 0;
 }
 
-const struct checker file_damaged_checker = {OPENS_FILE, TRANSFER_FILTERED | TRANSFER_WRITES,
- .file_state = sizeof(bool), .before = before_open, .after_transfer = after_transfer,
+static void after_open(struct call *call, struct findings *out)
+{
+    size_t size = 0;
+
+    (void)out;
+    if (call->opened && call->operation == OPERATION_FILE_OPEN &&
+        h5()->Pget_page_buffer_size(call->access, &size, NULL, NULL) >= 0 && size)
+        use_of(call->opened)->has_page_buffer = true;
+}
+
+const struct checker file_damaged_checker = {OPENS_FILE,
+                                             TRANSFER_FILTERED | TRANSFER_WRITES,
+                                             .file_state = sizeof(struct use),
+                                             .before = before_open,
+                                             .after = after_open,
+                                             .after_transfer = after_transfer,
                                              .explain = check_damage};

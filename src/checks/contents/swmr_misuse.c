@@ -43,10 +43,10 @@ COLD static void report_creation(const struct call *call, struct findings *out)
         finding_repeats_on(cause, file, text_string(&object));
     } else {
         call_subject(&subject, call);
-        struct finding *finding = finding_add(
-            out, CHECK_SWMR_MISUSE, call->attribute ? "late-attribute" : "late-object",
-            "%s creates %s in %s after SWMR writing began", call_name(call).text,
-            text_string(&subject), file);
+        struct finding *finding =
+            finding_add(out, CHECK_SWMR_MISUSE, call->attribute ? "late-attribute" : "late-object",
+                        "%s creates %s in %s after SWMR writing began", call_name(call).text,
+                        text_string(&subject), file);
         finding_note(finding, "HDF5 does not support that: a reader may miss it, or fail");
         note_site(finding, "SWMR writing began at", swmr_of(call->handle)->began_at);
         finding_fix(finding, call->attribute ? FIX_ATTRIBUTE_BEFORE_SWMR : FIX_CREATE_BEFORE_SWMR);

@@ -16,11 +16,12 @@ static bool check_datatype_size(const struct call *call, struct findings *out)
         return false;
     int members = h5()->Tget_nmembers(call->type_id);
     struct finding *finding =
-        members > 0 ? failure_finding(out, CHECK_CALL_FAILED, "datatype-too-large", call,
-                                      "its datatype of %d members is too large for an object header",
-                                      members)
-                    : failure_finding(out, CHECK_CALL_FAILED, "datatype-too-large", call,
-                                      "its datatype is too large for an object header");
+        members > 0
+            ? failure_finding(out, CHECK_CALL_FAILED, "datatype-too-large", call,
+                              "its datatype of %d members is too large for an object header",
+                              members)
+            : failure_finding(out, CHECK_CALL_FAILED, "datatype-too-large", call,
+                              "its datatype is too large for an object header");
     finding_note(finding,
                  "the description of the type, with the name of each member, takes up to %zu "
                  "bytes, and must stay under 65536 however few values there are",

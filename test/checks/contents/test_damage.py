@@ -43,8 +43,6 @@ def run(lab, text, **how):
     return json.loads(outcome.stdout), outcome
 
 
-
-
 def test_chunk_is_placed_and_its_zeros_are_counted(lab):
     spoilt, outcome = run(
         lab,
@@ -144,6 +142,38 @@ fails(lambda: h5py.File("virtual")["x"][:])
     finding = outcome.finding("file-damaged")
     assert "a chunk of one of its sources is damaged" in finding["message"]
     assert "offset" not in finding_text(finding)
+
+
+def test_reads_of_whole_files_and_pages_are_not_taken_for_the_damage(lab):
+    _, outcome = run(
+        lab,
+        """
+make("a", {"fs_strategy": "page", "libver": "latest"}, compression="gzip")
+offset = open("a", "rb").read().index(b"FAHD")
+spoil("a", "a", offset, bytes(8))
+fails(lambda: h5py.File("a", driver="core")["x"][:])
+fails(lambda: h5py.File("a", page_buf_size=1 << 20)["x"][:])
+""",
+    )
+    causes = [f["message"].split(": ")[1] for f in outcome.findings("file-damaged")]
+    assert causes == ["a chunk index is damaged"] * 2
+
+
+@pytest.mark.needs("h5py", "mpi4py")
+def test_ranks_place_a_chunk_that_they_read_independently(lab):
+    text = """
+from mpi4py import MPI
+if MPI.COMM_WORLD.rank == 0:
+    chunk = make("a", compression="gzip")[3]
+    spoil("a", "a", chunk.byte_offset, bytes(50))
+    print(chunk.byte_offset)
+MPI.COMM_WORLD.Barrier()
+with h5py.File("a", driver="mpio", comm=MPI.COMM_WORLD) as f:
+    fails(lambda: f["x"][:])
+"""
+    outcome = lab.run(lab.mpi(2, lab.script(PRELUDE + text)))
+    assert f"the chunk at offset {int(outcome.stdout)} is damaged" in outcome.text("file-damaged")
+    assert "they begin with zeros" in outcome.text("file-damaged")
 
 
 def test_read_of_one_chunk_is_placed_without_interception(lab):

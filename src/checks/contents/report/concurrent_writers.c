@@ -112,7 +112,8 @@ static void note_writer(struct finding *finding, const struct span *span, const 
     text_format(&words, "process %" PRIu64 " (%s)", process->pid, process->command);
     if (span->across_nodes)
         text_format(&words, " on %s", process->host);
-    text_format(&words, "%s opened %s%s at ", process->rank != NO_RANK ? "," : "", span->file, when);
+    text_format(&words, "%s opened %s%s at ", process->rank != NO_RANK ? "," : "", span->file,
+                when);
     location_brief(&words, location_or_nowhere(span->location));
     finding_note(finding, "%s", text_string(&words));
     text_free(&words);
@@ -122,9 +123,9 @@ static void add_finding(struct report *report, const struct span *first, const s
 {
     struct findings list = {0};
     struct ranks ranks = {0};
-    struct finding *finding = must(
-        finding_add(&list, CHECK_CONCURRENT_WRITERS, "held-at-once",
-                    "two processes have %s open for writing at once, without MPI-IO", second->file));
+    struct finding *finding = must(finding_add(
+        &list, CHECK_CONCURRENT_WRITERS, "held-at-once",
+        "two processes have %s open for writing at once, without MPI-IO", second->file));
 
     note_writer(finding, first, "");
     note_writer(finding, second, " meanwhile");

@@ -10,12 +10,9 @@ SUITE = [PYTHON, "-m", "pytest", "--pyargs", "h5py", "-k", "not ros3", "-m", "no
 SUITE += ["-q", "-p", "no:cacheprovider"]
 HOW = {"env": {"PYTEST_ADDOPTS": None, "PYTHONDONTWRITEBYTECODE": "1"}, "timeout": 600}
 
-# What these tests of h5py's do on purpose: overflow a tiny float type, and read absent sources and
-# datasets that are never filled.
+# What these tests of h5py's do on purpose: overflow a tiny float type, and read absent sources.
 TRUE_ALARMS = {
     ("lossy-conversion", "test_custom_float_promotion"),
-    ("unwritten-read", "test_chunk_never"),
-    ("unwritten-read", "test_contiguous_never"),
     ("virtual-source-missing", "test_relative_vds"),
     ("virtual-source-missing", "test_virtual_prefix"),
 }

@@ -2,7 +2,8 @@
  *
  * They come back as zeros, which look like data. Many programs count on that, so the check is
  * opt-in, and it passes over a dataset with a fill value of its own. Where the fill time is "never"
- * (NC_NOFILL in netCDF) the read gives garbage, and there it is on unless it is disabled.
+ * (NC_NOFILL in netCDF) the read gives garbage, and there it is on unless it is disabled. The
+ * exception is a new and still empty dataset read through h5py, which clears its buffer first.
  *
  * In a dataset that the reading process created, every element counts. In any other, only chunks
  * and datasets that have no storage in the file do.
@@ -159,11 +160,19 @@ ASIDE static void find_missing(struct transfer *transfer)
     }
 }
 
+/* h5py clears its buffer first, and so promises zeros for a dataset that is still empty. */
+static bool reads_promised_zeros(const struct transfer *transfer, enum other_writers others)
+{
+    return !check_is_on(CHECK_UNWRITTEN_READ) && others == OTHERS_NONE &&
+           !written_map_of(transfer)->written.count &&
+           speaks(language_of(call_place(transfer->call)), IN_H5PY);
+}
+
 ASIDE static void report_missing(const struct transfer *transfer, struct findings *out)
 {
     struct reads *reads = object_state(&unwritten_read_checker, transfer->handle);
 
-    if (!reads->missing.count)
+    if (!reads->missing.count || reads_promised_zeros(transfer, reads->others))
         return;
     if (reads->others == OTHERS_IN_JOB)
         leave_to_report(written_map_of(transfer), transfer->call, &reads->missing);

@@ -29,6 +29,7 @@ with h5py.File("a.h5", "w") as f:
     x = new("odd", (100,)); x[::2] = 1; x[::2]; x[10:20]
     x = new("points", (10,)); x[np.arange(10) % 9 > 0] = 1; x[[1, 5, 9]]
     x = new("regrown", (10,), maxshape=(None,)); x[:] = 1; x.resize((4,)); x.resize((6,)); x[:]
+    new("sums", (4,), fill_time="never")[:] += 1
     new("scalar", ())[()]
     new("replaced", (10,))[:] = 1; del f["replaced"]; new("replaced", (10,))[:]
 
@@ -78,6 +79,7 @@ def test_asked_for_it_places_what_nobody_wrote(lab, internals):
         "/odd": "5 elements, at [11..19 step 2] of 100",
         "/points": "1 element, at [9] of 10",
         "/regrown": "2 elements, at [4..5] of 6",
+        "/sums": "4 elements, at [0..3] of 4",
         "/scalar": "1 element, at [0] of 1",
         "/replaced": "10 elements, at [0..9] of 10",
         "/closed": "5 elements, at [5..9] of 10",

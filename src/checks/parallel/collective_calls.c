@@ -1,8 +1,7 @@
 #include "checks/parallel/collective_calls.h"
 
-#include "checks/parallel/arguments.h"
+#include "checks/parallel/steps.h"
 #include "process/mpi.h"
-#include "runtime/call_names.h"
 #include "runtime/session.h"
 
 #include <limits.h>
@@ -38,62 +37,28 @@ static struct {
 } next_transfer;
 
 static struct {
-    struct text object, owner, attribute, arguments;
-    const char *api, *file;
-    struct site *site;
+    struct step step;
+    const char *file;
     uint64_t serial;
     const struct call *call; /* NULL once it has returned */
     struct stream *stream;
 } current;
 
-/* Equal for all spellings of a path: "a//b", "./a/b" and "a/b/". */
-static uint64_t hash_path(uint64_t hash, const char *path)
+static void enter(struct call *call, struct stream *stream, struct step step)
 {
-    for (size_t length; *path; path += length + (path[length] == '/')) {
-        length = strcspn(path, "/");
-        if (length && (length > 1 || *path != '.'))
-            hash = hash_bytes(hash_mix(hash, length), path, length);
-    }
-    return hash;
-}
-
-/* Adds the current call's words and site to a step that has its hashes. */
-static struct step described(struct step step)
-{
-    step.api = current.api;
-    step.object = text_string(&current.object);
-    step.owner = text_string(&current.owner);
-    step.attribute = text_string(&current.attribute);
-    step.arguments = text_string(&current.arguments);
-    step.site = current.site;
-    return step;
-}
-
-static void enter(struct call *call, struct stream *stream, struct step hashes)
-{
-    current.api =
+    step.api =
         call->site && call->site->api && call_is(call, USES_MPI) ? call->site->api : call_api(call);
     if (!call_is(call, USES_MPI))
         current.file = call_file(call);
-    current.site = call->site;
+    step.site = call->site;
+    current.step = step;
     current.serial++;
     current.call = call;
     current.stream = stream;
-    struct step step = described(hashes);
-    if (current.object.failed || current.arguments.failed)
-        out_of_memory();
     journal_add(stream, &step);
     record_status(STATUS_STREAM, stream->id);
     record_status(STATUS_BARRIER, call_is(call, IS_BARRIER | DOES_CLOSE));
     record_sync();
-}
-
-static void clear_texts(void)
-{
-    text_clear(&current.object);
-    text_clear(&current.owner);
-    text_clear(&current.attribute);
-    text_clear(&current.arguments);
 }
 
 /* Ranks may spell one file differently, and it may not exist yet. */
@@ -126,13 +91,8 @@ ASIDE static void begin_open(struct call *call)
         stream = stream_for(text_string(&path), call->at.path, &members);
     }
     if (stream) {
-        uint64_t kind = hash_path(call->operation, text_string(&path));
-        clear_texts();
-        text_add(&current.object, text_string(&path));
-        uint64_t details = arguments_describe(&current.arguments, call);
         shared_files++;
-        uint64_t signature = hash_string(hash_mix(kind, details), text_string(&current.arguments));
-        enter(call, stream, (struct step){kind, signature, signature, ROLE_OPEN});
+        enter(call, stream, step_of_open(call, text_string(&path)));
     }
     text_free(&path);
     ranks_free(&members);
@@ -141,19 +101,8 @@ ASIDE static void begin_open(struct call *call)
 /* Only the close that really closes the file is collective, whichever object's it is. */
 ASIDE static void begin_close(struct call *call, struct stream *stream)
 {
-    uint64_t kind = hash_mix(OPERATION_FILE_CLOSE, 0);
-
-    if (call->handle->file->attached)
-        return;
-    clear_texts();
-    if (call->site && !call->site->api && !call->site->stacked)
-        text_add(&current.arguments, "by HDF5 itself, in MPI_Finalize or at exit");
-    else if (call->operation == OPERATION_FILE_CLOSE && call->site && call->site->in_python)
-        text_add(&current.arguments,
-                 "by close(), the end of a `with` block, or garbage collection");
-    else if (string_compare(call_api(call), "H5Fclose") != 0)
-        text_add(&current.arguments, "which closes the file");
-    enter(call, stream, (struct step){kind, kind, kind, ROLE_CLOSE});
+    if (!call->handle->file->attached)
+        enter(call, stream, step_of_close(call));
 }
 
 /* HDF5 lets a rank set the extent that a dataset already has on its own. */
@@ -166,52 +115,9 @@ static bool changes_nothing(const struct call *call)
            memcmp(extent.dimensions, call->data, extent.ndims * sizeof(extent_t)) == 0;
 }
 
-/* Where a path leads cannot be learnt without reading the file, so only its start has an address.
- */
-static uint64_t hash_target(uint64_t hash, const struct target *target)
-{
-    const char *path = target->path ? target->path : "";
-    const struct handle *start = path[0] == '/' ? NULL : handle_find(target->object);
-
-    return hash_path(hash_mix(hash, start ? start->address : HADDR_UNDEF), path);
-}
-
 ASIDE static void begin_change(struct call *call, struct stream *stream)
 {
-    uint64_t target = call->operation;
-    bool is_anonymous =
-        call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE) && !call->at.path;
-    bool on_file = call->operation == OPERATION_FILE_FLUSH ||
-                   call->operation == OPERATION_FILE_REOPEN ||
-                   call->operation == OPERATION_FILE_SET_ATOMICITY;
-
-    clear_texts();
-    if (is_anonymous) {
-        label_next_anonymous(&current.object, call->handle->file->file,
-                             operations[call->operation].opens);
-
-    } else if (!on_file) {
-        char buffer[LONGEST_ATTRIBUTE];
-        const char *attribute = call_attribute_name(call, buffer);
-        text_add(&current.attribute, attribute ? attribute : "");
-        call_attribute(&current.object, call);
-        target = hash_target(hash_string(target, text_string(&current.object)), &call->at);
-        call_object(&current.owner, call);
-        text_add(&current.object, text_string(&current.owner));
-    }
-    uint64_t details = arguments_describe(&current.arguments, call);
-    /* A stand-in for a missing name is this process's own, so ranks cannot be compared by it. A
-     * value's digest says more than its words. */
-    const char *words = text_string(&current.arguments);
-    bool writes_attribute = call->operation == OPERATION_ATTRIBUTE_WRITE;
-    bool words_count = !writes_attribute && !arguments_use_stand_in(call);
-    bool is_named = !is_anonymous && !on_file && handle_has_path(call->handle, call->at.path);
-    uint64_t kind = hash_path(call->operation, is_named ? text_string(&current.object) : "");
-    words = words_count ? words : "";
-    enter(call, stream,
-          (struct step){kind, hash_path(hash_mix(kind, details), words),
-                        hash_path(hash_mix(target, details), words),
-                        writes_attribute ? ROLE_ATTRIBUTE_WRITE : ROLE_OTHER});
+    enter(call, stream, step_of_change(call));
 }
 
 static struct file_state *state_of(const struct handle *handle)
@@ -229,15 +135,9 @@ ASIDE static void begin_dataset_open(struct call *call, struct stream *stream)
 {
     haddr_t address =
         open_would_allocate(call->at.object, call->at.type, call->at.path, call->data);
-    uint64_t kind = hash_mix(OPERATION_DATASET_OPEN, address);
 
-    if (!address)
-        return;
-    clear_texts();
-    if (call->at.path)
-        call_object(&current.object, call);
-    text_add(&current.arguments, "which allocates the dataset's storage");
-    enter(call, stream, (struct step){kind, kind, kind, ROLE_ALLOCATING_OPEN});
+    if (address)
+        enter(call, stream, step_of_allocating_open(call, address));
 }
 
 /* H5Rcreate stores a region in the file's heap. The connector sees only its look-up. */
@@ -247,17 +147,8 @@ ASIDE static void begin_region(struct call *call, struct stream *stream)
     bool is_valid = space_read(&region, space_of_id(next_region));
 
     next_region = 0;
-    if (!is_valid)
-        return;
-    clear_texts();
-    call_object(&current.object, call);
-    text_format(&current.arguments, "a region of %llu element%s", (unsigned long long)region.count,
-                plural(region.count));
-    uint64_t kind = hash_mix(call->operation, 0), signature = hash_mix(kind, region.count);
-    if (region.count && space_read_bounds(&region))
-        signature = hash_bytes(hash_bytes(signature, region.low, region.ndims * sizeof(extent_t)),
-                               region.high, region.ndims * sizeof(extent_t));
-    enter(call, stream, (struct step){kind, signature, signature, ROLE_OTHER});
+    if (is_valid)
+        enter(call, stream, step_of_region(call, &region));
 }
 
 /* Unless the environment selects h5san, ranks may have begun to watch at different calls. A file's
@@ -272,12 +163,8 @@ ASIDE static void begin_communicator_copy(struct call *call)
         !string_starts(api, "H5Fopen") && mpi_members(*(const uintptr_t *)call->data, &members) &&
         ranks_count(&members) > 1)
         stream = stream_for(NULL, current.file = "a communicator", &members);
-    if (stream) {
-        uint64_t kind = hash_string(call->operation, api);
-        clear_texts();
-        text_add(&current.arguments, "which duplicates the communicator");
-        enter(call, stream, (struct step){kind, kind, kind, ROLE_COMMUNICATOR_COPY});
-    }
+    if (stream)
+        enter(call, stream, step_of_communicator_copy(call, api));
     ranks_free(&members);
 }
 
@@ -287,7 +174,6 @@ static uint64_t channel_key(uintptr_t communicator)
     return hash_mix(0, (uint32_t)communicator);
 }
 
-/* Ranks must agree on what is read, but may ask for it through different functions. */
 ASIDE static void begin_broadcast(struct call *call)
 {
     const struct channel *channel =
@@ -295,13 +181,8 @@ ASIDE static void begin_broadcast(struct call *call)
 
     if (!channel || !channel->stream)
         return;
-    uint64_t kind = hash_mix(call->operation, context_object());
-    clear_texts();
-    if (local_call)
-        call_subject(&current.object, local_call);
-    text_add(&current.arguments, "a collective metadata read");
     current.file = channel->file;
-    enter(call, channel->stream, (struct step){kind, kind, kind, ROLE_METADATA_READ});
+    enter(call, channel->stream, step_of_broadcast(call, local_call));
 }
 
 static void begin_sharing(const struct handle *file)
@@ -321,16 +202,7 @@ static void begin_sharing(const struct handle *file)
 
 ASIDE static void begin_transfer(struct call *call, struct stream *stream)
 {
-    uint64_t kind = hash_mix(call->operation, next_transfer.datasets);
-    size_t others = next_transfer.count - 1;
-
-    clear_texts();
-    text_add(&current.object, handle_name(call->handle));
-
-    text_add(&current.arguments, "collective");
-    if (others)
-        text_format(&current.arguments, ", with %zu more dataset%s", others, plural(others));
-    enter(call, stream, (struct step){kind, kind, kind, ROLE_TRANSFER});
+    enter(call, stream, step_of_transfer(call, next_transfer.datasets, next_transfer.count));
 }
 
 static enum verdict add_dataset(struct transfer *transfer, struct findings *out)
@@ -451,9 +323,8 @@ uint64_t collective_current(struct text *out, struct site **site)
 {
     if (!current.call)
         return 0;
-    struct step step = described((struct step){0});
-    step_format(out, &step);
+    step_format(out, &current.step);
     text_format(out, " in %s", current.file);
-    *site = current.site;
+    *site = current.step.site;
     return current.serial;
 }

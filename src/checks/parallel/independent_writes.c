@@ -13,13 +13,15 @@
 enum {
     LAST_WRITES = 16,
     /* How many values may be read: at first, and for each write that passes. */
-    FIRST_CREDIT = 1 << 23,
-    CREDIT_FOR_A_WRITE = 64,
-    ELEMENTS_FOR_A_CREDIT = 32
+    FIRST_CREDIT = 1 << 22,
+    CREDIT_FOR_A_WRITE = 16,
+    ELEMENTS_FOR_A_CREDIT = 128
 };
 
+/* Under a hash of its dataset, bounds and moment. */
 struct held_write {
-    struct written_box *boxes;
+    struct entry entry;
+    struct written_box *boxes; /* may be NULL */
     uint64_t moment, messages;
 };
 
@@ -27,8 +29,9 @@ struct phase {
     bool has_begun;
     bool is_sampled;
     uint64_t rounds, messages, modules; /* at its start */
-    struct held_write *first, *last;    /* the latter is a ring */
-    size_t first_count, last_count;
+    struct entry *first;
+    struct held_write *last; /* a ring */
+    size_t last_count;
 };
 
 extern const struct checker independent_writes_checker;
@@ -70,14 +73,14 @@ static void release(const struct held_write *write, const struct phase *phase,
 
 ASIDE static void next_phase(struct phase *phase, const struct stream *stream)
 {
-    if (phase->first_count || phase->last_count)
+    if (phase->first || phase->last)
         site_on_new_code();
-    for (size_t i = 0; i < phase->first_count; i++)
-        release(&phase->first[i], phase, stream);
+    for (const struct held_write *write = (void *)phase->first; write; write = table_next(write))
+        release(write, phase, stream);
     for (size_t i = phase->last_count - smaller(phase->last_count, LAST_WRITES);
-         i < phase->last_count; i++)
+         phase->last && i < phase->last_count; i++)
         release(&phase->last[i % LAST_WRITES], phase, stream);
-    free(phase->first);
+    table_free(&phase->first, NULL);
     free(phase->last);
     begin_phase(phase, stream);
 }
@@ -92,6 +95,31 @@ static struct held_write *room_among_last(struct phase *phase)
     return write;
 }
 
+/* Ranks that all rewrite a place alike must not be compared by values that they have replaced, so
+ * this is done for writes that are not held too. */
+static struct held_write *forget_earlier(struct phase *phase, uint64_t key)
+{
+    struct held_write *earlier = table_find(phase->first, key);
+
+    for (size_t i = 0; !earlier && i < smaller(phase->last_count, LAST_WRITES); i++)
+        earlier = phase->last[i].entry.key == key ? &phase->last[i] : NULL;
+    if (earlier) {
+        written_boxes_free(earlier->boxes);
+        earlier->boxes = NULL;
+    }
+    return earlier;
+}
+
+static uint64_t key_of(const struct transfer *transfer, uint64_t moment)
+{
+    const struct space *file = &transfer->file;
+    uint64_t key = hash_fold(moment, transfer->dataset->id);
+
+    for (unsigned i = 0; i < file->ndims; i++)
+        key = hash_fold(key ^ file->low[i], file->high[i]);
+    return key;
+}
+
 ASIDE static void note_write(const struct transfer *transfer)
 {
     const struct stream *stream = stream_of(transfer->handle);
@@ -99,21 +127,28 @@ ASIDE static void note_write(const struct transfer *transfer)
 
     /* Each rank has its own copy of a compact dataset; see private_writes.c. */
     if (!stream || !phase->has_begun || !sees_all(phase) || !record_is_open() ||
-        !transfer->file.count || transfer->dataset->layout == H5D_COMPACT)
+        !transfer->has_selections || !transfer->file.bounded ||
+        transfer->dataset->layout == H5D_COMPACT)
         return;
-    bool is_first = writes++ < writes_in_full(stream) ||
-                    (!transfer->dataset->rows && !dataset_is_spare(transfer->dataset));
-    credit += CREDIT_FOR_A_WRITE + transfer->file.count / ELEMENTS_FOR_A_CREDIT;
-    if (!is_first && (examined > credit || !(phase->is_sampled || phase->first_count)))
-        return;
-    struct held_write *write = is_first
-                                   ? array_add(&phase->first, &phase->first_count, sizeof *write)
-                                   : room_among_last(phase);
     uint64_t calls = hash_mix(stream->counters[STREAM_COUNT], stream->counters[STREAM_CHAIN]);
-    if (write)
-        *write = (struct held_write){
-            written_boxes_of(transfer, is_first ? &(uint64_t){0} : &examined),
-            hash_mix(calls, mpi_order.rounds - phase->rounds), messages_beside(stream)};
+    uint64_t moment = hash_mix(calls, mpi_order.rounds - phase->rounds);
+    uint64_t key = key_of(transfer, moment);
+    struct held_write *write = forget_earlier(phase, key);
+    bool is_new_dataset = !transfer->dataset->rows && !dataset_is_spare(transfer->dataset);
+
+    credit += CREDIT_FOR_A_WRITE + transfer->file.count / ELEMENTS_FOR_A_CREDIT;
+    if (examined > credit && !is_new_dataset)
+        return;
+    if (!write && (writes++ < writes_in_full(stream) || is_new_dataset))
+        write = table_add(&phase->first, key, sizeof *write);
+    else if (!write && (phase->is_sampled || phase->first))
+        write = room_among_last(phase);
+    if (!write)
+        return;
+    write->entry.key = key;
+    write->boxes = written_boxes_of(transfer, &examined);
+    write->moment = moment;
+    write->messages = messages_beside(stream);
 }
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)

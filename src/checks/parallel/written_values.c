@@ -146,16 +146,18 @@ static bool gather(const struct written_values *values, const struct part *part,
                    uint64_t count, char *out)
 {
 
-    for (uint64_t at = from, end = from + count, taken; at < end; at += taken) {
-        uint64_t index = part->first + at / part->width * part->pitch + at % part->width;
-        taken = values->file.is_regular ? smaller(end - at, part->width - at % part->width) : 1;
+    uint64_t row = part->first + from / part->width * part->pitch, column = from % part->width;
+
+    for (uint64_t taken; count; count -= taken, out += taken * values->size) {
+        taken = values->file.is_regular ? smaller(count, part->width - column) : 1;
         uint64_t offset =
-            offset_in_buffer(values, position_of(&values->file, part->box, index), &taken);
+            offset_in_buffer(values, position_of(&values->file, part->box, row + column), &taken);
         if (offset == UNKNOWN)
             return false;
-        memcpy(out + (at - from) * values->size,
-               (const char *)values->transfer->buffer + offset * values->size,
+        memcpy(out, (const char *)values->transfer->buffer + offset * values->size,
                taken * values->size);
+        if ((column += taken) == part->width)
+            row += part->pitch, column = 0;
     }
     return true;
 }
@@ -195,7 +197,8 @@ static uint64_t elements_from(const struct written_values *values, const uint64_
 
 uint64_t digest_of_box(struct written_values *values, const uint64_t *box)
 {
-    uint64_t count = elements_from(values, box, 0), few = smaller(values->file.space->count, MOST_RUNS);
+    uint64_t count = elements_from(values, box, 0),
+             few = smaller(values->file.space->count, MOST_RUNS);
     uint64_t digest = digest_of(values, &(struct part){box, count, 0, count, count}, MOST_OF_A_BOX);
 
     /* The write's first values stand for a piece that lies beyond the known runs. */

@@ -141,6 +141,15 @@ def scenarios_of_many_writes():
                 data.id.write(memory, space, np.array([i + rank * bool(bad)], "i4"))
 
 
+def scenario_of_rewrites():
+    """All ranks count alike, but their samples of it differ."""
+    data, own = fresh("counter"), fresh("own", (4, 40))
+    for i in range(50):
+        data[i % 7] = i
+    for i in range(10 * rank):
+        own[rank, i] = i
+
+
 def scenario_of_a_window():
     """The reader polls its memory, and so makes no call."""
     window = MPI.Win.Allocate_shared(8, comm=world)
@@ -163,6 +172,7 @@ scenarios_of_boundaries("independent", None)
 scenarios_of_boundaries("collective", collective)
 scenarios_of_irregular_selections()
 scenarios_of_many_writes()
+scenario_of_rewrites()
 scenario_of_a_window()
 if rank == 0:
     print(*(name for name in file if name.startswith("bad_")), "bad_rows")

@@ -2,7 +2,7 @@
 
 #include "checks/parallel/report/streams.h"
 
-/* When a rank last wrote a selection, or certain values to it. */
+/* When a rank last wrote certain values to a selection. */
 struct latest {
     struct entry entry;
     size_t sequence;
@@ -20,20 +20,9 @@ struct joint_write *joint_writes_first(struct report *report)
     return (void *)*joint_writes(report);
 }
 
-static uint64_t selection_key(const struct write *write, int rank)
-{
-    return hash_mix(write->shape, (uint64_t)rank);
-}
-
 static uint64_t values_key(const struct write *write, int rank)
 {
-    return hash_mix(selection_key(write, rank), write->digest);
-}
-
-static void note_latest(struct joint_write *joint, uint64_t key, const struct write *write)
-{
-    ((struct latest *)must(table_get(&joint->latest, key, sizeof(struct latest))))->sequence =
-        write->sequence;
+    return hash_mix(hash_mix(write->shape, (uint64_t)rank), write->digest);
 }
 
 static void append(uint64_t **array, size_t *length, const uint64_t *numbers, size_t count)
@@ -76,12 +65,14 @@ static bool merge_write(struct reader *reader, const struct fields *fields)
                             .order = order,
                             .is_piece = field_number(fields, "piece"),
                             .has_layers = layer_count && layer_count == wanted};
-    joint->layout = hash_mix(hash_mix(joint->layout, selection_key(write, write->rank)), order);
+    joint->layout =
+        hash_mix(hash_mix(joint->layout, write->shape), (uint64_t)write->rank << 32 | order);
     append(&joint->boxes, &joint->box_number_count, box, count);
     append(&joint->layers, &joint->layer_count, layers, layer_count);
     if (order) {
-        note_latest(joint, selection_key(write, write->rank), write);
-        note_latest(joint, values_key(write, write->rank), write);
+        struct latest *latest =
+            must(table_get(&joint->latest, values_key(write, write->rank), sizeof *latest));
+        latest->sequence = write->sequence;
     }
     return true;
 }
@@ -89,17 +80,11 @@ static bool merge_write(struct reader *reader, const struct fields *fields)
 static void prepare(struct report *report)
 {
     for (struct joint_write *joint = joint_writes_first(report); joint; joint = table_next(joint)) {
-        size_t kept = 0;
         for (size_t i = 0; i < joint->write_count; i++) {
-            struct write write = joint->writes[i];
-            const struct latest *latest =
-                table_find(joint->latest, selection_key(&write, write.rank));
-            write.box = joint->ndims ? joint->boxes + i * joint->ndims * BOX_NUMBERS : NULL;
-            write.layers = write.has_layers ? joint->layers + write.first_layer : NULL;
-            if (!latest || latest->sequence == i)
-                joint->writes[kept++] = write;
+            struct write *write = &joint->writes[i];
+            write->box = joint->ndims ? joint->boxes + i * joint->ndims * BOX_NUMBERS : NULL;
+            write->layers = write->has_layers ? joint->layers + write->first_layer : NULL;
         }
-        joint->write_count = kept;
     }
 }
 
@@ -114,13 +99,12 @@ bool are_twins(const struct write *a, const struct write *b)
     return a->shape == b->shape && a->digest && a->digest == b->digest;
 }
 
-/* An earlier copy counts only for one selection, where sampling may have lost a later one. */
 static bool repeats(const struct joint_write *joint, const struct write *own,
                     const struct write *other)
 {
     const struct latest *copy = table_find(joint->latest, values_key(other, own->rank));
 
-    return copy && other->digest && (copy->sequence > own->sequence || own->shape == other->shape);
+    return copy && other->digest && copy->sequence > own->sequence;
 }
 
 bool is_repeated(const struct joint_write *joint, const struct write *a, const struct write *b)

@@ -17,8 +17,7 @@ struct write {
     bool is_piece, has_layers;
 };
 
-/* What the ranks wrote to one dataset in one collective call, or independently between two. Of a
- * rank's independent writes to one selection, it holds the last. */
+/* What the ranks wrote to one dataset in one collective call, or independently between two. */
 struct joint_write {
     struct entry entry;
     struct report_dataset *dataset;
@@ -40,7 +39,8 @@ bool may_be_ordered(const struct write *a, const struct write *b);
 /* The same values to the same selection. */
 bool are_twins(const struct write *a, const struct write *b);
 
-/* Whether either's rank also made the other's write, so that both ranks leave the same behind. */
+/* Whether either's rank went on to make the other's write, so that both ranks leave the same
+ * behind. */
 bool is_repeated(const struct joint_write *joint, const struct write *a, const struct write *b);
 
 enum likeness {

@@ -58,11 +58,7 @@ static int by_low_end(const void *left, const void *right)
  * selections that share a stride are compared within one period, where they lie side by side. */
 static size_t line_up(struct joint_write *joint, unsigned dimension)
 {
-    uint64_t period =
-        joint->ndims
-            ? box_common_period(joint->boxes, joint->box_number_count / BOX_NUMBERS / joint->ndims,
-                                joint->ndims, dimension)
-            : 0;
+    uint64_t period = box_common_period(joint->boxes, joint->write_count, joint->ndims, dimension);
     size_t crowding = 0;
 
     for (struct write *write = joint->writes; write < joint->writes + joint->write_count; write++) {

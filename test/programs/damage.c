@@ -1,5 +1,5 @@
-/* Spoils a chunk and a header, and prints their offsets. Then it fails to make a wide table, creates
- * a group during SWMR writing, and holds a file while a second process writes to it. */
+/* Spoils a chunk and a header, and prints their offsets. Then it fails to make a wide table,
+ * creates a group during SWMR writing, and holds a file while a second process writes to it. */
 #include <hdf5.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -32,7 +32,7 @@ foreach(layer base model record symbol process hdf5 runtime render cli)
   h5san_part(${layer} ${layer}/*.c)
 endforeach()
 h5san_part(checks checks/dispatch.c checks/*/*.c)
-h5san_part(hooks hooks/vol/*.c hooks/api/*.c)
+h5san_part(hooks hooks/vol/*.c hooks/api/*.c hooks/inspect/*.c)
 h5san_part(report report/*.c checks/report_dispatch.c checks/*/report/*.c)
 
 file(GLOB embedded CONFIGURE_DEPENDS checks/*/*.c checks/*/report/*.c render/page/*)

@@ -79,16 +79,10 @@ static void explain_absence(const struct hdf5_search *search, const char *word)
 int command_doctor(int argc, char **argv)
 {
     static struct hdf5_search search;
-    char *usual[] = {"python3", "python", "h5dump", NULL};
     struct text home = {0};
 
     next_flag(argc, argv, (const struct option[]){{0}}, true);
-    char **words = optind < argc ? argv + optind : usual;
-    /* The program may come after a launcher such as mpirun or env. */
-    for (char **word = words; *word && !search.count && !search.is_static &&
-                              !search.missing.length && (words == usual || !search.is_python);
-         word++)
-        find_hdf5(&search, *word);
+    find_hdf5_in_command(&search, optind < argc ? argv + optind : NULL);
     install_path(&home, "");
     doctor_print("h5san", H5SAN_VERSION " in %s", text_string(&home));
     text_free(&home);
@@ -96,7 +90,7 @@ int command_doctor(int argc, char **argv)
         doctor_print("program", "%s", text_string(&search.program));
     bool healthy = check_options(), attach = prepare_environment();
     if (!search.count)
-        explain_absence(&search, words[0]);
+        explain_absence(&search, optind < argc ? argv[optind] : "python3");
     for (size_t i = 0; i < search.count; i++)
         healthy &= self_test(text_string(&search.libraries[i]), attach);
     if (search.count > 1) {

@@ -19,4 +19,8 @@ struct hdf5_search {
 /* Adds what the program or interpreter `word` loads, without running the user's code. */
 void find_hdf5(struct hdf5_search *search, const char *word);
 
+/* The same for a command, whose program may come after a launcher such as mpirun or env. For NULL,
+ * it tries python3, python and h5dump. */
+void find_hdf5_in_command(struct hdf5_search *search, char **command);
+
 #endif

@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include "base/clock.h"
 #include "base/spelling.h"
 #include "cli/say.h"
 
@@ -62,4 +63,14 @@ enum choice parse_color(const char *value)
         if (strcmp(value, names[i]) == 0)
             return i;
     refuse("--color takes auto, always or never, not '%s'", value);
+}
+
+uint64_t parse_seconds(const char *value)
+{
+    char *end;
+    double seconds = strtod(value, &end);
+
+    if (*end || !(seconds >= 0.001 && seconds < 1e9))
+        refuse("--hang-timeout takes a positive number of seconds, not '%s'", value);
+    return (uint64_t)(seconds * (double)SECOND);
 }

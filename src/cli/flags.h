@@ -21,4 +21,7 @@ int next_flag(int argc, char **argv, const struct option *flags, bool in_order);
 enum severity parse_fail_on(const char *value);
 enum choice parse_color(const char *value);
 
+/* The value of --hang-timeout, in nanoseconds. */
+uint64_t parse_seconds(const char *value);
+
 #endif

@@ -6,6 +6,7 @@
 #include "cli/env.h"
 #include "cli/explain.h"
 #include "cli/flags.h"
+#include "cli/inspect.h"
 #include "cli/report.h"
 #include "cli/run.h"
 #include "cli/say.h"
@@ -39,6 +40,17 @@ static const struct command commands[] = {
      "  --fail-on SEVERITY      exit 1 for findings this bad: error, warning, advice, note,\n"
      "                          never (default); also 1 after a hang or a crash, and 2 if a\n"
      "                          record is unreadable\n"
+     "  --color WHEN            auto (default), always, never\n"},
+    {"inspect", command_inspect, "FILE... [FLAGS]",
+     "say why files do not open, what in them is damaged, and what is still readable",
+     "  --format FORMAT         text (default), or any other format of report\n"
+     "  --all                   leave no finding out\n"
+     "  --with PROGRAM          use the HDF5 of this program or Python (default: that of python3,\n"
+     "                          python or h5dump)\n"
+     "  --hang-timeout SECONDS  give up on a part on which HDF5 stands still (default: 10)\n"
+     "  --fail-on SEVERITY      exit 1 for findings this bad: error, warning (default), advice,\n"
+     "                          note, never\n"
+     "  --suppressions FILE     silence the findings that its check:glob lines match\n"
      "  --color WHEN            auto (default), always, never\n"},
     {"explain", command_explain, "[CHECK]", "list the checks, or print one's page",
      "  --markdown              print all pages as one Markdown document\n"},

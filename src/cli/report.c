@@ -24,7 +24,7 @@
 
 static const struct format {
     const char *name;
-    void (*render)(const struct report *report, const struct view *view);
+    renderer *render;
 } formats[] = {{"text", render_text},
                {"json", render_json},
                {"html", render_html},
@@ -34,20 +34,20 @@ static const struct format {
                {"suppressions", render_baseline}};
 
 struct request {
-    const struct format *format;
+    renderer *render;
     const char *job, *suppressions;
     enum severity fail_on;
     enum choice color;
     bool all;
 };
 
-static const struct format *parse_format(const char *name)
+renderer *parse_format(const char *name)
 {
     struct text known = {0};
 
     for (size_t i = 0; i < LENGTH(formats); i++)
         if (strcmp(name, formats[i].name) == 0)
-            return &formats[i];
+            return formats[i].render;
     for (size_t i = 0; i < LENGTH(formats); i++) {
         text_separate(&known, ", ");
         text_add(&known, formats[i].name);
@@ -81,7 +81,7 @@ static void parse_flags(int argc, char **argv, struct request *request, struct f
 
     for (int flag; (flag = next_flag(argc, argv, flags, false)) >= 0;) {
         if (flag == 'F')
-            request->format = parse_format(optarg);
+            request->render = parse_format(optarg);
         else if (flag == 'a')
             request->all = true;
         else if (flag == 'f')
@@ -126,7 +126,7 @@ static const char *newest_folder(struct report *report)
     return folder ? folder : ".";
 }
 
-static void load_suppressions(struct suppressions *suppressions, const char *path)
+void load_suppressions(struct suppressions *suppressions, const char *path)
 {
     struct text problems = {0};
 
@@ -216,7 +216,7 @@ int command_report(int argc, char **argv)
     options_from_environment(&options, &ignored);
     report.disabled = checks_disabled(&options, &ignored);
     text_free(&ignored);
-    struct request request = {formats, .suppressions = options.suppressions,
+    struct request request = {render_text, .suppressions = options.suppressions,
                               .fail_on = SEVERITY_COUNT, .color = options.color};
     parse_flags(argc, argv, &request, &report.filter);
     load_suppressions(&report.suppressions, request.suppressions);
@@ -224,14 +224,14 @@ int command_report(int argc, char **argv)
     if (!report_find(&report, request.job, &why))
         refuse("%s", text_string(&why));
     require_some_rank(&report);
-    if (request.format->render == render_html && is_set(&report.filter))
+    if (request.render == render_html && is_set(&report.filter))
         read_unfiltered(&whole, &report, request.job);
     report.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     report_read(&report);
-    request.format->render(
+    request.render(
         &report, &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
                                 request.all, options.max_repeats, whole.folder ? &whole : NULL});
-    if (request.format != formats)
+    if (request.render != render_text)
         tell_of_troubles(&report);
     int status = exit_status(&report, request.fail_on);
     report_free(&whole);

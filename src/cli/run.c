@@ -25,16 +25,6 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-static uint64_t parse_seconds(const char *value)
-{
-    char *end;
-    double seconds = strtod(value, &end);
-
-    if (*end || !(seconds >= 0.001 && seconds < 1e9))
-        refuse("--hang-timeout takes a positive number of seconds, not '%s'", value);
-    return (uint64_t)(seconds * (double)SECOND);
-}
-
 static void parse_flags(int argc, char **argv, struct run *run, struct text *extra)
 {
     static const struct option flags[] = {{"out", required_argument, NULL, 'o'},

@@ -2,6 +2,7 @@
 
 #include "render/embedded.h"
 #include "render/html_parts.h"
+#include "render/inspection.h"
 #include "render/json.h"
 #include "render/processes.h"
 #include "render/suppressions.h"
@@ -64,6 +65,8 @@ static void add_ending(struct json *json, const struct report *report)
     render_troubles(&words, report);
     json_take(json, "troubles", &words);
     render_processes(&words, report);
+    if (report->finding_count)
+        render_inspection(&words, report, true);
     render_unchecked(&words, report);
     render_suppression_use(&words, report);
     json_take(json, "remarks", &words);

@@ -5,6 +5,7 @@
 
 #include "model/message.h"
 #include "record/line.h"
+#include "render/inspection.h"
 #include "render/verdict.h"
 #include "report/outcome.h"
 #include "report/problems.h"
@@ -289,6 +290,8 @@ void render_json(const struct report *report, const struct view *view)
     json_number(&json, "schema", SCHEMA);
     add_outcome(&json, report);
     add_records(&json, report);
+    if (report->inspected)
+        json_inspection(&json, report);
     add_suppressions(&json, &report->suppressions);
     json_open(&json, "problems", '[');
     for (size_t i = 0; i < report->problem_count; i++)

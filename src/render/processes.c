@@ -144,7 +144,8 @@ void render_processes(struct text *out, const struct report *report)
 {
     struct text part = {0};
 
-    add_groups(&part, report);
+    if (!report->inspected)
+        add_groups(&part, report);
     if (report->missing_ranks.run_count) {
         ranks_format(&part, &report->missing_ranks);
         text_add(&part, ": left no record (never started HDF5, did not get h5san's variables, or "

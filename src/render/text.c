@@ -1,6 +1,7 @@
 #include "render/text.h"
 
 #include "model/message.h"
+#include "render/inspection.h"
 #include "render/ledger.h"
 #include "render/problem.h"
 #include "render/processes.h"
@@ -64,7 +65,7 @@ static void render_problems(struct text *out, const struct report *report, const
     if (folded || quiet || lacks_lines)
         text_add(out, "\n");
     if (folded)
-        text_format(out, "%zu more problem%s; report --all shows them\n", folded, plural(folded));
+        text_format(out, "%zu more problem%s; %s --all shows them\n", folded, plural(folded), report->inspected ? "inspect" : "report");
     if (quiet && view->stream != stderr)
         text_format(
             out, "%zu note%s on failed calls that the program handled; report --all shows them\n",
@@ -108,7 +109,12 @@ void render_text(const struct report *report, const struct view *view)
     /* Under `run`, the process has just said so on the same stream. */
     if (view->stream != stderr)
         render_unchecked(&out, report);
-    render_ledger(&out, report, view);
+    if (report->inspected) {
+        text_add(&out, "\n");
+        render_inspection(&out, report, view->all);
+    } else {
+        render_ledger(&out, report, view);
+    }
     render_flush(&out, view);
     text_free(&out);
 }

@@ -43,7 +43,7 @@ void render_verdict(struct text *out, const struct report *report)
     struct outcome outcome = report_outcome(report);
     struct text troubles = {0}, findings = {0};
     size_t running = report->hung ? 0 : outcome.processes[FATE_RUNNING];
-    size_t missing = ranks_count(&report->missing_ranks), count = report->process_count;
+    size_t missing = ranks_count(&report->missing_ranks), count = report->inspected ? report->inspected_count : report->process_count;
 
     render_troubles(&troubles, report);
     add_problems(&findings, report);
@@ -55,12 +55,12 @@ void render_verdict(struct text *out, const struct report *report)
     }
     if (troubles.length)
         text_format(out, "%s; ", troubles.data);
-    text_format(out, "%s in %zu process%s",
+    text_format(out, "%s in %zu %s%s",
                 findings.length   ? findings.data
                 : troubles.length ? "no findings"
                 : running         ? "no findings so far"
                                   : "no problems found",
-                count, count == 1 ? "" : "es");
+                count, report->inspected ? "file" : "process", count == 1 ? "" : report->inspected ? "s" : "es");
     if (running)
         text_format(out, ", %zu still running", running);
     if (missing)

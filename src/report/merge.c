@@ -289,6 +289,20 @@ static bool merge_limited(struct reader *reader, const struct fields *fields)
     return true;
 }
 
+static bool merge_loss(struct reader *reader, const struct fields *fields)
+{
+    struct report *report = reader->report;
+
+    *(struct loss *)must(array_add(&report->losses, &report->loss_count, sizeof(struct loss))) =
+        (struct loss){report_string(report, or_empty(field_string(fields, "file"))),
+                      report_string(report, or_empty(field_string(fields, "object"))),
+                      field_number(fields, "elements"),
+                      field_number(fields, "lost"),
+                      report_string(report, field_string(fields, "where")),
+                      report_string(report, field_string(fields, "cut"))};
+    return true;
+}
+
 static void conclude(const struct reader *reader)
 {
     struct process *process = reader->process;
@@ -328,6 +342,7 @@ static const struct line_kind *kind_named(const char *name)
                                               {"traceback", merge_traceback},
                                               {"disabled", merge_disabled},
                                               {"limited", merge_limited},
+{"loss", merge_loss},
                                               {"suppression", merge_suppression},
                                               {RECORD_MAGIC, merge_header},
                                               {0}};

@@ -25,10 +25,14 @@ static struct report_finding *root_of(struct report_finding *item)
 
 /* One line may make failures that were handled and others that were not, or leave open both a file
  * and objects in it. */
-static uint64_t key_of(const struct report_finding *item)
+static uint64_t key_of(const struct report *report, const struct report_finding *item)
 {
     bool is_open_file = item->finding->check == CHECK_OBJECT_LEAK && !item->finding->object;
 
+    /* No line of source joins what is wrong with the objects of inspected files. */
+    if (report->inspected)
+        return hash_string(hash_string(finding_problem_key(item->finding), item->finding->file),
+                           item->finding->object);
     return hash_mix(hash_mix(finding_problem_key(item->finding), item->is_loud), is_open_file);
 }
 
@@ -45,8 +49,8 @@ static void add_subjects(struct problem *problem, const struct report_finding *i
 
 static void join(struct report *report, struct report_finding *item)
 {
-    bool follows = item->root && key_of(item->root) != key_of(item);
-    uint64_t key = hash_mix(key_of(item), follows ? key_of(item->root) : 0);
+    bool follows = item->root && key_of(report, item->root) != key_of(report, item);
+    uint64_t key = hash_mix(key_of(report, item), follows ? key_of(report, item->root) : 0);
     struct problem *problem = must(table_get(&report->all_problems, key, sizeof *problem));
 
     if (!problem->item_count) {
@@ -101,7 +105,7 @@ void problems_gather(struct report *report)
     for (struct problem *problem = (void *)report->all_problems; problem;
          problem = table_next(problem)) {
         const struct report_finding *first = problem->items[0];
-        if (first->root && key_of(first->root) != key_of(first))
+        if (first->root && key_of(report, first->root) != key_of(report, first))
             hang_under(first->root->problem, problem);
         else
             append(&report->problems, &report->problem_count, problem);

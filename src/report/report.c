@@ -247,6 +247,8 @@ void report_free(struct report *report)
     free(report->sorted_findings);
     free(report->refusals);
     free(report->unchecked);
+    free(report->losses);
+    free(report->inspected);
     free(report->jobs);
     free(report->processes);
     *report = (struct report){0};

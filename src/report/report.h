@@ -11,6 +11,7 @@
 #include "model/ledger.h"
 #include "model/ranks.h"
 #include "model/suppression.h"
+#include "record/inspection.h"
 #include "record/line.h"
 #include "record/standing.h"
 #include "report/names.h"
@@ -167,6 +168,19 @@ struct job_summary {
     size_t processes;
 };
 
+/* What `h5san inspect` could read of a file, and of a dataset that it could not read whole. */
+struct inspected_file {
+    const char *name;
+    struct tally tally;
+    bool has_opened, is_finished;
+};
+
+struct loss {
+    const char *file, *object;
+    uint64_t elements, lost;
+    const char *where, *cut; /* the second says why the rest was not read; either may be NULL */
+};
+
 /* A NULL or empty member lets everything through. */
 struct filter {
     const char *file, *dataset; /* globs */
@@ -194,6 +208,9 @@ struct report {
     size_t unchecked_count, removed; /* the latter counts records */
     const char *buffers_without_variables; /* a module that passed some and lacks -g, or NULL */
     bool buffers_without_preload;
+    struct inspected_file *inspected; /* NULL in the report on a run */
+    struct loss *losses;
+    size_t inspected_count, loss_count;
     bool hung;
     int command_status;
     struct ranks missing_ranks;

@@ -56,6 +56,7 @@ struct cause_entry {
 
 check_set disabled_checks, idle_checks;
 struct suppressions live_suppressions;
+bool (*sink_editor)(struct finding *, const struct findings *, struct site *);
 
 static struct {
     struct entry *known, *quotas, *causes, *printed;
@@ -340,7 +341,7 @@ void sink_take(struct findings *findings, struct site *site)
     for (struct finding *finding; (finding = findings_take(findings));) {
         if (!finding->location)
             finding->location = site_location(site);
-        if (!(disabled_checks >> finding->check & 1))
+        if (sink_editor ? sink_editor(finding, findings, site) : !(disabled_checks >> finding->check & 1))
             take_one(finding, findings);
         else
             finding_free(finding);

@@ -21,6 +21,9 @@ static inline bool check_is_on(enum check check)
 /* Empties the list. Findings without a location get `site`, which may be NULL. */
 COLD void sink_take(struct findings *findings, struct site *site);
 
+/* If set, this decides in place of the options which findings are taken, and may change them. */
+extern bool (*sink_editor)(struct finding *, const struct findings *, struct site *);
+
 /* Spares a check the work of making the same finding again. `cause` is a hash of all that the
  * finding depends on. If it is known, this counts one more and returns true; otherwise it is
  * attached to the next finding added to the list. */

@@ -186,7 +186,7 @@ def test_plugin_exports_the_public_header_and_two_entry_points():
     header = (SOURCE / "include/h5san.h").read_text()
     public = set(re.findall(r"\b(h5san_\w+)\(", header))
     entry_points = {"H5PLget_plugin_type", "H5PLget_plugin_info"}
-    callers = [*(SRC / "python/h5san").glob("*.py"), SRC / "cli/self_test.c"]
+    callers = [*(SRC / "python/h5san").glob("*.py"), *(SRC / "cli").glob("*.c")]
     private = set(re.findall(r"h5san_binding_\w+", "".join(f.read_text() for f in callers)))
     assert dynamic_symbols(LIBRARY, defined=True) == public | entry_points | private
 

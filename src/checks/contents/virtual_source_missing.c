@@ -12,11 +12,12 @@
  * Right:
  *     mv all.h5 part-0.h5 part-1.h5 results/
  */
-#include "runtime/call_findings.h"
+#include "checks/contents/virtual_source_missing.h"
 
 #include "hdf5/digest.h"
 #include "hdf5/file_search.h"
 #include "hdf5/selection.h"
+#include "runtime/call_findings.h"
 #include "runtime/look_around.h"
 
 #include <limits.h>
@@ -246,6 +247,40 @@ ASIDE static void check_virtual_sources(const struct transfer *transfer, struct 
     finding_number(look.finding, "sources", look.sources);
     if (look.selection >= 0)
         h5()->Sclose(look.selection);
+}
+
+size_t virtual_sources_examine(struct handle *handle, volatile uint64_t *progress,
+                               struct findings *out)
+{
+    struct look look = {&(struct transfer){.handle = handle}, .dcpl = H5I_INVALID_HID};
+    const char *file = handle->file->file->name;
+    size_t count = 0;
+
+    h5()->Pget_virtual_count(creation_list(&look), &count);
+    for (size_t i = 0; i < count; i++, ++*progress) {
+        hid_t region = h5()->Pget_virtual_vspace(look.dcpl, i);
+        struct text fault = {0};
+        struct space space;
+        if (space_read(&space, space_of_id(region)) && space.count &&
+            space.count != EXTENT_UNLIMITED &&
+            h5()->Sget_select_bounds(region, space.low, space.high) >= 0)
+            find_fault(&look, i, &fault);
+        if (fault.length && !look.sources)
+            look.finding = finding_add(out, CHECK_VIRTUAL_SOURCE_MISSING, "source-missing",
+                                       "part of %s in %s reads as fill values, since its source is missing",
+                                       handle_name(handle), file);
+        if (fault.length && look.sources++ < SOURCES_SHOWN)
+            finding_note(look.finding, "elements %s..%s are fill values: %s",
+                         words_point(space.ndims, space.low).text,
+                         words_point(space.ndims, space.high).text, fault.data);
+        h5()->Sclose(region);
+        text_free(&fault);
+    }
+    finding_note(look.finding, "missing sources: %" PRIu64 " of %zu", look.sources, count);
+    finding_about(look.finding, file, handle_name(handle));
+    finding_fix(look.finding, FIX_PROVIDE_SOURCES);
+    finding_number(look.finding, "sources", look.sources);
+    return count;
 }
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)

@@ -1,6 +1,8 @@
 /* Counts the ways of using a dataset that can be slow. Whether they matter is decided in the
  * report, so the evidence also outlives a kill. */
 
+#include "checks/performance/patterns.h"
+
 #include "checks/performance/chunk_cache.h"
 #include "checks/performance/pattern_format.h"
 
@@ -218,6 +220,18 @@ static void note_layout(const struct transfer *transfer, const struct chunk_rang
             chunks_visit(range, mark_chunk, pattern);
         add(pattern, sums);
     }
+}
+
+void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, unsigned ndims,
+                                 uint64_t chunks)
+{
+    struct transfer transfer = {.handle = handle, .dataset = handle->dataset, .file.ndims = ndims};
+    const struct dataset *dataset = handle->dataset;
+
+    if (dataset && dataset->chunk && !dataset_is_spare(dataset) &&
+        shape_elements(ndims, dataset->chunk) * dataset->element_size >= LARGE_CHUNK)
+        add(pattern_for(&(struct subject){PATTERN_SPARSE_CHUNKS, NULL, dataset->file, &transfer, shape}),
+            (uint64_t[PATTERN_COUNTERS]){[PATTERN_ITEMS] = chunks});
 }
 
 /* A selection surely touches every chunk in its bounding box only if it fills the box, or if that

@@ -1,0 +1,10 @@
+/* Counts the ways of using a dataset that can be slow. */
+#ifndef H5SAN_CHECKS_PERFORMANCE_PATTERNS_H
+#define H5SAN_CHECKS_PERFORMANCE_PATTERNS_H
+
+#include "runtime/call.h"
+
+/* For an unfiltered dataset that was read, but not written here: how many chunks it stores. */
+void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, unsigned ndims, uint64_t chunks);
+
+#endif

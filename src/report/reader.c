@@ -182,7 +182,7 @@ bool reader_next(struct reader *reader, const char *skipped, struct fields *fiel
         if (strcmp(fields->kind, "site") == 0) {
             struct definition *site = reader_define(reader, fields);
             site->api = report_string(reader->report, field_string(fields, "api"));
-            site->location = place_from(reader, fields);
+            site->location = reader->report->inspected ? NULL : place_from(reader, fields);
         } else if (strcmp(fields->kind, "frame") == 0) {
             reader_define(reader, fields)->location = frame_from(reader->report, fields);
         } else if (strcmp(fields->kind, "file") == 0) {

@@ -45,7 +45,7 @@ static _Noreturn void run_child(const char *library, const char *file, struct in
 
 /* Shown on a terminal, once the work has taken a second. */
 static void show_progress(const struct report *report, const struct inspected_file *file,
-                          const struct tally *tally)
+                          const struct walk_tally *tally)
 {
     static uint64_t next;
     struct text name = {0};

@@ -21,7 +21,7 @@ struct walk_place {
 };
 
 /* What was read without fault, and how many things were not. */
-struct tally {
+struct walk_tally {
     uint64_t groups, datasets, attributes, bytes, faults;
 };
 
@@ -48,7 +48,7 @@ struct inspection {
     char action[32], object[1024];
     struct piece_bounds piece;
     unsigned ndims;
-    struct tally tally;
+    struct walk_tally tally;
     struct losses losses;
     bool has_started, has_opened, has_finished;
 };

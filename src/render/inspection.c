@@ -8,7 +8,7 @@ enum {
 
 static void add_file(struct text *out, const struct inspected_file *file)
 {
-    const struct tally *tally = &file->tally;
+    const struct walk_tally *tally = &file->tally;
 
     text_visible(out, file->name);
     if (!file->has_opened) {

@@ -171,7 +171,7 @@ struct job_summary {
 /* What `h5san inspect` could read of a file, and of a dataset that it could not read whole. */
 struct inspected_file {
     const char *name;
-    struct tally tally;
+    struct walk_tally tally;
     bool has_opened, is_finished;
 };
 

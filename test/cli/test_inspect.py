@@ -184,7 +184,7 @@ with h5py.File("heap.h5", "w", userblock_size=8 << 20) as f:
         ("/tiny", "chunk-shape", "advice"),
         ("dead.h5", "wasted-space", "advice"),
     ]
-    assert "5.0 MiB of the 7.0 MiB" in outcome.text("wasted-space")
+    assert "5 MiB of the 7 MiB" in outcome.text("wasted-space")
     assert "h5repack dead.h5" in outcome.text("wasted-space")
 
 
@@ -202,7 +202,7 @@ with h5py.File("a.h5", "w") as f:
 for spot in spots:
     zero("a.h5", spot, 12)
 with h5py.File("b.h5", "w", libver="latest") as f:
-    d = f.create_dataset("wide", (40, 400), "f8", chunks=(2, 4), maxshape=(40, None),
+    d = f.create_dataset("wide", (40, 10**12), "f8", chunks=(2, 4), maxshape=(40, None),
                          compression="gzip")
     d[6, 201] = 1
 with open("b.h5", "rb") as raw:
@@ -243,7 +243,7 @@ with h5py.File("hopeless.h5", "w") as f:
     assert outcome.status == 1
     assert "crashed with SIGSEGV while reading elements 10..19 of /b" in text_about(outcome, "/b")
     assert "while reading elements 40..49 of /b" in text_about(outcome, "/b")
-    assert "stood still for 1.0 s while opening /d in a.h5" in text_about(outcome, "/d")
+    assert "stood still for 1 s while opening /d in a.h5" in text_about(outcome, "/d")
     assert outcome.finding("name-not-found")["count"] == 1
     assert losses(outcome)["/b"] == (20, "10..19, 40..49")
     assert losses(outcome)["/c"] == (30, "0..29")
@@ -275,7 +275,7 @@ def test_reads_a_dataset_larger_than_the_memory_that_it_may_use(lab):
     command = f"ulimit -d 262144; exec {H5SAN} inspect a.h5 --with h5dump"
     outcome = lab.native(["sh", "-c", command])
     assert outcome.status == 0, outcome.stdout + outcome.stderr
-    assert "1 dataset, 0 attributes and 1.0 GiB of data" in outcome.stdout
+    assert "1 dataset, 0 attributes and 1 GiB of data" in outcome.stdout
 
 
 @pytest.mark.parametrize(
@@ -342,5 +342,5 @@ print(json.dumps(trials))
     for name, (offset, *corners) in trials.items():
         where = "..".join(str(tuple(c) if len(c) > 1 else c[0]) for c in corners)
         assert lost[name] == ("/g/x", where)
-        assert where in text_about(outcome, name)
+        assert where.replace("..", " to ") in text_about(outcome, name)
         assert f"offset {offset}" in text_about(outcome, name)

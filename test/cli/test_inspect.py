@@ -74,6 +74,7 @@ with h5py.File("a.h5", "w") as f:
     f["type"] = np.dtype("i4")
     f.attrs["text"], f.attrs["none"] = "words", h5py.Empty("f4")
     f.create_dataset("sparse", (10**12,), "i8", chunks=(100,))[10**11] = 1
+    f.create_dataset("half", (4,), "i8", chunks=(2,), fill_time="never")[:2] = 1
     f["empty"], f["null"] = np.zeros((0, 3)), h5py.Empty("f4")
     group = f
     for _ in range(3000):
@@ -85,7 +86,7 @@ with h5py.File("a.h5", "w") as f:
     outcome = inspect(lab, "a.h5", env={"TMPDIR": lab.folder / "scratch"})
     assert (outcome.status, outcome.findings(), outcome.stderr) == (0, [], "")
     assert outcome.report["verdict"] == "no problems found in 1 file"
-    counts = {"groups": 3002, "datasets": 4, "attributes": 2, "bytes": 8800}
+    counts = {"groups": 3002, "datasets": 5, "attributes": 2, "bytes": 8832}
     assert outcome.report["inspected"] == [
         {"file": "a.h5", "opened": True, "complete": True} | counts
     ]

@@ -189,8 +189,9 @@ void find_hdf5_in_command(struct hdf5_search *search, char **command)
 {
     char *usual[] = {"python3", "python", "h5dump", NULL};
 
-    for (char **word = command ? command : usual; *word && !search->count && !search->is_static &&
-                              !search->missing.length && (!command || !search->is_python);
+    for (char **word = command ? command : usual;
+         *word && !search->count && !search->is_static && !search->missing.length &&
+         (!command || !search->is_python);
          word++)
         find_hdf5(search, *word);
 }

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE = 10, /* seconds */
+    PATIENCE = 10,     /* seconds */
     FINDINGS_SHOWN = 5 /* of one object */
 };
 
@@ -35,14 +35,11 @@ static struct text folder;
 
 static void parse_flags(int argc, char **argv, struct request *request)
 {
-    static const struct option flags[] = {{"format", required_argument, NULL, 'F'},
-                                          {"all", no_argument, NULL, 'a'},
-                                          {"with", required_argument, NULL, 'w'},
-                                          {"hang-timeout", required_argument, NULL, 't'},
-                                          {"fail-on", required_argument, NULL, 'x'},
-                                          {"suppressions", required_argument, NULL, 's'},
-                                          {"color", required_argument, NULL, 'C'},
-                                          {0}};
+    static const struct option flags[] = {
+        {"format", required_argument, NULL, 'F'},  {"all", no_argument, NULL, 'a'},
+        {"with", required_argument, NULL, 'w'},    {"hang-timeout", required_argument, NULL, 't'},
+        {"fail-on", required_argument, NULL, 'x'}, {"suppressions", required_argument, NULL, 's'},
+        {"color", required_argument, NULL, 'C'},   {0}};
 
     for (int flag; (flag = next_flag(argc, argv, flags, false)) >= 0;) {
         if (flag == 'F')
@@ -190,8 +187,9 @@ int command_inspect(int argc, char **argv)
         refuse("HDF5_PLUGIN_PRELOAD=:: disables all plugins, and h5san is one; unset it");
     find_hdf5_in_command(&search, request.program ? (char *[]){request.program, NULL} : NULL);
     if (!search.count)
-        refuse("found no shared HDF5 through %s; name a program or a Python that has one with --with",
-               request.program ? request.program : "python3, python or h5dump");
+        refuse(
+            "found no shared HDF5 through %s; name a program or a Python that has one with --with",
+            request.program ? request.program : "python3, python or h5dump");
     for (int i = optind; i < argc; i++)
         *(struct inspected_file *)must(
             array_add(&report.inspected, &report.inspected_count, sizeof *report.inspected)) =
@@ -210,8 +208,9 @@ int command_inspect(int argc, char **argv)
                unfit);
     request.render(&report,
                    &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
-                                  request.all, options.max_repeats == 1 ? FINDINGS_SHOWN : options.max_repeats});
-    int status = request.fail_on == SEVERITY_COUNT             ? EXIT_SUCCESS
+                                  request.all,
+                                  options.max_repeats == 1 ? FINDINGS_SHOWN : options.max_repeats});
+    int status = request.fail_on == SEVERITY_COUNT              ? EXIT_SUCCESS
                  : report_count(&report, request.fail_on, true) ? EXIT_FINDINGS
                  : report_has_gaps(&report)                     ? EXIT_USAGE
                                                                 : EXIT_SUCCESS;

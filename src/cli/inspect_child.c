@@ -120,10 +120,9 @@ static void report_ending(struct report *report, const char *file, struct inspec
     if (ndims)
         text_format(&how, "elements %s..%s of ", words_point(ndims, shared->piece.low).text,
                     words_point(ndims, shared->piece.high).text);
-    struct finding *finding =
-        finding_add(&list, CHECK_FILE_DAMAGED, status == STALLED ? "stalls" : "crashes",
-                    "HDF5 %s%s%s%s", text_string(&how), shared->object,
-                    shared->object[0] ? " in " : "", file);
+    struct finding *finding = finding_add(
+        &list, CHECK_FILE_DAMAGED, status == STALLED ? "stalls" : "crashes", "HDF5 %s%s%s%s",
+        text_string(&how), shared->object, shared->object[0] ? " in " : "", file);
     finding_note(finding, "damage is the usual cause; %s",
                  status == STALLED ? "if the storage is only slow, raise --hang-timeout"
                                    : "a faulty filter or a lack of memory would look the same");

@@ -9,8 +9,8 @@
 /* The signal that has told the command to stop, or 0. */
 extern volatile sig_atomic_t inspect_interrupted;
 
-/* Fills in `file`, which has its name, and adds a finding for each crash and stall. `patience` is in
- * nanoseconds. False if that HDF5 does not run under h5san. */
+/* Fills in `file`, which has its name, and adds a finding for each crash and stall. `patience` is
+ * in nanoseconds. False if that HDF5 does not run under h5san. */
 bool inspect_in_child(struct report *report, struct inspected_file *file, const char *library,
                       uint64_t patience);
 

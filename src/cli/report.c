@@ -228,9 +228,9 @@ int command_report(int argc, char **argv)
         read_unfiltered(&whole, &report, request.job);
     report.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     report_read(&report);
-    request.render(
-        &report, &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
-                                request.all, options.max_repeats, whole.folder ? &whole : NULL});
+    request.render(&report,
+                   &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
+                                  request.all, options.max_repeats, whole.folder ? &whole : NULL});
     if (request.render != render_text)
         tell_of_troubles(&report);
     int status = exit_status(&report, request.fail_on);

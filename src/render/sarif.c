@@ -343,8 +343,9 @@ static void add_invocation(struct json *json, const struct report *report)
 void render_sarif(const struct report *report, const struct view *view)
 {
     struct text out = {0};
-    struct sarif sarif = {
-        .json = {.out = &out}, .root = getcwd(NULL, 0), .command = report->inspected ? "h5san" : report->processes[0].command};
+    struct sarif sarif = {.json = {.out = &out},
+                          .root = getcwd(NULL, 0),
+                          .command = report->inspected ? "h5san" : report->processes[0].command};
     struct json *json = &sarif.json;
 
     sarif.names_commands = report->names_commands;

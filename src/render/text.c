@@ -65,7 +65,8 @@ static void render_problems(struct text *out, const struct report *report, const
     if (folded || quiet || lacks_lines)
         text_add(out, "\n");
     if (folded)
-        text_format(out, "%zu more problem%s; %s --all shows them\n", folded, plural(folded), report->inspected ? "inspect" : "report");
+        text_format(out, "%zu more problem%s; %s --all shows them\n", folded, plural(folded),
+                    report->inspected ? "inspect" : "report");
     if (quiet && view->stream != stderr)
         text_format(
             out, "%zu note%s on failed calls that the program handled; report --all shows them\n",

@@ -43,7 +43,8 @@ void render_verdict(struct text *out, const struct report *report)
     struct outcome outcome = report_outcome(report);
     struct text troubles = {0}, findings = {0};
     size_t running = report->hung ? 0 : outcome.processes[FATE_RUNNING];
-    size_t missing = ranks_count(&report->missing_ranks), count = report->inspected ? report->inspected_count : report->process_count;
+    size_t missing = ranks_count(&report->missing_ranks),
+           count = report->inspected ? report->inspected_count : report->process_count;
 
     render_troubles(&troubles, report);
     add_problems(&findings, report);
@@ -60,7 +61,10 @@ void render_verdict(struct text *out, const struct report *report)
                 : troubles.length ? "no findings"
                 : running         ? "no findings so far"
                                   : "no problems found",
-                count, report->inspected ? "file" : "process", count == 1 ? "" : report->inspected ? "s" : "es");
+                count, report->inspected ? "file" : "process",
+                count == 1          ? ""
+                : report->inspected ? "s"
+                                    : "es");
     if (running)
         text_format(out, ", %zu still running", running);
     if (missing)

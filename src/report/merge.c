@@ -342,7 +342,7 @@ static const struct line_kind *kind_named(const char *name)
                                               {"traceback", merge_traceback},
                                               {"disabled", merge_disabled},
                                               {"limited", merge_limited},
-{"loss", merge_loss},
+                                              {"loss", merge_loss},
                                               {"suppression", merge_suppression},
                                               {RECORD_MAGIC, merge_header},
                                               {0}};

@@ -341,7 +341,8 @@ void sink_take(struct findings *findings, struct site *site)
     for (struct finding *finding; (finding = findings_take(findings));) {
         if (!finding->location)
             finding->location = site_location(site);
-        if (sink_editor ? sink_editor(finding, findings, site) : !(disabled_checks >> finding->check & 1))
+        if (sink_editor ? sink_editor(finding, findings, site)
+                        : !(disabled_checks >> finding->check & 1))
             take_one(finding, findings);
         else
             finding_free(finding);

@@ -266,9 +266,10 @@ size_t virtual_sources_examine(struct handle *handle, volatile uint64_t *progres
             h5()->Sget_select_bounds(region, space.low, space.high) >= 0)
             find_fault(&look, i, &fault);
         if (fault.length && !look.sources)
-            look.finding = finding_add(out, CHECK_VIRTUAL_SOURCE_MISSING, "source-missing",
-                                       "part of %s in %s reads as fill values, since its source is missing",
-                                       handle_name(handle), file);
+            look.finding =
+                finding_add(out, CHECK_VIRTUAL_SOURCE_MISSING, "source-missing",
+                            "part of %s in %s reads as fill values, since its source is missing",
+                            handle_name(handle), file);
         if (fault.length && look.sources++ < SOURCES_SHOWN)
             finding_note(look.finding, "elements %s..%s are fill values: %s",
                          words_point(space.ndims, space.low).text,

@@ -230,7 +230,8 @@ void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, u
 
     if (dataset && dataset->chunk && !dataset_is_spare(dataset) &&
         shape_elements(ndims, dataset->chunk) * dataset->element_size >= LARGE_CHUNK)
-        add(pattern_for(&(struct subject){PATTERN_SPARSE_CHUNKS, NULL, dataset->file, &transfer, shape}),
+        add(pattern_for(
+                &(struct subject){PATTERN_SPARSE_CHUNKS, NULL, dataset->file, &transfer, shape}),
             (uint64_t[PATTERN_COUNTERS]){[PATTERN_ITEMS] = chunks});
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/call.h"
 
 /* For an unfiltered dataset that was read, but not written here: how many chunks it stores. */
-void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, unsigned ndims, uint64_t chunks);
+void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, unsigned ndims,
+                                 uint64_t chunks);
 
 #endif

@@ -14,7 +14,7 @@ enum {
     DENSE = 4, /* with one chunk in so many stored, all places are tried */
     MOST_PLACES_TRIED = 1 << 22,
     SLOWEST_BYTES = 4 << 20, /* in a second */
-    MAPPING_BYTES = 1024 /* what a virtual dataset's mapping may take in the file */
+    MAPPING_BYTES = 1024     /* what a virtual dataset's mapping may take in the file */
 };
 
 struct box {
@@ -51,8 +51,8 @@ static bool each_tile(struct reading *reading, const struct box *box, const exte
             part.count[i] = smaller(tile[i], box->start[i] + box->count[i] - part.start[i]);
         if (!visit(reading, &part))
             return false;
-        for (; i && (part.start[i - 1] += part.count[i - 1]) ==
-                        box->start[i - 1] + box->count[i - 1];
+        for (;
+             i && (part.start[i - 1] += part.count[i - 1]) == box->start[i - 1] + box->count[i - 1];
              i--)
             part.start[i - 1] = box->start[i - 1];
         if (!i)
@@ -209,8 +209,8 @@ static bool search_slice(struct reading *reading, const struct box *slice)
     return each_tile(reading, slice, reading->chunk, read_if_stored);
 }
 
-/* HDF5 may list an extensible array's chunks at wrong places unless it grows in the first dimension.
- * So they are sought in the array's own order, until all are found. */
+/* HDF5 may list an extensible array's chunks at wrong places unless it grows in the first
+ * dimension. So they are sought in the array's own order, until all are found. */
 static void search_chunks(struct reading *reading)
 {
     struct box slice = reading->whole;
@@ -310,7 +310,8 @@ static void read_values(struct reading *reading)
     shared->tally.datasets++;
     if (reading->has_index && !reading->is_filtered) {
         session_enter();
-        patterns_note_stored_chunks(handle_of_dataset(reading), reading->whole.count, reading->ndims, reading->chunks);
+        patterns_note_stored_chunks(handle_of_dataset(reading), reading->whole.count,
+                                    reading->ndims, reading->chunks);
         session_leave();
     }
 }
@@ -339,8 +340,8 @@ static void check_sources(const struct reading *reading)
     struct findings found = {0};
 
     session_enter();
-    walk.used += MAPPING_BYTES * virtual_sources_examine(handle_of_dataset(reading),
-                                                         &walk.shared->ticks, &found);
+    walk.used += MAPPING_BYTES *
+                 virtual_sources_examine(handle_of_dataset(reading), &walk.shared->ticks, &found);
     tally_add(found.first ? &walk.shared->tally.faults : &walk.shared->tally.datasets, 1);
     findings_publish(&found);
 }
@@ -355,7 +356,8 @@ static bool describe(struct reading *reading)
     reading->layout = binding.Pget_layout(creation);
     reading->is_filtered = binding.Pget_nfilters(creation) > 0;
     reading->is_external = more.Pget_external_count(creation) > 0;
-    int sides = reading->layout == H5D_CHUNKED ? binding.Pget_chunk(creation, MAX_DIMS, reading->chunk) : 0;
+    int sides =
+        reading->layout == H5D_CHUNKED ? binding.Pget_chunk(creation, MAX_DIMS, reading->chunk) : 0;
     binding.Pclose(creation);
     if (reading->layout == H5D_VIRTUAL)
         return true;

@@ -18,7 +18,7 @@ struct level {
     struct member {
         char *name;
         bool is_hard;
-    } *members;
+    } * members;
 };
 
 static struct entry *visited;

@@ -1,4 +1,5 @@
-/* A filter plugin that crashes on a chunk that begins with 'c', and stands still on one with 's'. */
+/* A filter plugin that crashes on a chunk that begins with 'c', and stands still on one with 's'.
+ */
 #include <H5PLextern.h>
 #include <signal.h>
 #include <unistd.h>

@@ -105,7 +105,8 @@ void advise_on_sparse_chunks(struct report *report, const struct report_pattern 
     uint64_t chunks = pattern->counters[PATTERN_ITEMS],
              stored = saturating_product(chunks, pattern->chunk_bytes);
     /* Of a file that was only inspected, any element may have been written. */
-    uint64_t data = smaller(report->inspected ? UINT64_MAX : pattern->dataset->bytes_written, bytes_in(pattern, pattern->dimensions));
+    uint64_t data = smaller(report->inspected ? UINT64_MAX : pattern->dataset->bytes_written,
+                            bytes_in(pattern, pattern->dimensions));
     struct findings list = {0};
 
     if (data > stored / 4 || stored - data < WASTE_THAT_MATTERS)

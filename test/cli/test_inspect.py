@@ -48,7 +48,9 @@ def named(outcome):
 
 
 def text_about(outcome, name):
-    return "\n".join(finding_text(f) for f in outcome.findings() if name in (f["object"], f["file"]))
+    return "\n".join(
+        finding_text(f) for f in outcome.findings() if name in (f["object"], f["file"])
+    )
 
 
 def losses(outcome):

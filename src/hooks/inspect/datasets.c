@@ -67,7 +67,7 @@ static bool each_slab(struct reading *reading, const struct box *box,
     uint64_t room = reading->slab;
 
     for (unsigned i = reading->ndims; i-- > 0; room /= slab[i])
-        slab[i] = smaller(box->count[i], room);
+        slab[i] = larger(smaller(box->count[i], room), 1);
     return each_tile(reading, box, slab, visit);
 }
 

@@ -226,9 +226,8 @@ EXPORTED void h5san_binding_inspect(const char *file, struct inspection *shared)
 {
     bool is_bound = native != NULL;
 
-#define LOAD(name) is_bound = is_bound && address_load(host.handle, "H5" #name, &more.name);
-    WALK_FUNCTIONS(LOAD)
-#undef LOAD
+#define PUBLIC(name) is_bound = is_bound && address_load(host.handle, "H5" #name, &more.name);
+#include "hooks/inspect/functions.def"
     if (!is_bound)
         return;
     walk = (struct walk){shared, file};

@@ -6,19 +6,9 @@
 #include "record/inspection.h"
 #include "runtime/call_findings.h"
 
-/* Beyond hdf5/binding.def, which every checked program pays for. */
-#define WALK_FUNCTIONS(F)                                                                          \
-    F(Aclose)                                                                                      \
-    F(Aexists) F(Aget_space) F(Aget_type) F(Aiterate2) F(Aopen) F(Aread) F(Dchunk_iter)            \
-        F(Dget_chunk_index_type) F(Dget_chunk_storage_size) F(Dget_create_plist) F(Dget_space)     \
-            F(Dget_storage_size) F(Dget_type) F(Dread) F(Fget_create_plist) F(Fget_filesize)       \
-                F(Fget_info2) F(Literate2) F(Oclose) F(Oget_info3) F(Oget_native_info) F(Oopen)    \
-                    F(Pget_userblock) F(Pset_cache) F(Pget_external_count) F(Treclaim)
-
 extern struct walk_functions {
-#define MEMBER(name) __typeof__(H5##name) *name;
-    WALK_FUNCTIONS(MEMBER)
-#undef MEMBER
+#define PUBLIC(name) __typeof__(H5##name) *name;
+#include "hooks/inspect/functions.def"
 } more;
 
 extern struct walk {

@@ -129,6 +129,18 @@ void finding_rate(struct finding *finding, enum severity severity)
         finding->severity = severity;
 }
 
+void finding_saves(struct finding *finding, uint64_t nanoseconds)
+{
+    finding_number(finding, "saved_nanoseconds", nanoseconds);
+}
+
+uint64_t finding_saving(const struct finding *finding)
+{
+    const struct named_numbers *saved = finding_numbers_named(finding, "saved_nanoseconds");
+
+    return saved && saved->count ? saved->values[0] : 0;
+}
+
 uint64_t finding_problem_key(const struct finding *finding)
 {
     return hash_string(hash_string(stack_hash(finding->location), finding_check_name(finding)),

@@ -82,6 +82,11 @@ void finding_number(struct finding *finding, const char *name, uint64_t value);
 /* NULL if it has none of that name. */
 const struct named_numbers *finding_numbers_named(const struct finding *finding, const char *name);
 
+/* Advice is ranked by about how much sooner its fix would let a process end. The first figure
+ * stays, as the number "saved_nanoseconds". */
+void finding_saves(struct finding *finding, uint64_t nanoseconds);
+uint64_t finding_saving(const struct finding *finding);
+
 static inline const char *finding_check_name(const struct finding *finding)
 {
     return finding->unknown_check ? finding->unknown_check : check_name(finding->check);

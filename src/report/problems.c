@@ -62,6 +62,7 @@ static void join(struct report *report, struct report_finding *item)
     item->problem = problem;
     problem->order = smaller(problem->order, item->order);
     problem->count = saturating_sum(problem->count, item->finding->count);
+    problem->saving = saturating_sum(problem->saving, finding_saving(item->finding));
     ranks_add_all(&problem->ranks, &item->ranks);
     add_subjects(problem, item);
     for (size_t i = 0; i < item->command_count; i++)
@@ -83,7 +84,10 @@ static int first_to_fix(const void *left, const void *right)
 
     if (a->severity != b->severity)
         return compare_numbers(b->severity, a->severity);
-    return a->is_loud != b->is_loud ? b->is_loud - a->is_loud : compare_numbers(a->order, b->order);
+    if (a->is_loud != b->is_loud)
+        return b->is_loud - a->is_loud;
+    return a->saving != b->saving ? compare_numbers(b->saving, a->saving)
+                                  : compare_numbers(a->order, b->order);
 }
 
 static int earliest_first(const void *left, const void *right)

@@ -143,6 +143,7 @@ struct problem {
     enum severity severity; /* the worst, with its consequences */
     bool is_loud;           /* it or a consequence is shown without --all */
     uint64_t count;
+    uint64_t saving; /* of all its findings; see finding_saves */
     struct ranks ranks;
     struct names objects, files, commands;
     bool has_unnamed;                      /* there were more objects or files than these */

@@ -94,12 +94,22 @@ bool time_matters(const struct report *report, uint64_t nanoseconds, size_t proc
            (report->ended - report->started) / NOTICEABLE_SHARE;
 }
 
+static uint64_t processes_of(const struct report_pattern *pattern)
+{
+    return larger(pattern->counters[PATTERN_CALLS] / larger(pattern->most_calls, 1), 1);
+}
+
 bool pattern_time_matters(const struct report *report, const struct report_pattern *pattern)
 {
-    const uint64_t *counters = pattern->counters;
+    return time_matters(report, pattern->counters[PATTERN_NANOSECONDS], processes_of(pattern));
+}
 
-    return time_matters(report, counters[PATTERN_NANOSECONDS],
-                        counters[PATTERN_CALLS] / larger(pattern->most_calls, 1));
+void pattern_saves(struct finding *finding, const struct report_pattern *pattern, uint64_t kept,
+                   uint64_t of)
+{
+    uint64_t time = pattern->counters[PATTERN_NANOSECONDS] / processes_of(pattern);
+
+    finding_saves(finding, kept < of ? time - time / of * kept : 0);
 }
 
 uint64_t chunks_covering(const struct report_pattern *pattern, const extent_t *shape,
@@ -121,6 +131,7 @@ void pattern_advise(struct report *report, const struct report_pattern *pattern,
     finding_numbers(finding, "chunk", pattern->chunk, pattern->chunk_bytes ? pattern->ndims : 0);
     finding_number(finding, "calls", pattern->counters[PATTERN_CALLS]);
     finding_number(finding, "nanoseconds", pattern->counters[PATTERN_NANOSECONDS]);
+    pattern_saves(finding, pattern, 0, 1);
     report_raised_by(report_add(report, finding, &pattern->ranks), pattern->process);
 }
 

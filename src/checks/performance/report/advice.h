@@ -39,7 +39,12 @@ bool pattern_time_matters(const struct report *report, const struct report_patte
 uint64_t chunks_covering(const struct report_pattern *pattern, const extent_t *shape,
                          const extent_t *chunk);
 
-/* Adds the finding to the report, about the pattern's dataset and line. */
+/* Says with finding_saves that the fix leaves `kept` in `of` parts of the pattern's time. */
+void pattern_saves(struct finding *finding, const struct report_pattern *pattern, uint64_t kept,
+                   uint64_t of);
+
+/* Adds the finding to the report, about the pattern's dataset and line. Unless it says otherwise,
+ * its fix saves all of the pattern's time. */
 void pattern_advise(struct report *report, const struct report_pattern *pattern,
                     struct finding *finding);
 

@@ -126,6 +126,7 @@ static void advise(struct report *report, const struct loop *loop)
     finding_number(finding, "calls", small->calls);
     finding_number(finding, "bytes", small->bytes);
     finding_number(finding, "nanoseconds", small->nanoseconds);
+    finding_saves(finding, (small->nanoseconds - small->nanoseconds / batch) / processes);
     finding_about(finding, row->dataset->file, row->dataset->name);
     finding_locate(finding, row->location);
     report_raised_by(report_add(report, finding, &loop->ranks), row->process);

@@ -28,6 +28,7 @@ struct site {
     unsigned failures;       /* how many of its failed calls were looked into */
     uint64_t failure_leaves; /* the `leaves` of the finding about the latest of those */
     uint32_t id, generation; /* the record's */
+    struct timing *timings;  /* runtime/timing.c's */
 };
 
 /* The value of the option `libraries`, or NULL. */

@@ -104,6 +104,8 @@ static void add_process(struct json *json, const struct process *process)
     json_string(json, "command", process->command);
     json_string(json, "hdf5", process->hdf5);
     json_string(json, "problem", process->problem);
+    json_seconds(json, "seconds", process_nanoseconds(process));
+    json_seconds(json, "hdf5_seconds", process->hdf5_nanoseconds);
     if (process_is_placed_by_mpi(process)) {
         json_open(json, "call", '{');
         json_string(json, "function", process->mpi_api);
@@ -198,6 +200,21 @@ void json_row(struct json *json, const struct report_row *row)
             json_number(json, selection_kind_names[kind], row->selections[kind]);
     json_close(json, '}');
     json_location(json, row->location);
+}
+
+static void add_call(struct json *json, const struct report_call *call)
+{
+    json_open(json, NULL, '{');
+    json_string(json, "function", call->function);
+    json_string(json, "kind", work_names[call->work]);
+    json_location(json, call->location);
+    add_ranks(json, "ranks", &call->ranks);
+    json_number(json, "calls", call->calls);
+    json_number(json, "failed", call->failed);
+    json_number(json, "bytes", call->bytes);
+    json_number(json, "collective", call->collective);
+    json_seconds(json, "seconds", call->nanoseconds);
+    json_close(json, '}');
 }
 
 static void add_shape(struct json *json, const char *key, unsigned ndims, const extent_t *shape)
@@ -311,6 +328,12 @@ void render_json(const struct report *report, const struct view *view)
         json_row(&json, row);
         add_ranks(&json, "ranks", &row->ranks);
         json_close(&json, '}');
+        render_flush(&out, view);
+    }
+    json_close(&json, ']');
+    json_open(&json, "calls", '[');
+    for (const struct report_call *call = (void *)report->calls; call; call = table_next(call)) {
+        add_call(&json, call);
         render_flush(&out, view);
     }
     json_close(&json, ']');

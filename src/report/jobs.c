@@ -61,6 +61,7 @@ static void read_header(struct report *report, const struct fields *fields, cons
         .parent_pid = parent[0],
         .parent_birth = parent[1],
         .started = field_number(fields, "started"),
+        .age = field_number(fields, "age"),
         .seen = status[STATUS_SEEN],
         .rank = status[STATUS_RANK] <= MAX_RANKS ? (int)status[STATUS_RANK] - 1 : NO_RANK,
         .size = status[STATUS_SIZE] <= MAX_RANKS ? (int)status[STATUS_SIZE] : 0,

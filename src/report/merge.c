@@ -1,6 +1,7 @@
 #include "report/merge.h"
 
 #include "record/finding_data.h"
+#include "report/calls.h"
 #include "report/check.h"
 #include "report/last_notes.h"
 #include "report/timeline.h"
@@ -214,7 +215,11 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
         return false;
     field_numbers(fields, "sums", sums, LENGTH(sums));
     /* What is neither a read nor a write has no place in this ledger. */
-    if (!dataset || !sums[ROW_CALLS] || direction == DIRECTION_COUNT)
+    if (!sums[ROW_CALLS] || direction == DIRECTION_COUNT)
+        return true;
+    calls_add_transfers(reader, reader_look_up(reader, fields, "site"), direction,
+                        io_mode_is_collective(mode.mode), sums);
+    if (!dataset)
         return true;
     const char *path_name = path < PATH_COUNT
                                 ? path_names[path]
@@ -335,6 +340,7 @@ static const struct line_kind *kind_among(const struct line_kind *kinds, const c
 static const struct line_kind *kind_named(const char *name)
 {
     static const struct line_kind common[] = {{"io", merge_row},
+                                              {"calls", merge_calls},
                                               {"dataset", merge_dataset},
                                               {"finding", merge_finding},
                                               {"also", merge_also},

@@ -1,5 +1,6 @@
 #include "report/read.h"
 
+#include "report/calls.h"
 #include "report/check.h"
 #include "report/last_notes.h"
 #include "report/merge.h"
@@ -90,6 +91,7 @@ void report_read(struct report *report)
         report->progress(1, 1);
     find_missing_ranks(report);
     raise_last_notes(report);
+    calls_conclude(report);
     for (const struct report_checker *const *checker = report_checkers; *checker; checker++)
         if ((*checker)->prepare)
             (*checker)->prepare(report);

@@ -228,10 +228,19 @@ static void free_state(void *entry)
     free(kept->state);
 }
 
+static void free_call(void *entry)
+{
+    struct report_call *call = entry;
+
+    ranks_free(&call->ranks);
+    free(call->shares);
+}
+
 void report_free(struct report *report)
 {
     table_free(&report->states, free_state);
     table_free(&report->rows, free_row);
+    table_free(&report->calls, free_call);
     table_free(&report->datasets, free_dataset);
     table_free(&report->all_problems, free_problem);
     table_free(&report->left_states, NULL);

@@ -11,6 +11,7 @@
 #include "model/ledger.h"
 #include "model/ranks.h"
 #include "model/suppression.h"
+#include "model/timing.h"
 #include "record/inspection.h"
 #include "record/line.h"
 #include "record/standing.h"
@@ -26,6 +27,9 @@ struct process {
     uint64_t job_key, launch;
     uint64_t pid, birth, parent_pid, parent_birth;
     uint64_t started, seen;
+    uint64_t age; /* when its record started */
+    uint64_t hdf5_nanoseconds;
+    bool times_all_calls; /* older records time only transfers */
     int rank, size;
     unsigned state;
     bool forked, running;
@@ -89,6 +93,27 @@ struct report_row {
     uint64_t calls, failed, bytes, nanoseconds;
     uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
     struct rank_share *shares;                     /* a rank may have several */
+    size_t share_count;
+};
+
+struct call_share {
+    const struct process *process;
+    uint64_t nanoseconds;
+};
+
+/* The calls of one public function from one stack, transfers too. Only a filter on ranks applies. */
+struct report_call {
+    struct entry entry;
+    const char *function;
+    struct location *location;     /* with its stack; may be NULL */
+    const struct process *process; /* one of those that made it */
+    enum work work;
+    bool is_query; /* it only asks */
+    struct ranks ranks;
+    uint64_t calls, failed;
+    uint64_t nanoseconds;       /* of all processes, without the calls made within */
+    uint64_t bytes, collective; /* of transfers; the second counts calls */
+    struct call_share *shares;  /* one for each process */
     size_t share_count;
 };
 
@@ -216,6 +241,7 @@ struct report {
     int command_status;
     struct ranks missing_ranks;
     struct entry *findings, *datasets, *rows;
+    struct entry *calls; /* costliest first */
     struct report_finding **sorted_findings; /* worst first */
     size_t finding_count;
     struct problem **problems; /* in the order to fix them, without the consequences */
@@ -261,6 +287,14 @@ const char *report_string(struct report *report, const char *string);
 static inline const char *process_command(const struct process *process)
 {
     return process->command_line ? process->command_line : process->command;
+}
+
+/* How long it ran, up to its last sign of life. */
+static inline uint64_t process_nanoseconds(const struct process *process)
+{
+    uint64_t recorded = larger(process->seen, process->started) - process->started;
+
+    return larger(saturating_sum(process->age, recorded), process->hdf5_nanoseconds);
 }
 
 /* Whether the process ran to its exit handlers and its whole record was read. */

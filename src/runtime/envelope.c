@@ -1,6 +1,5 @@
 #include "runtime/envelope.h"
 
-#include "base/clock.h"
 #include "hdf5/plugin_folders.h"
 #include "runtime/call_names.h"
 #include "runtime/last_failures.h"
@@ -8,6 +7,7 @@
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/sink.h"
+#include "runtime/timing.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -123,10 +123,8 @@ void call_begin(struct call *call)
         site_on_new_code();
     }
     checks_before(call);
-    if (call_is(call, DOES_OPEN) ||
-        (call_is(call, DOES_CLOSE) && call->handle && !call->handle->file->attached))
-        call->started = clock_steady();
     call_leave(call);
+    timing_start(call);
 }
 
 /* Equal for failures that would be explained in the same words. */
@@ -267,9 +265,9 @@ static void finish(struct call *call, bool failed, void *opened)
 {
     if (!call->watched)
         return;
+    timing_stop(call);
     call_resume(call, failed);
-    if (call->started)
-        call->nanoseconds = clock_steady() - call->started;
+    timing_add(call);
     if (failed)
         call_explain(call);
     else

@@ -1,8 +1,8 @@
 #include "runtime/transfer.h"
 
-#include "base/clock.h"
 #include "runtime/envelope.h"
 #include "runtime/ledger.h"
+#include "runtime/timing.h"
 
 /* What is known of a whole batch before it is forwarded. */
 struct plan {
@@ -228,12 +228,12 @@ static void account(struct transfer *transfer, struct call *call, const struct b
                   uses_internals;
 
     for (size_t i = 0; i < batch->count && (loaded || reload(transfer, call, batch, i)); i++) {
-        transfer->nanoseconds = call->nanoseconds;
+        transfer->nanoseconds = call->own_nanoseconds;
         if (RARELY(batch->count > 1))
             transfer->nanoseconds =
                 plan->bytes
-                    ? (uint64_t)((__uint128_t)call->nanoseconds * transfer->bytes / plan->bytes)
-                    : call->nanoseconds / batch->count;
+                    ? (uint64_t)((__uint128_t)call->own_nanoseconds * transfer->bytes / plan->bytes)
+                    : call->own_nanoseconds / batch->count;
         transfer->collective = plan->collective;
         transfer->mode = mode;
         space_bound(&transfer->file);
@@ -265,9 +265,9 @@ STRAIGHT herr_t transfer_batch(struct batch *batch)
     batch->transfer_list = call.transfer_list;
     call_leave(&call);
 
-    call.started = clock_steady();
+    timing_start(&call);
     herr_t status = carry_out(batch, &plan, &call);
-    call.nanoseconds = clock_steady() - call.started;
+    timing_stop(&call);
 
     call_resume(&call, status < 0);
     account(&transfer, &call, batch, &plan);
@@ -316,9 +316,10 @@ herr_t transfer_chunk(const struct direct_chunk *chunk)
     checks_before(&call);
     call_leave(&call);
 
-    call.started = clock_steady();
+    timing_start(&call);
     herr_t status = is_refused ? refuse(&reason) : forward_chunk(chunk);
-    transfer.nanoseconds = call.nanoseconds = clock_steady() - call.started;
+    timing_stop(&call);
+    transfer.nanoseconds = call.own_nanoseconds;
 
     call_resume(&call, status < 0);
     if (load_chunk(&transfer, &call, chunk))

@@ -277,20 +277,20 @@ static void add_to_opens(const struct open_file *file, uint64_t opens, uint64_t 
             (uint64_t[PATTERN_COUNTERS]){opens, nanoseconds});
 }
 
-/* Of closes, only a file's last is timed. */
+/* Of closes, only a file's last counts. */
 static void after(struct call *call, struct findings *out)
 {
     (void)out;
-    if (call->failed || !call->started)
+    if (call->failed)
         return;
-    if (call->opened)
+    if (call->opened && call_is(call, DOES_OPEN))
         use_of(call->opened)->open_nanoseconds = call->nanoseconds;
     if (call->opened && call->operation == OPERATION_FILE_OPEN &&
         call->opened->file->handles == 1) {
         uint32_t opens = ++call->opened->file->file->opens;
         add_to_opens(call->opened->file, opens == OPENS_BEFORE_COUNTING ? opens : 1,
                      call->nanoseconds);
-    } else if (call->handle && call_is(call, DOES_CLOSE)) {
+    } else if (call->handle && call_is(call, DOES_CLOSE) && !call->handle->file->attached) {
         add_to_opens(call->handle->file, 0, call->nanoseconds);
     }
 }

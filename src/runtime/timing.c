@@ -1,0 +1,77 @@
+#include "runtime/timing.h"
+
+#include "model/timing.h"
+
+struct timing {
+    struct timing *next;
+    enum operation operation;
+    uint32_t generation;
+    position counters;
+    uint64_t sums[TIMING_COUNTERS];
+};
+
+_Atomic uint64_t time_taken;
+
+static enum work work_of(const struct call *call)
+{
+    if (call_is(call, DOES_CLOSE | DOES_FLUSH))
+        return WORK_CLOSE;
+    return call_is(call, DOES_TRANSFER) && !call_is(call, ON_ATTRIBUTE) ? WORK_DATA : WORK_METADATA;
+}
+
+/* A close goes by what it closes, also when a last reference or HDF5's shutdown caused it. */
+static const char *function_of(const struct call *call)
+{
+    const char *api = call_api(call);
+
+    return call_is(call, DOES_CLOSE) && !strstr(api, "close") ? operations[call->operation].api
+                                                              : api;
+}
+
+COLD static void record_timing(struct timing *timing, const struct call *call)
+{
+    if (is_inherited(timing->generation))
+        memset(timing->sums, 0, sizeof timing->sums);
+    timing->counters = 0;
+    if (!needs_recording(&timing->generation))
+        return;
+    uint32_t site = site_recorded(call->site);
+    struct text *line = record_line("calls");
+    line_number(line, "site", site);
+    line_string(line, "function", function_of(call));
+    line_string(line, "work", work_names[work_of(call)]);
+    line_number(line, "query", !string_starts(operations[call->operation].api, "H5"));
+    timing->counters = record_commit(line_counters(line, "sums", timing->sums, TIMING_COUNTERS));
+}
+
+static struct timing *timing_of(const struct call *call)
+{
+    struct timing **link = &call->site->timings;
+
+    while (*link && (*link)->operation != call->operation)
+        link = &(*link)->next;
+    if (RARELY(!*link) && (*link = calloc(1, sizeof **link)))
+        (*link)->operation = call->operation;
+    return *link;
+}
+
+static void add(struct timing *timing, unsigned counter, uint64_t amount)
+{
+    record_count(timing->counters, counter, timing->sums[counter] += amount);
+}
+
+void timing_add(const struct call *call)
+{
+    struct timing *timing = timing_of(call);
+
+    if (!timing) {
+        out_of_memory();
+        return;
+    }
+    if (RARELY(timing->generation != record_generation))
+        record_timing(timing, call);
+    add(timing, TIMING_CALLS, 1);
+    add(timing, TIMING_NANOSECONDS, call->own_nanoseconds);
+    if (RARELY(call->failed))
+        add(timing, TIMING_FAILED, 1);
+}

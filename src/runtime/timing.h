@@ -1,0 +1,32 @@
+/* The time of calls, summed for each site and operation. Transfers are summed in the ledger. */
+#ifndef H5SAN_RUNTIME_TIMING_H
+#define H5SAN_RUNTIME_TIMING_H
+
+#include "base/clock.h"
+#include "runtime/call.h"
+
+#include <stdatomic.h>
+
+/* The nanoseconds that belong to some call already, so that one around it leaves them out. */
+extern _Atomic uint64_t time_taken;
+
+/* These two go right around what is forwarded, and need no lock: HDF5 runs one call at a time. */
+static inline void timing_start(struct call *call)
+{
+    call->taken_before = atomic_load_explicit(&time_taken, memory_order_relaxed);
+    call->started = clock_steady();
+}
+
+static inline void timing_stop(struct call *call)
+{
+    call->nanoseconds = clock_steady() - call->started;
+    uint64_t within = atomic_load_explicit(&time_taken, memory_order_relaxed) - call->taken_before;
+    call->own_nanoseconds = call->nanoseconds - smaller(within, call->nanoseconds);
+    atomic_store_explicit(&time_taken, call->taken_before + call->nanoseconds,
+                          memory_order_relaxed);
+}
+
+/* The caller holds h5san's lock. */
+void timing_add(const struct call *call);
+
+#endif

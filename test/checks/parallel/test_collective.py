@@ -205,7 +205,7 @@ def test_what_ranks_may_do_differently_raises_nothing(lab, ranks):
         !0 group a.h5 ./g//h
         0 look a.h5 g/h
         0 look a.h5 absent
-        0 read a.h5 x all=1 independent=1
+        0 read a.h5 x start=0 count=1 independent=1
         0 extend a.h5 x shape=8
         * attribute a.h5 padded type=padded
         * set a.h5 padded type=padded value=3

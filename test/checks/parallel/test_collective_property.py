@@ -88,7 +88,8 @@ def test_random_correct_programs_raise_nothing(lab, ranks):
     lines = []
     while programs := [program for program in programs if program]:
         lines.append(rng.choice(programs).pop(0))
-    outcome = run_script(lab, ranks, "\n".join(lines))
+    # These programs do read elements that they have not written.
+    outcome = run_script(lab, ranks, "\n".join(lines), "--options", "disable=unwritten-read")
     assert outcome.problems == []
     assert (outcome.status, outcome.stderr.count("HDF5-DIAG")) == (0, 0)
 

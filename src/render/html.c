@@ -130,6 +130,7 @@ static void add_data(struct text *out, const struct report *report, const struct
     html_problems(&json, report, view);
     html_ledger(&json, report, view, &axis);
     html_charts(&json, report, &axis);
+    html_flame(&json, report);
     json_close(&json, '}');
 }
 

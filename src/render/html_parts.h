@@ -24,6 +24,9 @@ void html_ledger(struct json *json, const struct report *report, const struct vi
 
 void html_charts(struct json *json, const struct report *report, const struct rank_axis *axis);
 
+void html_flame(struct json *json, const struct report *report);
+
+void html_frame(struct json *json, const char *key, const struct location *frame);
 void html_series(struct json *json, const char *key, const uint64_t *values, size_t count);
 
 /* The user's frames as an array, innermost first; or the place alone if there are none. */

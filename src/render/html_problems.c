@@ -32,9 +32,9 @@ static void add_frame_members(struct json *json, const struct location *frame)
     }
 }
 
-static void add_frame(struct json *json, const struct location *frame)
+void html_frame(struct json *json, const char *key, const struct location *frame)
 {
-    json_open(json, NULL, '{');
+    json_open(json, key, '{');
     add_frame_members(json, frame);
     json_close(json, '}');
 }
@@ -46,12 +46,12 @@ void html_callers(struct json *json, const char *key, const struct location *pla
     json_open(json, key, '[');
     for (struct stack_walk walk = {place}; stack_next(&walk);) {
         if (!walk.frame->is_library) {
-            add_frame(json, walk.frame);
+            html_frame(json, NULL, walk.frame);
             count++;
         }
     }
     if (place && !count)
-        add_frame(json, place);
+        html_frame(json, NULL, place);
     json_close(json, ']');
 }
 

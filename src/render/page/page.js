@@ -91,7 +91,7 @@ function showReport() {
   const report = readReport();
   document.title = `h5san: ${headline(report)}`;
   fill(document.getElementById("report"), {},
-    [pageHeader, problemsSection, remarksSection, chartsSection, ledgerSection]
+    [pageHeader, problemsSection, remarksSection, flameGraph, chartsSection, ledgerSection]
       .map((part) => part(report)));
 }
 

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "base/spelling.h"
+#include "cli/diff.h"
 #include "cli/doctor.h"
 #include "cli/env.h"
 #include "cli/explain.h"
@@ -40,6 +41,16 @@ static const struct command commands[] = {
      "  --fail-on SEVERITY      exit 1 for findings this bad: error, warning, advice, note,\n"
      "                          never (default); also 1 after a hang or a crash, and 2 if a\n"
      "                          record is unreadable\n"
+     "  --color WHEN            auto (default), always, never\n"},
+    {"diff", command_diff, "A B [FLAGS]",
+     "compare two folders of records: problems that are new or gone, and costs by line",
+     "  --format FORMAT         text (default) or json\n"
+     "  --all                   leave no problem and no line out\n"
+     "  --suppressions FILE     apply these to both runs\n"
+     "  --fail-on SEVERITY      exit 1 for new problems this bad: error, warning, advice "
+     "(default),\n"
+     "                          note, never; also 1 if only B hung or crashed, and 2 if a record\n"
+     "                          of B is unreadable\n"
      "  --color WHEN            auto (default), always, never\n"},
     {"inspect", command_inspect, "FILE... [FLAGS]",
      "say why files do not open, what in them is damaged, and what is still readable",

@@ -77,7 +77,7 @@ void json_stack(struct json *json, const struct location *place)
     json_close(json, ']');
 }
 
-static void json_location(struct json *json, const struct location *place)
+void json_place(struct json *json, const struct location *place)
 {
     if (place) {
         json_open(json, "location", '{');
@@ -86,6 +86,11 @@ static void json_location(struct json *json, const struct location *place)
     } else {
         json_null(json, "location");
     }
+}
+
+static void json_location(struct json *json, const struct location *place)
+{
+    json_place(json, place);
     json_stack(json, place);
 }
 

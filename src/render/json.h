@@ -9,6 +9,9 @@
 void json_finding(struct json *json, const struct finding *finding);
 void json_row(struct json *json, const struct report_row *row);
 
+/* The member "location". */
+void json_place(struct json *json, const struct location *place);
+
 /* The member "stack": all frames of a place, which may be NULL. */
 void json_stack(struct json *json, const struct location *place);
 

@@ -101,7 +101,8 @@ struct call_share {
     uint64_t nanoseconds;
 };
 
-/* The calls of one public function from one stack, transfers too. Only a filter on ranks applies. */
+/* The calls of one public function from one stack, transfers too. Only a filter on ranks applies.
+ */
 struct report_call {
     struct entry entry;
     const char *function;
@@ -233,15 +234,14 @@ struct report {
     const char **unchecked;          /* why a copy of HDF5 was not checked */
     size_t unchecked_count, removed; /* the latter counts records */
     const char *buffers_without_variables; /* a module that passed some and lacks -g, or NULL */
-    bool buffers_without_preload;
-    struct inspected_file *inspected; /* NULL in the report on a run */
+    struct inspected_file *inspected;      /* NULL in the report on a run */
     struct loss *losses;
     size_t inspected_count, loss_count;
-    bool hung;
+    bool buffers_without_preload, hung;
     int command_status;
     struct ranks missing_ranks;
     struct entry *findings, *datasets, *rows;
-    struct entry *calls; /* costliest first */
+    struct entry *calls;                     /* costliest first */
     struct report_finding **sorted_findings; /* worst first */
     size_t finding_count;
     struct problem **problems; /* in the order to fix them, without the consequences */

@@ -7,7 +7,7 @@ import pytest
 from lab import PREFIX
 
 MANUAL = PREFIX / "share/man/man1/h5san.1"
-COMMANDS = ["run", "report", "inspect", "explain", "doctor", "env"]
+COMMANDS = ["run", "report", "diff", "inspect", "explain", "doctor", "env"]
 
 
 def manual_sections():

@@ -7,11 +7,12 @@
 
 #include <hdf5.h>
 
-/* H5F_ACC_RDWR, H5F_ACC_EXCL and H5F_ACC_SWMR_WRITE, whose macros call HDF5. */
+/* H5F_ACC_RDWR, H5F_ACC_EXCL and the two of SWMR, whose macros call HDF5. */
 enum {
     FILE_FLAG_WRITE = 0x1,
     FILE_FLAG_EXCLUSIVE = 0x4,
-    FILE_FLAG_SWMR_WRITE = 0x20
+    FILE_FLAG_SWMR_WRITE = 0x20,
+    FILE_FLAG_SWMR_READ = 0x40
 };
 
 struct hdf5 {

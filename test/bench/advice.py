@@ -18,11 +18,17 @@ PAIRS = [
     ("chunk-cache-thrash", "slow-chunk-cache-thrash.py", "ok-chunk-fits-cache.py"),
     ("chunk-shape", "slow-tiny-chunks.py", "ok-chunks-of-thousands.py"),
     ("chunk-shape", "slow-mostly-empty-chunks.py", "ok-chunks-fit-rows.py"),
+    ("chunk-shape", "slow-loader-cuts-across-chunks.py", "ok-loader-reads-one-chunk.py"),
+    ("chunk-shape", "slow-series-across-maps.py", "ok-chunks-along-time.py"),
+    ("chunk-cache-thrash", "slow-too-few-cache-slots.py", "ok-enough-cache-slots.py"),
+    ("repeated-read", "slow-whole-read-for-each-row.py", "ok-each-row-read-alone.py"),
     ("small-transfers", "slow-one-element-per-write.c", "ok-elements-written-together.c"),
     ("slow-selection-mapping", "slow-flat-memory-space.c", "ok-memory-space-same-shape.c"),
     ("repeated-open", "slow-reopen-per-read.py", "ok-file-kept-open.py"),
     ("rank-imbalance", "slow-one-rank-writes-all.c", "ok-ranks-share-the-write.c"),
 ]
+# What h5san proposes for the slow program, which its twin must then have word for word.
+PROPOSAL = re.compile(r"chunks=\([\d, ]+\)|rdcc_nbytes=\d+, rdcc_nslots=\d+|d\[i\]")
 
 
 def ranks_of(source):
@@ -35,14 +41,17 @@ def missing_for(source):
     return "h5py" if source.suffix == ".py" and not python_has("h5py") else None
 
 
-def measure(lab, source, advice, repeats):
+def measure(lab, source, advice, repeats, twin=None):
     """The program's CPU time in milliseconds and its file's size in KiB."""
     command = [lab.compile(source)] if source.suffix == ".c" else [PYTHON, source]
     if ranks_of(source) > 1:
         command = lab.mpi(ranks_of(source), command)
-    found = [finding["check"] for finding in lab.run(command).alarms]
+    checked = lab.run(command)
+    found = [finding["check"] for finding in checked.alarms]
     if found != advice:
         sys.exit(f"{source.name} got {found}, not {advice}")
+    if twin and (fix := PROPOSAL.search(checked.text(advice[0]))) and fix[0] not in twin.read_text():
+        sys.exit(f"{twin.name} does not apply {fix[0]}")
     times = []
     for _ in range(repeats):
         outcome = lab.native(command)
@@ -65,7 +74,7 @@ def main():
             if missing := missing_for(TESTS / "cases" / slow):
                 print(f"{slow:30}  needs {missing}")
                 continue
-            before = measure(lab, TESTS / "cases" / slow, [check], repeats)
+            before = measure(lab, TESTS / "cases" / slow, [check], repeats, TESTS / "cases" / twin)
             after = measure(lab, TESTS / "cases" / twin, [], repeats)
             cells = [
                 f"{old:10.{digits}f}{new:8.{digits}f}{old / new:7.1f}x"

@@ -1,19 +1,25 @@
 #include "checks/performance/chunk_cache.h"
 
+#include "checks/performance/pattern_format.h"
+
 enum {
     WORTH_FOLLOWING = 256 << 10, /* bytes in the dataset */
     FEWEST_SLOTS = 16,
     SLOTS_PER_CHUNK = 8,
     MOST_SLOTS = 1 << 14,
+    MOST_CACHE_SLOTS = 1 << 16,
     DISTANCES = 16
 };
 
-/* One block, so that the handle can free it. A chunk that loses its slot counts as never seen. */
+/* A chunk that loses its slot counts as never seen, and as cached for as long as its successor is. */
 struct cache_model {
     uint64_t cache_bytes, capacity, loads, hits, distinct;
     uint64_t bytes;                 /* that the program moved */
     size_t slot_count, cache_slots; /* the model's, and HDF5's */
-    bool has_reloaded;
+    bool has_reloaded, has_collided;
+    uint32_t *occupants; /* of HDF5's slots; NULL while there is a slot for every chunk */
+    unsigned char bits[MAX_DIMS]; /* that each coordinate takes in HDF5's hash of a chunk */
+    uint64_t dataset_bytes;     /* when those were counted */
     /* Reloads by the power of two of how many chunks the cache would have had to hold. */
     struct distance {
         uint64_t reloads, chunks;
@@ -26,6 +32,7 @@ struct cache_model {
 struct visit {
     struct cache_model *model;
     struct chunk_loads *loads;
+    unsigned ndims;
 };
 
 void chunks_touched(struct chunk_range *range, const struct transfer *transfer)
@@ -43,14 +50,14 @@ void chunks_touched(struct chunk_range *range, const struct transfer *transfer)
     }
 }
 
-void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk, void *context),
+void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk, const extent_t *at, void *context),
                   void *context)
 {
     extent_t at[MAX_DIMS];
 
     memcpy(at, range->first, range->ndims * sizeof *at);
     for (uint64_t n = 0; n < range->count; n++) {
-        visit(hash_bytes(1, at, range->ndims * sizeof *at), context);
+        visit(hash_bytes(1, at, range->ndims * sizeof *at), at, context);
         for (unsigned i = range->ndims; i-- > 0 && ++at[i] > range->last[i];)
             at[i] = range->first[i];
     }
@@ -125,17 +132,57 @@ static void count_reload(struct cache_model *model, const struct slot *slot)
     model->has_reloaded = true;
 }
 
-static void use_chunk(uint64_t chunk, void *context)
+/* HDF5 hashes a chunk by joining its coordinates, each in as many bits as its dimension needs. When
+ * those change it moves the chunks, and the model forgets where they were. */
+ASIDE static void follow_slots(struct cache_model *model, const struct transfer *transfer)
+{
+    uint64_t hashes = 1;
+    bool has_moved = false;
+
+    for (unsigned i = 0; i < transfer->stored.ndims; i++) {
+        uint64_t chunks = (transfer->stored.dimensions[i] - 1) / transfer->dataset->chunk[i] + 1;
+        unsigned char bits = 0;
+        while (i && bits < 63 && UINT64_C(1) << bits < chunks)
+            bits++;
+        has_moved |= bits != model->bits[i];
+        model->bits[i] = bits;
+        hashes = saturating_product(hashes, i ? UINT64_C(1) << bits : chunks);
+    }
+    if (model->occupants && has_moved)
+        memset(model->occupants, 0, model->cache_slots * sizeof *model->occupants);
+    if (!model->occupants && model->capacity > 1 && model->cache_slots &&
+        model->cache_slots < smaller(hashes, MOST_CACHE_SLOTS))
+        model->occupants = calloc(model->cache_slots, sizeof *model->occupants);
+}
+
+/* True if another chunk had the slot. */
+static bool take_slot(const struct visit *visit, uint64_t chunk, const extent_t *at)
+{
+    const struct cache_model *model = visit->model;
+    uint64_t hash = 0;
+
+    for (unsigned i = 0; i < visit->ndims; i++)
+        hash = hash << model->bits[i] ^ at[i];
+    uint32_t *occupant = &model->occupants[hash % model->cache_slots], before = *occupant;
+    *occupant = (uint32_t)(chunk >> 32);
+    return before && before != *occupant;
+}
+
+static void use_chunk(uint64_t chunk, const extent_t *at, void *context)
 {
     const struct visit *visit = context;
     struct cache_model *model = visit->model;
     struct slot *slot = &model->slots[chunk & (model->slot_count - 1)];
     bool is_known = slot->chunk == chunk;
-    bool is_cached = is_known && model->loads - slot->loads < model->capacity;
+    bool is_cached = slot->chunk && model->loads - slot->loads < model->capacity;
 
     if (is_known && !is_cached) {
         visit->loads->reloads++;
         count_reload(model, slot);
+    }
+    if (model->occupants && take_slot(visit, chunk, at) && is_known && is_cached) {
+        visit->loads->collisions++;
+        model->has_collided = true;
     }
     model->distinct += !is_known;
     model->hits += is_cached;
@@ -156,6 +203,26 @@ static uint64_t chunks_needed(const struct cache_model *model, uint64_t chunk_by
     return 0;
 }
 
+static bool is_cut(const struct transfer *transfer, uint64_t chunks, uint64_t chunk_bytes)
+{
+    return chunks && transfer->direction == DIRECTION_READ &&
+           saturating_product(chunks, chunk_bytes) / AMPLIFICATION >=
+               transfer->file.count * transfer->dataset->element_size;
+}
+
+/* Many handles serve one transfer, and never need the model. Their cache starts empty. */
+ASIDE static bool follow_first(const struct transfer *transfer, const struct chunk_range *range,
+                               struct chunk_loads *loads)
+{
+    size_t slots;
+
+    *loads = (struct chunk_loads){.loads = range->count, .is_cut = true};
+    return !transfer->handle->created && transfer->dataset->handles == 1 &&
+           is_cut(transfer, range->count, range->chunk_bytes) &&
+           (transfer->dataset->filtered ||
+            range->chunk_bytes <= cache_size(transfer->handle->object, &slots));
+}
+
 bool chunk_cache_follow(struct followed_cache *cache, const struct transfer *transfer,
                         const struct chunk_range *range, struct chunk_loads *loads)
 {
@@ -168,21 +235,37 @@ bool chunk_cache_follow(struct followed_cache *cache, const struct transfer *tra
     if (larger(dataset_bytes, range->chunk_bytes) < WORTH_FOLLOWING ||
         (handle->file->uses_mpi && handle->file->writable))
         return false;
-    /* Many handles serve one transfer, and never need the model. */
-    if (!cache->model && cache->has_used_chunks)
+    if (!cache->has_used_chunks) {
+        cache->has_used_chunks = true;
+        return follow_first(transfer, range, loads);
+    }
+    if (!cache->model)
         cache->model = make_model(transfer, range->chunk_bytes);
-    cache->has_used_chunks = true;
     struct cache_model *model = cache->model;
     if (!model || !model->slot_count)
         return false;
     if (model->slot_count < MOST_SLOTS &&
         model->distinct + range->count > model->slot_count / SLOTS_PER_CHUNK)
         cache->model = model = widen(model, slots_for(transfer));
+    if (RARELY(model->dataset_bytes != dataset_bytes))
+        follow_slots(model, transfer);
+    model->dataset_bytes = dataset_bytes;
     *loads =
         (struct chunk_loads){.cache_bytes = model->cache_bytes, .cache_slots = model->cache_slots};
     model->bytes += transfer->file.count * transfer->dataset->element_size;
-    chunks_visit(range, use_chunk, &(struct visit){model, loads});
+    chunks_visit(range, use_chunk, &(struct visit){model, loads, range->ndims});
     if (loads->reloads)
         loads->chunks_needed = chunks_needed(model, range->chunk_bytes);
-    return model->has_reloaded;
+    loads->chunks_held = smaller(model->distinct, model->capacity);
+    loads->has_reloaded = model->has_reloaded;
+    loads->has_collided = model->has_collided;
+    loads->is_cut = is_cut(transfer, loads->loads, range->chunk_bytes);
+    return true;
+}
+
+void chunk_cache_release(struct followed_cache *cache)
+{
+    if (cache->model)
+        free(cache->model->occupants);
+    free(cache->model);
 }

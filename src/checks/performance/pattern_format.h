@@ -10,12 +10,15 @@ enum pattern_kind {
     PATTERN_MAPPING,       /* elements mapped to chunks one by one */
     PATTERN_FILE_OPENS,
     PATTERN_DATASET_OPENS,
+    PATTERN_CUTS,       /* reads that use little of the chunks that they load */
+    PATTERN_COLLISIONS, /* chunks that lost their slot in the cache, though it had room */
+    PATTERN_REREADS,    /* reads of what the same line read last */
     PATTERN_KINDS
 };
 
 #define PATTERN_NAMES                                                                              \
     {                                                                                              \
-        "reloads", "tiny", "sparse", "mapping", "file-opens", "dataset-opens"                      \
+        "reloads", "tiny", "sparse", "mapping", "file-opens", "dataset-opens", "cuts", "collisions", "rereads"                      \
     }
 
 /* The counters of a `pattern` line. Those from PATTERN_FIRST_PEAK on are maxima, the others sums.
@@ -30,10 +33,12 @@ enum {
     PATTERN_CHUNKS_NEEDED,
     PATTERN_CACHE_SLOTS,
     PATTERN_COUNTERS,
-    PATTERN_FIRST_PEAK = PATTERN_CACHE_BYTES
+    PATTERN_FIRST_PEAK = PATTERN_CACHE_BYTES,
+    PATTERN_WAS_RESIZED = PATTERN_FIRST_PEAK /* of rereads */
 };
 
 enum {
+    AMPLIFICATION = 4, /* from so many bytes loaded for each one used, chunks do not fit */
     TINY_CHUNK = 256 /* bytes; an index entry takes 30 to 100 */
 };
 

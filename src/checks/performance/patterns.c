@@ -4,7 +4,6 @@
 #include "checks/performance/patterns.h"
 
 #include "checks/performance/chunk_cache.h"
-#include "checks/performance/pattern_format.h"
 
 /* Below these, nothing is counted, so that a dataset used once costs no memory here. */
 enum {
@@ -106,11 +105,11 @@ static void add(struct pattern *pattern, const uint64_t *amounts)
     }
 }
 
-static struct pattern *pattern_of(enum pattern_kind kind, const struct transfer *transfer,
-                                  const extent_t *box)
+ASIDE void patterns_add(enum pattern_kind kind, const struct transfer *transfer, const extent_t *box,
+                  const uint64_t *amounts)
 {
-    return pattern_for(
-        &(struct subject){kind, transfer->call->site, transfer->dataset->file, transfer, box});
+    add(pattern_for(
+        &(struct subject){kind, transfer->call->site, transfer->dataset->file, transfer, box}), amounts);
 }
 
 /* Points at where the chunks were chosen, if this handle made the dataset. */
@@ -185,10 +184,11 @@ static bool is_marked(const unsigned char *marks, uint64_t bit)
 }
 
 /* Two chunks with one hash count once, so the count is never too high. */
-static void mark_chunk(uint64_t chunk, void *context)
+static void mark_chunk(uint64_t chunk, const extent_t *at, void *context)
 {
     struct pattern *pattern = context;
 
+    (void)at;
     if (is_marked(pattern->marks, chunk % FEW_MARKS))
         return;
     if (!pattern->later_marks && pattern->counters[PATTERN_ITEMS] == FEW_MARKS / 8)
@@ -235,6 +235,29 @@ void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, u
             (uint64_t[PATTERN_COUNTERS]){[PATTERN_ITEMS] = chunks});
 }
 
+static void note_loads(const struct transfer *transfer, const struct chunk_range *range,
+                       const extent_t *box)
+{
+    uint64_t time = transfer->nanoseconds, bytes = transfer->bytes;
+    struct chunk_loads loads;
+
+    if (!chunk_cache_follow(&use_of(transfer->handle)->cache, transfer, range, &loads))
+        return;
+    if (loads.has_reloaded)
+        patterns_add(PATTERN_RELOADS, transfer, box,
+                     (uint64_t[PATTERN_COUNTERS]){1, time, bytes, loads.loads, loads.reloads,
+                                                  loads.cache_bytes, loads.chunks_needed,
+                                                  loads.cache_slots});
+    if (loads.has_collided)
+        patterns_add(PATTERN_COLLISIONS, transfer, box,
+                     (uint64_t[PATTERN_COUNTERS]){1, time, bytes, loads.loads + loads.collisions,
+                                                  loads.collisions, loads.cache_bytes,
+                                                  loads.chunks_held, loads.cache_slots});
+    if (loads.is_cut)
+        patterns_add(PATTERN_CUTS, transfer, box,
+                     (uint64_t[PATTERN_COUNTERS]){1, time, bytes, loads.loads});
+}
+
 /* A selection surely touches every chunk in its bounding box only if it fills the box, or if that
  * is one chunk. */
 ASIDE static void note_chunks(const struct transfer *transfer)
@@ -242,7 +265,6 @@ ASIDE static void note_chunks(const struct transfer *transfer)
     const struct space *file = &transfer->file;
     extent_t box[MAX_DIMS];
     struct chunk_range range;
-    struct chunk_loads loads;
 
     bool is_block = space_box(file, box);
     chunks_touched(&range, transfer);
@@ -250,13 +272,9 @@ ASIDE static void note_chunks(const struct transfer *transfer)
         return;
     note_layout(transfer, &range, box);
     if (is_block && maps_one_by_one(transfer, box))
-        add(pattern_of(PATTERN_MAPPING, transfer, box),
+        patterns_add(PATTERN_MAPPING, transfer, box,
             (uint64_t[PATTERN_COUNTERS]){1, transfer->nanoseconds, transfer->bytes, file->count});
-    if (chunk_cache_follow(&use_of(transfer->handle)->cache, transfer, &range, &loads))
-        add(pattern_of(PATTERN_RELOADS, transfer, box),
-            (uint64_t[PATTERN_COUNTERS]){1, transfer->nanoseconds, transfer->bytes, loads.loads,
-                                         loads.reloads, loads.cache_bytes, loads.chunks_needed,
-                                         loads.cache_slots});
+    note_loads(transfer, &range, box);
 }
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)
@@ -297,7 +315,7 @@ static void after(struct call *call, struct findings *out)
 
 static void release(void *use)
 {
-    free(((struct use *)use)->cache.model);
+    chunk_cache_release(&((struct use *)use)->cache);
 }
 
 const struct checker patterns_checker = {DOES_OPEN | DOES_CLOSE, .object_state = sizeof(struct use),

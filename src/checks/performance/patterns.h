@@ -2,7 +2,12 @@
 #ifndef H5SAN_CHECKS_PERFORMANCE_PATTERNS_H
 #define H5SAN_CHECKS_PERFORMANCE_PATTERNS_H
 
+#include "checks/performance/pattern_format.h"
 #include "runtime/call.h"
+
+/* Adds PATTERN_COUNTERS amounts to the pattern of the transfer's dataset and site. */
+void patterns_add(enum pattern_kind kind, const struct transfer *transfer, const extent_t *box,
+                  const uint64_t *amounts);
 
 /* For an unfiltered dataset that was read, but not written here: how many chunks it stores. */
 void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, unsigned ndims,

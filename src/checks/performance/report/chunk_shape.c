@@ -1,27 +1,33 @@
-/* chunk-shape: chunks are so small that their index weighs as much as the data, or are mostly
- * empty.
+/* chunk-shape: chunks do not fit the reads, are too small, or are mostly empty.
  *
- * Each chunk costs an index entry and a call to the file driver, and takes its full size in the
- * file however little of it is written. It is raised for 5,000 or more chunks under 256 bytes, and
+ * A read loads each chunk that it touches as a whole. It is raised when 16 or more reads load four
+ * times what the program uses, 16 MiB and the dataset's size or more, in 1% of the run, and a larger
+ * cache is no good cure: it would have to be huge, or each read opens the dataset anew.
+ *
+ * Each chunk also costs an index entry and a call to the file driver, and takes its full size in
+ * the file however little of it is written. It is raised for 5,000 or more chunks under 256 bytes, and
  * for unfiltered chunks that waste at least 4 MiB and three quarters of their space.
  *
  * Wrong:
+ *     f.create_dataset("images", data=images, compression="gzip")    # read as f["images"][i]
  *     f.create_dataset("time", data=np.arange(20000.0), chunks=(1,), maxshape=(None,))
  * Right:
+ *     f.create_dataset("images", data=images, compression="gzip", chunks=(1, 64, 64, 3))
  *     f.create_dataset("time", data=np.arange(20000.0), chunks=(8192,), maxshape=(None,))
  */
-#include "checks/performance/report/advice.h"
+#include "checks/performance/report/chunk_shape.h"
 
 enum {
     MANY_CHUNKS = 5000,
     MANY_IN_ONE_CALL = 16,
     GOOD_CHUNK = 64 << 10,
     GOOD_SPARSE_CHUNK = 4 << 10,
+    MOST_CHUNKS = 1 << 20,
     SMALLEST_DEFAULT_CACHE = 1 << 20,
     WASTE_THAT_MATTERS = 4 << 20
 };
 
-static uint64_t bytes_in(const struct report_pattern *pattern, const extent_t *shape)
+uint64_t bytes_in(const struct report_pattern *pattern, const extent_t *shape)
 {
     return saturating_product(shape_elements(pattern->ndims, shape),
                               pattern->dataset->element_size);
@@ -46,15 +52,54 @@ static void grow_past_access(const struct report_pattern *pattern, extent_t *chu
          smaller(bytes, SMALLEST_DEFAULT_CACHE / 2 / together));
 }
 
+void chunk_for_reads(const struct report_pattern *pattern, extent_t *chunk)
+{
+    uint64_t least = larger(GOOD_SPARSE_CHUNK, bytes_in(pattern, pattern->dimensions) / MOST_CHUNKS);
+
+    for (unsigned i = 0; i < pattern->ndims; i++)
+        chunk[i] = larger(smaller(pattern->box[i], pattern->dimensions[i]), 1);
+    for (unsigned i = 0; i < pattern->ndims; i++)
+        while (chunk[i] > 1 && bytes_in(pattern, chunk) > SMALLEST_DEFAULT_CACHE)
+            chunk[i] -= chunk[i] / 2;
+    if (bytes_in(pattern, chunk) < least)
+        grow(pattern, chunk, pattern->dimensions, 2 * least - 1);
+}
+
+static struct text joined(const extent_t *sides, unsigned ndims, const char *separator)
+{
+    struct text text = {0};
+
+    for (unsigned i = 0; i < ndims; i++) {
+        text_separate(&text, separator);
+        text_number(&text, sides[i]);
+    }
+    return text;
+}
+
+void propose_chunk_for_reads(struct finding *finding, enum fix_joint joint,
+                             const struct report_pattern *pattern, const extent_t *chunk)
+{
+    struct text sides = joined(chunk, pattern->ndims, "x"), list = joined(chunk, pattern->ndims, ", ");
+    struct text layout = {0}, tuple = {0};
+
+    text_format(&layout, "%s:CHUNK=%s", pattern->dataset->name, text_string(&sides));
+    text_format(&tuple, "(%s%s)", text_string(&list), pattern->ndims == 1 ? "," : "");
+    finding_join_fix(finding, joint, FIX_RECHUNK_FOR_READS,
+                     shape_at(pattern->location, pattern->ndims, chunk).text,
+                     words_bytes(bytes_in(pattern, chunk)).text, text_string(&layout),
+                     text_string(&tuple), NULL);
+    finding_numbers(finding, "proposed_chunk", chunk, pattern->ndims);
+    text_free(&tuple);
+    text_free(&layout);
+    text_free(&list);
+    text_free(&sides);
+}
+
 static void propose(struct finding *finding, const struct report_pattern *pattern,
                     const extent_t *chunk)
 {
-    struct text sides = {0};
+    struct text sides = joined(chunk, pattern->ndims, "x");
 
-    for (unsigned i = 0; i < pattern->ndims; i++) {
-        text_separate(&sides, "x");
-        text_number(&sides, chunk[i]);
-    }
     finding_fix(finding, FIX_RECHUNK, shape_at(pattern->location, pattern->ndims, chunk).text,
                 words_bytes(bytes_in(pattern, chunk)).text, pattern->dataset->name,
                 text_string(&sides));

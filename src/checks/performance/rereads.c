@@ -1,0 +1,118 @@
+/* Counts the reads that fetch just what their site fetched last, for report/repeated_read.c. */
+#include "checks/performance/patterns.h"
+
+#include "hdf5/datatype.h"
+#include "hdf5/space.h"
+#include "runtime/ledger.h"
+
+enum {
+    LARGE_READ = 64 << 10,
+    READS_BEFORE_COUNTING = 32
+};
+
+/* The equal reads in a row of one dataset from one site. */
+struct run {
+    struct entry entry;
+    uint64_t read, elements; /* a hash of the former; the dataset's size */
+    uint64_t length, ended;
+    uint64_t sums[PATTERN_COUNTERS]; /* not yet in the record */
+    bool is_recorded, was_resized;
+};
+
+extern const struct checker rereads_checker;
+
+static struct entry *runs;
+
+static bool *follows_a_writer(const struct open_file *file)
+{
+    return file_state(&rereads_checker, file);
+}
+
+static uint64_t writes_to(const struct dataset *dataset)
+{
+    uint64_t writes = 0;
+
+    for (const struct row *row = dataset->rows; row; row = row->next)
+        if (row->key.direction == DIRECTION_WRITE)
+            writes += row->sums[ROW_CALLS];
+    return writes;
+}
+
+/* Reads of one block differ if they take other members of it, or a write lies between them. */
+static uint64_t hash_of(const struct transfer *transfer)
+{
+    const struct space *file = &transfer->file;
+    uint64_t hash = hash_mix(transfer->bytes, writes_to(transfer->dataset));
+
+    if (h5()->Tget_class(transfer->memory_type) == H5T_COMPOUND) {
+        struct text type = {0};
+        datatype_describe(&type, transfer->memory_type);
+        hash = hash_string(hash, text_string(&type));
+        text_free(&type);
+    }
+    hash = hash_bytes(hash, file->low, file->ndims * sizeof *file->low);
+    return hash_bytes(hash, file->high, file->ndims * sizeof *file->high);
+}
+
+static void extend(struct run *run, const struct transfer *transfer)
+{
+    uint64_t read = hash_of(transfer), elements = space_elements(&transfer->stored);
+    uint64_t started = transfer->call->started;
+
+    run->was_resized |= run->length && elements != run->elements;
+    if (read != run->read) {
+        memset(run->sums, 0, sizeof run->sums);
+        run->length = 0;
+    }
+    run->sums[PATTERN_CALLS]++;
+    run->sums[PATTERN_NANOSECONDS] += transfer->nanoseconds;
+    run->sums[PATTERN_BYTES] += transfer->bytes;
+    run->sums[PATTERN_ITEMS] += run->length && started > run->ended ? started - run->ended : 0;
+    run->sums[PATTERN_REPEATS] += run->length > 0;
+    run->length++;
+    run->read = read;
+    run->elements = elements;
+    run->ended = started + transfer->nanoseconds;
+}
+
+ASIDE static void note_read(const struct transfer *transfer)
+{
+    const struct open_file *file = transfer->handle->file;
+    extent_t box[MAX_DIMS];
+
+    /* Other ranks may write between two reads. */
+    if (!record_is_open() || dataset_is_spare(transfer->dataset) || *follows_a_writer(file) ||
+        (file->uses_mpi && file->writable) || !transfer->file.bounded ||
+        !space_box(&transfer->file, box))
+        return;
+    struct run *run = table_get(
+        &runs, hash_mix(transfer->dataset->description, (uintptr_t)transfer->call->site), sizeof *run);
+    if (!run) {
+        out_of_memory();
+        return;
+    }
+    extend(run, transfer);
+    if (run->was_resized ? run->is_recorded : run->length >= READS_BEFORE_COUNTING) {
+        run->sums[PATTERN_WAS_RESIZED] = run->was_resized;
+        patterns_add(PATTERN_REREADS, transfer, box, run->sums);
+        memset(run->sums, 0, sizeof run->sums);
+        run->is_recorded = true;
+    }
+}
+
+static void after_transfer(const struct transfer *transfer, struct findings *out)
+{
+    (void)out;
+    if (transfer->bytes >= LARGE_READ && transfer->direction == DIRECTION_READ)
+        note_read(transfer);
+}
+
+static void after(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (call->opened && call->operation == OPERATION_FILE_OPEN && call->number & FILE_FLAG_SWMR_READ)
+        *follows_a_writer(call->opened->file) = true;
+}
+
+const struct checker rereads_checker = {OPENS_FILE, .file_state = sizeof(bool),
+                                        .after_transfer = after_transfer, .after = after};

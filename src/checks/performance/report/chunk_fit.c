@@ -76,7 +76,7 @@ static bool needs_only_one_open(const struct report_pattern *cuts, const struct 
            bytes_loaded(cuts) / cuts->counters[PATTERN_CALLS] <= SMALLEST_DEFAULT_CACHE;
 }
 
-/* Rechunking costs one pass over the dataset itself, and must not slow its other reads for more
+/* Rechunking itself reads and writes the whole dataset, and must not slow its other reads for more
  * than it gains. */
 static bool rechunking_pays(const struct report *report, const struct evidence *here,
                             const struct evidence *all, extent_t *chunk)
@@ -87,7 +87,7 @@ static bool rechunking_pays(const struct report *report, const struct evidence *
         return false;
     uint64_t loaded = bytes_loaded(cuts);
     chunk_for_reads(cuts, chunk);
-    return loaded >= larger(WASTE_THAT_MATTERS, bytes_in(cuts, cuts->dimensions)) &&
+    return loaded >= WASTE_THAT_MATTERS && loaded / 2 >= bytes_in(cuts, cuts->dimensions) &&
            loaded / AMPLIFICATION >= larger(all->bytes_read, bytes_loaded_with(here, chunk)) &&
            !needs_only_one_open(cuts, all->opens) && loads_took_time(cuts) &&
            pattern_time_matters(report, cuts);

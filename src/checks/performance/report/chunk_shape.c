@@ -1,7 +1,7 @@
 /* chunk-shape: chunks do not fit the reads, are too small, or are mostly empty.
  *
  * A read loads each chunk that it touches as a whole. It is raised when 16 or more reads load four
- * times what the program uses, 16 MiB and the dataset's size or more, in 1% of the run, and a larger
+ * times what the program uses, 16 MiB and twice the dataset or more, in 1% of the run, and a larger
  * cache is no good cure: it would have to be huge, or each read opens the dataset anew.
  *
  * Each chunk also costs an index entry and a call to the file driver, and takes its full size in

@@ -57,6 +57,8 @@ static void parse_flags(int argc, char **argv, struct request *request)
         else
             request->color = parse_color(optarg);
     }
+    if (request->render == parse_format("trace"))
+        refuse("only a run has a trace; record one with h5san run --options trace=1 -- COMMAND");
     if (optind == argc)
         refuse("no file to inspect; usage: h5san inspect FILE... [FLAGS]");
     for (int i = optind; i < argc; i++)

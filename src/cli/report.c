@@ -13,6 +13,7 @@
 #include "render/sarif.h"
 #include "render/suppressions.h"
 #include "render/text.h"
+#include "render/trace.h"
 #include "render/verdict.h"
 #include "report/jobs.h"
 #include "report/outcome.h"
@@ -31,6 +32,7 @@ static const struct format {
                {"sarif", render_sarif},
                {"junit", render_junit},
                {"csv", render_csv},
+               {"trace", render_trace},
                {"suppressions", render_baseline}};
 
 struct request {
@@ -228,12 +230,15 @@ int command_report(int argc, char **argv)
         read_unfiltered(&whole, &report, request.job);
     report.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     report_read(&report);
+    if (request.render == render_trace && !report_has_trace(&report, &why))
+        refuse("%s", text_string(&why));
     request.render(&report,
                    &(struct view){stdout, options_use_color(request.color, STDOUT_FILENO),
                                   request.all, options.max_repeats, whole.folder ? &whole : NULL});
     if (request.render != render_text)
         tell_of_troubles(&report);
     int status = exit_status(&report, request.fail_on);
+    text_free(&why);
     report_free(&whole);
     report_free(&report);
     return status;

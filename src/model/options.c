@@ -56,6 +56,8 @@ static const struct option {
            "seconds in one collective call until a rank says so; 0 never"),
     OPTION(job, TEXT, "", "records with the same job are reported together; h5san run sets it"),
     OPTION(record_mmap, CHOICE, "auto", "map the record into memory; auto: on local disks only"),
+    OPTION(trace, FLAG, "0", "keep every call beside the record, for report --format trace"),
+    OPTION(trace_limit, NUMBER, "256", "MiB at which a process's trace ends"),
     OPTION(internals, FLAG, "1", "0 uses HDF5's public interface alone, and checks a little less"),
     OPTION(intercept, FLAG, "1", "0 leaves the program's public HDF5 and MPI calls alone"),
     OPTION(preload, FLAG, "1", "0 makes h5san run preload nothing"),

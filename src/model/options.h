@@ -22,8 +22,8 @@ struct options {
     char enable[OPTION_TEXT_SIZE], disable[OPTION_TEXT_SIZE], job[OPTION_TEXT_SIZE];
     char libraries[OPTION_TEXT_SIZE];
     bool enforce, query_io_mode, halt_on_error, abort_on_error, detect_leaks, print, help;
-    bool preload, internals, intercept;
-    unsigned max_datasets, exitcode, max_repeats, stuck_after;
+    bool preload, internals, intercept, trace;
+    unsigned max_datasets, exitcode, max_repeats, stuck_after, trace_limit;
     enum choice color, record_mmap;
 };
 

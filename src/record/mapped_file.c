@@ -176,6 +176,13 @@ int mapped_file_sync(struct mapped_file *file)
     return 0;
 }
 
+int mapped_file_write(const struct mapped_file *file, size_t position, const char *bytes,
+                      size_t length)
+{
+    return is_still_ours(file) ? write_quietly(file->descriptor, bytes, length, (int64_t)position)
+                               : EBADF;
+}
+
 int mapped_file_send(const struct mapped_file *file)
 {
     if (!file->bytes || file->on_local_disk || !is_still_ours(file))

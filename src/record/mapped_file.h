@@ -34,6 +34,10 @@ int mapped_file_create(struct mapped_file *file, const char *path, enum choice m
 int mapped_file_append(struct mapped_file *file, const char *line, size_t length, size_t spare);
 int mapped_file_sync(struct mapped_file *file);
 
+/* Writes to a file that is not shared, past its memory. */
+int mapped_file_write(const struct mapped_file *file, size_t position, const char *bytes,
+                      size_t length);
+
 /* Makes what was synced visible on other nodes, which can take long. A copy of the file will do.
  */
 int mapped_file_send(const struct mapped_file *file);

@@ -25,7 +25,7 @@ uint64_t record_statuses[STATUS_COUNT];
 bool record_shows_call;
 
 static struct {
-    struct text line;
+    struct text line, path;
     unsigned state;
     uint64_t synced, lines;
     position final_lines; /* tells a record that was cut between two lines from a whole one */
@@ -36,20 +36,24 @@ static struct {
 
 static int create_file(const struct options *options)
 {
-    struct text path = {0};
+    struct text *path = &record.path;
     int error = folder_create(options->record_dir);
 
     for (unsigned attempt = 0; !error && !record_is_open(); attempt++) {
-        text_clear(&path);
-        text_format(&path, "%s/%s-%d-%u" RECORD_SUFFIX, options->record_dir, host_name(),
+        text_clear(path);
+        text_format(path, "%s/%s-%d-%u" RECORD_SUFFIX, options->record_dir, host_name(),
                     (int)getpid(), attempt);
-        error = path.failed ? ENOMEM
-                            : mapped_file_create(&record_file, path.data, options->record_mmap);
+        error = path->failed ? ENOMEM
+                             : mapped_file_create(&record_file, path->data, options->record_mmap);
         if (error == EEXIST && attempt < NAME_ATTEMPTS)
             error = 0;
     }
-    text_free(&path);
     return error;
+}
+
+const char *record_path(void)
+{
+    return text_string(&record.path);
 }
 
 static void read_start(const char *path, char *content, size_t size)

@@ -33,6 +33,9 @@ static inline bool record_is_open(void)
     return record_file.bytes != NULL;
 }
 
+/* Of the open record. */
+const char *record_path(void);
+
 /* Starts a line, to be filled by the functions of record/line.h. One line at a time. */
 ASIDE struct text *record_line(const char *kind);
 

@@ -3,6 +3,8 @@
  * that their first divergence is the first step that they do not share. */
 #include "checks/parallel/journal.h"
 
+#include "record/trace_file.h"
+
 enum {
     LARGE_JOB = 256,
     FILES_IN_DETAIL = 64,
@@ -132,10 +134,12 @@ static uint64_t site_key(const struct step *step)
     return (uintptr_t)step->site;
 }
 
-static void write_step(struct stream *stream, const struct step *step, uint64_t expected)
+/* Starts a `step` line in the record or in the trace. */
+static struct text *step_line(struct text *(*start)(const char *kind), const struct stream *stream,
+                              const struct step *step, uint64_t expected)
 {
     uint32_t site = site_recorded(step->site);
-    struct text *line = record_line("step"), call = {0};
+    struct text *line = start("step"), call = {0};
 
     step_format(&call, step);
     line_number(line, "stream", stream->id);
@@ -153,8 +157,14 @@ static void write_step(struct stream *stream, const struct step *step, uint64_t 
         line_string(line, "owner", step->owner);
         line_string(line, "attribute", step->attribute);
     }
-    record_commit(0);
     text_free(&call);
+    return line;
+}
+
+static void write_step(struct stream *stream, const struct step *step, uint64_t expected)
+{
+    step_line(record_line, stream, step, expected);
+    record_commit(0);
     set_counter(stream, STREAM_STEPS, stream->counters[STREAM_STEPS] + 1);
     memorise(stream, LATEST_SITE, step->signature, site_key(step));
     memorise(stream, SITE_SEEN, site_key(step), true);
@@ -248,6 +258,11 @@ static void summarise(struct stream *stream, const struct step *step)
     if (stream->extras_left && !recall(stream, SITE_SEEN, site_key(step), false)) {
         stream->extras_left--;
         write_step(stream, step, step->signature);
+    }
+    if (trace_has_room()) {
+        line_number(step_line(trace_line, stream, step, step->signature), "chain",
+                    stream->counters[STREAM_CHAIN]);
+        trace_commit(0);
     }
     /* The ring comes first, so that a reader can tell when the sums are ahead of the count. */
     add_to_ring(stream, step);

@@ -281,8 +281,8 @@ static void note_context(struct finding *finding, const struct parting *parting)
                      "that the others never made",
                      parting->suspect + 1);
     else if (parting->index != parting->last_index)
-        finding_note(finding,
-                     "this late in a long run, the records keep only sums over many calls");
+        finding_note(finding, "this late in a long run, the records keep only sums over many "
+                              "calls; with the option trace=1, the very call is found");
     text_free(&shared);
 }
 

@@ -1,6 +1,6 @@
 #include "checks/parallel/report/history.h"
 
-#include "report/reader.h"
+#include "report/trace_reader.h"
 
 /* Trying every index of a block is quick, but a record may claim any width. */
 #define WIDEST_SOLVED (UINT64_C(1) << 28)
@@ -112,7 +112,7 @@ void history_load(struct history *history, struct report *report, struct process
     struct reader reader;
     struct fields fields;
 
-    *history = (struct history){0};
+    *history = (struct history){report, process, stream_id, file};
     reader_open(&reader, report, process);
     while (reader_next(&reader, NULL, &fields)) {
         bool is_ours = field_number(&fields, "stream") == stream_id;
@@ -141,8 +141,63 @@ void history_free(struct history *history)
     free(history->steps);
 }
 
+/* A trace has a step for every call past the horizon, until it is full. */
+static bool next_traced(const struct history *history, struct trace_reader *trace,
+                        struct fields *fields)
+{
+    while (lines_next(&trace->lines, "step\t", NULL, fields))
+        if (field_number(fields, "stream") == history->stream_id)
+            return field_number(fields, "index") < history->counters[STREAM_COUNT];
+    return false;
+}
+
+/* Fetches the call at `index` and the one before it, if the trace has them. */
+static void fetch_traced(struct history *history, uint64_t index)
+{
+    struct trace_reader trace;
+    struct fields fields;
+    bool is_open = trace_reader_open(&trace, history->report, history->process);
+
+    history->traced_count = 0;
+    while (is_open && history->traced_count < LENGTH(history->traced) &&
+           next_traced(history, &trace, &fields) && field_number(&fields, "index") <= index) {
+        if (field_number(&fields, "index") + 1 < index)
+            continue;
+        struct recent_call *traced = &history->traced[history->traced_count++];
+        *traced = (struct recent_call){field_number(&fields, "index"),
+                                       field_number(&fields, "chain"),
+                                       call_from(&trace.record, &fields, history->file)};
+        traced->call.signature = field_number(&fields, "signature");
+        traced->call.location = reader_look_up(&trace.record, &fields, "site")->location;
+    }
+    trace_reader_close(&trace);
+}
+
+/* Finds the call at which the traces differ after equal histories. */
+static bool traces_differ(const struct history *const sides[2], uint64_t *index)
+{
+    struct trace_reader traces[2];
+    struct fields a, b;
+    bool are_open = true, differ = false;
+
+    for (int side = 0; side < 2; side++)
+        are_open &= trace_reader_open(&traces[side], sides[side]->report, sides[side]->process);
+    while (are_open && !differ && next_traced(sides[0], &traces[0], &a) &&
+           next_traced(sides[1], &traces[1], &b) &&
+           field_number(&a, "chain") == field_number(&b, "chain")) {
+        *index = field_number(&a, "index");
+        differ = field_number(&a, "signature") != field_number(&b, "signature");
+    }
+    for (int side = 0; side < 2; side++)
+        trace_reader_close(&traces[side]);
+    return differ;
+}
+
 static const struct recent_call *recent_at(const struct history *history, uint64_t index)
 {
+    for (size_t i = 0; i < history->traced_count; i++)
+        if (history->traced[i].index == index)
+            return &history->traced[i];
     for (size_t i = 0; i < history->recent_count; i++)
         if (history->recent[i].index == index)
             return &history->recent[i];
@@ -392,10 +447,13 @@ static bool part_in_tail(const struct history *const sides[2], uint64_t horizon,
 }
 
 /* Past the horizon, calls are only summed by block. Unless call `count` is still among the recent
- * ones, the ranks may have parted anywhere in its block. */
-struct parting history_outlasts(const struct history *history, uint64_t count)
+ * ones or in the trace, the ranks may have parted anywhere in its block. */
+struct parting history_outlasts(struct history *history, uint64_t count)
 {
     uint64_t horizon = history->counters[STREAM_HORIZON];
+
+    if (horizon && count >= horizon)
+        fetch_traced(history, count);
 
     if (horizon && count > horizon && !recent_at(history, count))
         return (struct parting){block_start(horizon, history->blocks[0], count), count};
@@ -403,7 +461,7 @@ struct parting history_outlasts(const struct history *history, uint64_t count)
         count, count, {history_call(history, count)}, history_call(history, count - 1)};
 }
 
-bool histories_part(const struct history *a, const struct history *b, struct parting *parting)
+bool histories_part(struct history *a, struct history *b, struct parting *parting)
 {
     const struct history *const sides[2] = {a, b};
     uint64_t common = smaller(a->counters[STREAM_COUNT], b->counters[STREAM_COUNT]),
@@ -419,8 +477,13 @@ bool histories_part(const struct history *a, const struct history *b, struct par
         return false;
     /* A journal reaches its horizon at an unpredicted call. If only one rank's did so there, the
      * ranks differ at that call. */
-    if (a->counters[STREAM_HORIZON] != b->counters[STREAM_HORIZON]) {
-        part_at(sides, horizon, parting);
+    uint64_t index = horizon;
+    bool is_exact = a->counters[STREAM_HORIZON] != b->counters[STREAM_HORIZON] ||
+                    traces_differ(sides, &index);
+    fetch_traced(a, is_exact ? index : common);
+    fetch_traced(b, is_exact ? index : common);
+    if (is_exact) {
+        part_at(sides, index, parting);
         return true;
     }
     return part_in_recent(sides, parting) || part_in_blocks(sides, horizon, common, parting) ||

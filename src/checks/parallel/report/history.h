@@ -16,6 +16,10 @@ struct past_call {
 };
 
 struct history {
+    struct report *report;
+    struct process *process;
+    uint64_t stream_id;
+    const char *file;
     uint64_t counters[STREAM_COUNTERS];
     struct past_step {
         uint64_t index, expected, previous;
@@ -25,8 +29,8 @@ struct history {
     struct recent_call {
         uint64_t index, chain;
         struct past_call call;
-    } recent[RECENT_CALLS];
-    size_t recent_count;
+    } recent[RECENT_CALLS], traced[2]; /* the latter are fetched from the trace when needed */
+    size_t recent_count, traced_count;
     uint64_t blocks[1 + MOST_BLOCKS * BLOCK_SUMS]; /* their width, then their sums */
     unsigned block_count;
 };
@@ -42,9 +46,9 @@ struct parting {
 };
 
 /* False if one history is the start of the other, as far as can be told. */
-bool histories_part(const struct history *a, const struct history *b, struct parting *parting);
+bool histories_part(struct history *a, struct history *b, struct parting *parting);
 
 /* The parting from a rank that stopped for good after `count` calls. */
-struct parting history_outlasts(const struct history *history, uint64_t count);
+struct parting history_outlasts(struct history *history, uint64_t count);
 
 #endif

@@ -30,7 +30,8 @@ static const struct command commands[] = {
     {"report", command_report, "[DIR] [FLAGS]",
      "print the records in a folder (default: the newest)",
      "  --format FORMAT         text (default), json, html (one page), sarif or junit\n"
-     "                          (the problems), csv (the ledger), or suppressions for a baseline\n"
+     "                          (the problems), csv (the ledger), suppressions for a baseline,\n"
+     "                          or trace (every call of a run with trace=1, for Perfetto)\n"
      "  --suppressions FILE     apply these on top of those that the job ran with\n"
      "  --all                   leave no finding and no ledger line out\n"
      "  --file GLOB             only these HDF5 files\n"

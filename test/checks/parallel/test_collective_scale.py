@@ -12,10 +12,10 @@ WRITES = 40_000
 FIRST_WRITE = 3
 
 
-def long_run(lab, pattern, fault, at, writes=WRITES):
+def long_run(lab, pattern, fault, at, writes=WRITES, options=None):
     program = lab.compile("programs/parallel/long_run.c")
     command = lab.mpi(2, [program, writes, pattern, fault, at])
-    return lab.run(command, "--hang-timeout", "5")
+    return lab.run(command, "--hang-timeout", "5", options=options)
 
 
 def calls_blamed(finding):
@@ -66,6 +66,33 @@ def test_lasting_divergence_is_placed_within_a_32nd_of_the_run(lab, pattern, fau
     assert at + FIRST_WRITE in calls_blamed(finding)
     assert len(calls_blamed(finding)) <= WRITES // 32
     assert fact in finding_text(finding)
+
+
+@pytest.mark.parallel
+@pytest.mark.parametrize(
+    ("fault", "at", "other"),
+    [
+        ("value", 4094, "(value -7)"),
+        ("drift", 6001, "(value -7)"),
+        ("extra", 6001, "H5Oset_comment"),
+        ("skip", 6001, "(value 6002)"),
+        ("stop", 7900, "H5Fclose"),
+    ],
+)
+def test_with_a_trace_a_late_divergence_is_exact(lab, fault, at, other):
+    finding = long_run(lab, "distinct", fault, at, 8000, "trace=1").finding(MISMATCH)
+    assert list(calls_blamed(finding)) == [at + FIRST_WRITE]
+    assert f"(value {at}) at long_run.c:" in said_of(finding, "rank 0")[0]
+    assert other in said_of(finding, "rank 1")[0]
+    assert f"shared was H5Awrite on attribute step of / (value {at - 1})" in finding_text(finding)
+
+
+@pytest.mark.parallel
+def test_divergence_past_the_end_of_the_trace_gets_its_range(lab):
+    outcome = long_run(lab, "distinct", "drift", 12_001, 16_000, "trace=1 trace_limit=1")
+    blamed = calls_blamed(outcome.finding(MISMATCH))
+    assert 12_001 + FIRST_WRITE in blamed
+    assert 1 < len(blamed) <= 16_000 // 32
 
 
 @pytest.mark.parallel

@@ -201,3 +201,21 @@ def test_record_is_closed_on_exec(lab, victim):
     assert len(lab.report("records")["processes"]) == 1
     assert " 1 -> pipe:" in listing
     assert ".h5san" not in listing
+
+
+@MAPPINGS
+@pytest.mark.parametrize(
+    "fault", ["fill_disk", "limit_file_size", "remove_records", "fork_beside_a_thread"]
+)
+def test_trace_changes_nothing_for_the_program(victim, mapping, fault):
+    steps = ["open_file", fault, "probe", *WORK, "leak", "close_file"]
+    watched = victim.watched(steps, f"trace=1 record_mmap={mapping}")
+    assert watched.seen == victim.native(steps).seen, watched.stderr
+
+
+@MAPPINGS
+def test_file_under_the_traces_old_descriptor_is_left_alone(victim, mapping):
+    steps = ["open_file", "close_file", "close_all", "open_file", "probe", "close_file"]
+    watched = victim.watched(steps, f"trace=1 record_mmap={mapping}")
+    assert "cannot write the trace: Bad file descriptor" in watched.stderr
+    assert watched.seen == victim.native(steps).seen

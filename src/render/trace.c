@@ -36,6 +36,7 @@ struct event {
     const struct location *location;
     uint64_t thread;
     uint64_t ran[TRACED_COUNTERS]; /* with the start counted from the job's */
+    uint64_t attribute_size;
 };
 
 /* After another member. */
@@ -142,6 +143,8 @@ static void add_call(struct output *out, const struct event *call)
     add_if_known(json, "attribute", call->attribute);
     if (call->ran[TRACED_DATASETS])
         add_transfer(json, call->ran);
+    else if (call->attribute_size && call->ran[TRACED_OUTCOME] == HAS_SUCCEEDED)
+        json_number(json, "bytes", call->attribute_size);
     if (has_returned)
         json_bool(json, "failed", call->ran[TRACED_OUTCOME] == HAS_FAILED);
     else
@@ -164,6 +167,7 @@ static void read_call(struct output *out, struct trace_reader *trace, const stru
     struct event call = {.api = api ? api : site->api,
                          .file = name ? reader_file_name(&trace->record, name) : file->file,
                          .attribute = field_string(fields, "attribute"),
+                         .attribute_size = field_number(fields, "size"),
                          .location = site->location,
                          .thread = field_number(fields, "thread")};
 
@@ -217,6 +221,7 @@ static void word_gap(struct text *out, const struct trace_reader *trace)
 static void add_gap(struct output *out, const char *gap)
 {
     const struct process *process = out->process;
+    uint64_t seen = since_start(out->report, process->seen);
 
     *(const char **)must(array_add(&out->gaps, &out->gap_count, sizeof gap)) = gap;
     open_event(out, "end of trace", "i", process->pid);
@@ -226,13 +231,12 @@ static void add_gap(struct output *out, const char *gap)
     json_string(&out->json, "reason", gap);
     close_two_objects(out);
     if (process_is_in_call(process) && !process->lags && !out->has_open_call)
-        add_call(out, &(struct event){process->api,
-                                      process->file,
-                                      process->object,
-                                      NULL,
-                                      process->location,
-                                      process->pid,
-                                      {larger(out->latest, since_start(out->report, process->seen))}});
+        add_call(out, &(struct event){.api = process->api,
+                                      .file = process->file,
+                                      .object = process->object,
+                                      .location = process->location,
+                                      .thread = process->pid,
+                                      .ran = {larger(out->latest, seen)}});
 }
 
 static void add_process(struct output *out, struct process *process)

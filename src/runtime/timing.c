@@ -20,7 +20,7 @@ static enum work work_of(const struct call *call)
 }
 
 /* A close goes by what it closes, also when a last reference or HDF5's shutdown caused it. */
-static const char *function_of(const struct call *call)
+const char *function_of(const struct call *call)
 {
     const char *api = call_api(call);
 

@@ -26,6 +26,9 @@ static inline void timing_stop(struct call *call)
                           memory_order_relaxed);
 }
 
+/* The function that a call's time goes to. */
+const char *function_of(const struct call *call);
+
 /* The caller holds h5san's lock. */
 void timing_add(const struct call *call);
 

@@ -1,9 +1,9 @@
 /* With the option `trace`, each call gets a line in the trace before it is forwarded, so that one
  * which never returns is there too. Its outcome is filled in afterwards. */
-#include "base/clock.h"
 #include "process/console.h"
 #include "record/trace_file.h"
 #include "runtime/call_names.h"
+#include "runtime/timing.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -35,17 +35,32 @@ static void name_object(struct text *out, const struct call *call)
     text_add(out, name ? name : handle_name(call->handle));
 }
 
+static void add_attribute(struct text *line, const struct call *call)
+{
+    static struct attribute_facts facts;
+
+    if (call->operation == OPERATION_ATTRIBUTE_CLOSE) {
+        attribute_name(call->at.object, facts.name, sizeof facts.name);
+        line_string(line, "attribute", facts.name);
+        return;
+    }
+    line_string(line, "attribute", call_attribute_name(call, facts.name));
+    if (call_is(call, ON_ATTRIBUTE) && call_is(call, DOES_TRANSFER) &&
+        attribute_look_up(call->at.object, &facts))
+        line_number(line, "size",
+                    saturating_product(facts.space.count, h5()->Tget_size(facts.type)));
+}
+
 static void add_subjects(struct text *line, const struct call *call)
 {
     static struct text object;
-    static char attribute[LONGEST_ATTRIBUTE];
 
     if (call->handle->type == H5I_FILE && !call->at.path && !call_is(call, ON_ATTRIBUTE))
         return;
     text_clear(&object);
     name_object(&object, call);
     line_string(line, "object", text_string(&object));
-    line_string(line, "attribute", call_attribute_name(call, attribute));
+    add_attribute(line, call);
 }
 
 ASIDE static void begin(struct call *call)
@@ -65,8 +80,8 @@ ASIDE static void begin(struct call *call)
     if (!thread)
         thread = (uint64_t)syscall(SYS_gettid);
     line_number(line, "site", site);
-    if (call_api(call) != call->site->api)
-        line_string(line, "api", call_api(call));
+    if (function_of(call) != call->site->api)
+        line_string(line, "api", function_of(call));
     line_number(line, "thread", thread);
     if (file)
         line_number(line, "file", file);

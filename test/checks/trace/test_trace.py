@@ -1,5 +1,6 @@
 """The option `trace`, and `h5san report --format trace`."""
 
+import itertools
 import json
 import re
 import shutil
@@ -49,6 +50,7 @@ def test_every_call_is_there_in_order_and_agrees_with_the_ledger(lab, options):
         ("H5Gopen2", "/absent"),
         ("H5Fflush", None),
         ("H5Literate2", None),
+        ("H5Gclose", None),  # of the id that the iteration passes to its callback
         ("H5Dclose", "/a"),
         ("H5Dclose", "/b"),
         ("H5Fclose", None),
@@ -56,18 +58,19 @@ def test_every_call_is_there_in_order_and_agrees_with_the_ledger(lab, options):
     events, writes = calls(trace), calls(trace, "H5Dwrite")
     assert len(calls(trace, "H5Fcreate")) == 1
     assert trace["otherData"]["gaps"] == []
-    assert {call["args"]["file"] for call in events} == {"traced.h5"}
+    outer = [call for call in events if call["name"] != "H5Gclose"]
+    assert {call["args"]["file"] for call in outer} == {"traced.h5"}
     assert [call["name"] for call in events if call["args"]["failed"]] == ["H5Gopen2"]
-    assert all(0 < a["ts"] + a["dur"] <= b["ts"] for a, b in zip(events, events[1:], strict=False))
+    assert all(0 < a["ts"] + a["dur"] <= b["ts"] for a, b in itertools.pairwise(outer))
     assert [call["args"]["bytes"] for call in writes] == [16] * 3
     (row,) = (row for row in ledger if row["calls"] == 3)
     assert sum(call["dur"] for call in writes) == pytest.approx(row["seconds"] * 1e6)
-    inner, outer = writes[0]["args"]["stack"][:2]
-    assert marked_place(SOURCE, "write") in inner
-    assert marked_place(SOURCE, "loop") in outer
+    assert marked_place(SOURCE, "write") in writes[0]["args"]["stack"][0]
+    assert marked_place(SOURCE, "loop") in writes[0]["args"]["stack"][1]
     multi = calls(trace, "H5Dwrite_multi")[0]["args"]
     assert (multi["bytes"], multi["datasets"]) == (32, 2)
-    assert calls(trace, "H5Awrite")[0]["args"]["attribute"] == "units"
+    assert [call["args"].get("attribute") for call in events[2:6]] == ["units", None, *["units"] * 2]
+    assert calls(trace, "H5Awrite")[0]["args"]["bytes"] == 16
 
 
 @MAPPINGS
@@ -122,7 +125,8 @@ def test_child_forked_within_a_call_has_only_its_own_calls(lab, mapping):
     processes = run(lab, 1, "fork", options=f"record_mmap={mapping}").report["processes"]
     (child,) = (process["pid"] for process in processes if process["forked"])
     trace = trace_of(lab)
-    (read,) = (call for call in calls(trace) if call["tid"] == child)
+    read, close = (call for call in calls(trace) if call["tid"] == child)
+    assert close["name"] == "H5Gclose"
     (around,) = calls(trace, "H5Literate2")
     assert (read["name"], read["ph"], around["ph"]) == ("H5Dread", "X", "X")
     assert read["pid"] != around["pid"]
@@ -133,7 +137,7 @@ def test_child_forked_within_a_call_has_only_its_own_calls(lab, mapping):
 def test_ranks_have_their_modes_and_can_be_chosen(lab):
     program = lab.compile("programs/ledger_collective.c")
     ledger = lab.run(lab.mpi(2, [program]), options="trace=1").report["io"]
-    moved = [call["args"] for call in calls(trace_of(lab)) if "bytes" in call["args"]]
+    moved = [call["args"] for call in calls(trace_of(lab)) if "io_mode" in call["args"]]
     assert {args["rank"] for args in moved} == {0, 1}
     assert sum(args["bytes"] for args in moved) == sum(row["bytes"] for row in ledger)
     assert {args["io_mode"] for args in moved} == {r["io_mode"] for r in ledger if r["bytes"]}
@@ -178,7 +182,10 @@ def test_trace_whose_record_is_gone_gives_way_to_a_new_one(lab):
 def test_stored_trace_of_format_1_is_read_and_filtered(lab):
     use_sample(lab)
     writes = calls(trace_of(lab), "H5Dwrite")
-    assert [(call["ts"], call["dur"], call["args"]["bytes"]) for call in writes] == STORED
+    assert [(call["ts"], call["dur"], call["args"]["bytes"]) for call in writes] == [
+        (38197.107, 40.886, 16),
+        (38253.813, 11.141, 16),
+    ]
     assert subjects(trace_of(lab, "--dataset", "b")) == [
         ("H5Dcreate2", "/b"),
         ("H5Dwrite_multi", "/b"),

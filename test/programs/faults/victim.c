@@ -210,6 +210,7 @@ static void close_all(void)
     for (int descriptor = 3; descriptor <= RECORD_DESCRIPTOR; descriptor++)
         close(descriptor);
     require(dup2(open("mine", O_RDWR | O_CREAT, 0666), RECORD_DESCRIPTOR) >= 0, "dup2");
+    require(dup2(RECORD_DESCRIPTOR, RECORD_DESCRIPTOR + 1) >= 0, "dup2 over the trace's");
 }
 
 static void use_all_descriptors(void)

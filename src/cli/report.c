@@ -26,14 +26,10 @@
 static const struct format {
     const char *name;
     renderer *render;
-} formats[] = {{"text", render_text},
-               {"json", render_json},
-               {"html", render_html},
-               {"sarif", render_sarif},
-               {"junit", render_junit},
-               {"csv", render_csv},
-               {"trace", render_trace},
-               {"suppressions", render_baseline}};
+} formats[] = {{"text", render_text},   {"json", render_json},
+               {"html", render_html},   {"sarif", render_sarif},
+               {"junit", render_junit}, {"csv", render_csv},
+               {"trace", render_trace}, {"suppressions", render_baseline}};
 
 struct request {
     renderer *render;

@@ -9,7 +9,7 @@ struct trace_reader {
     struct reader record; /* read to its end, so it knows the ids that the trace uses */
     struct lines lines;
     struct text path;
-    bool was_asked_for; /* the process ran with trace=1 */
+    bool was_asked_for;    /* the process ran with trace=1 */
     uint64_t wall, steady; /* the two clocks at one moment */
     uint64_t limit, state[TRACE_COUNTERS];
 };

@@ -68,7 +68,7 @@ struct call {
      * has changed the list, or if a connector above may make several transfers in one. */
     bool needs_own_context;
     int saved_errno;
-    position traced; /* of its counters in the trace, or 0 */
+    position traced;               /* of its counters in the trace, or 0 */
     uint64_t started, nanoseconds; /* by the steady clock; set once it has been forwarded */
     uint64_t own_nanoseconds;      /* without the calls and callbacks within it */
     uint64_t taken_before;         /* see runtime/timing.h */

@@ -69,7 +69,11 @@ def test_every_call_is_there_in_order_and_agrees_with_the_ledger(lab, options):
     assert marked_place(SOURCE, "loop") in writes[0]["args"]["stack"][1]
     multi = calls(trace, "H5Dwrite_multi")[0]["args"]
     assert (multi["bytes"], multi["datasets"]) == (32, 2)
-    assert [call["args"].get("attribute") for call in events[2:6]] == ["units", None, *["units"] * 2]
+    assert [call["args"].get("attribute") for call in events[2:6]] == [
+        "units",
+        None,
+        *["units"] * 2,
+    ]
     assert calls(trace, "H5Awrite")[0]["args"]["bytes"] == 16
 
 

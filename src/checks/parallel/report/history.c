@@ -164,9 +164,9 @@ static void fetch_traced(struct history *history, uint64_t index)
         if (field_number(&fields, "index") + 1 < index)
             continue;
         struct recent_call *traced = &history->traced[history->traced_count++];
-        *traced = (struct recent_call){field_number(&fields, "index"),
-                                       field_number(&fields, "chain"),
-                                       call_from(&trace.record, &fields, history->file)};
+        *traced =
+            (struct recent_call){field_number(&fields, "index"), field_number(&fields, "chain"),
+                                 call_from(&trace.record, &fields, history->file)};
         traced->call.signature = field_number(&fields, "signature");
         traced->call.location = reader_look_up(&trace.record, &fields, "site")->location;
     }
@@ -478,8 +478,8 @@ bool histories_part(struct history *a, struct history *b, struct parting *partin
     /* A journal reaches its horizon at an unpredicted call. If only one rank's did so there, the
      * ranks differ at that call. */
     uint64_t index = horizon;
-    bool is_exact = a->counters[STREAM_HORIZON] != b->counters[STREAM_HORIZON] ||
-                    traces_differ(sides, &index);
+    bool is_exact =
+        a->counters[STREAM_HORIZON] != b->counters[STREAM_HORIZON] || traces_differ(sides, &index);
     fetch_traced(a, is_exact ? index : common);
     fetch_traced(b, is_exact ? index : common);
     if (is_exact) {

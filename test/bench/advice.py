@@ -50,7 +50,11 @@ def measure(lab, source, advice, repeats, twin=None):
     found = [finding["check"] for finding in checked.alarms]
     if found != advice:
         sys.exit(f"{source.name} got {found}, not {advice}")
-    if twin and (fix := PROPOSAL.search(checked.text(advice[0]))) and fix[0] not in twin.read_text():
+    if (
+        twin
+        and (fix := PROPOSAL.search(checked.text(advice[0])))
+        and fix[0] not in twin.read_text()
+    ):
         sys.exit(f"{twin.name} does not apply {fix[0]}")
     times = []
     for _ in range(repeats):

@@ -4,7 +4,7 @@
 #include "checks/performance/report/chunk_shape.h"
 
 enum {
-    MANY_READS = 16,
+    FEWEST_READS = 4,
     WASTE_THAT_MATTERS = 16 << 20,
     SMALLEST_DEFAULT_CACHE = 1 << 20,
     MODEST_CACHE = 8 << 20, /* the default of HDF5 2 */
@@ -83,7 +83,7 @@ static bool rechunking_pays(const struct report *report, const struct evidence *
 {
     const struct report_pattern *cuts = here->cuts;
 
-    if (!cuts || cuts->counters[PATTERN_CALLS] < MANY_READS)
+    if (!cuts || cuts->counters[PATTERN_CALLS] < FEWEST_READS)
         return false;
     uint64_t loaded = bytes_loaded(cuts);
     chunk_for_reads(cuts, chunk);

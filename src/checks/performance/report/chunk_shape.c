@@ -1,6 +1,6 @@
 /* chunk-shape: chunks do not fit the reads, are too small, or are mostly empty.
  *
- * A read loads each chunk that it touches as a whole. It is raised when 16 or more reads load four
+ * A read loads each chunk that it touches as a whole. It is raised when 4 or more reads load four
  * times what the program uses, 16 MiB and twice the dataset or more, in 1% of the run, and a larger
  * cache is no good cure: it would have to be huge, or each read opens the dataset anew.
  *

@@ -2,7 +2,7 @@
  *
  * HDF5 keeps no copy of what it has read, beyond its chunk cache. It is raised when a line reads the
  * same block of 64 KiB or more 32 times in a row, 64 MiB in all, and those reads take half of the
- * loop's time (a tenth, from 500 reads) and 1% of the run. It is not raised if the dataset is
+ * loop's time (a tenth, from 128 reads) and 1% of the run. It is not raised if the dataset is
  * written or resized between the reads, or is followed through SWMR.
  *
  * Wrong:
@@ -14,7 +14,7 @@
 
 enum {
     WASTE_THAT_MATTERS = 64 << 20,
-    MORE_THAN_EPOCHS = 500
+    MORE_THAN_EPOCHS = 128
 };
 
 /* Epochs of training and polls spend their time between the reads. */

@@ -37,6 +37,12 @@ enum {
     PATTERN_WAS_RESIZED = PATTERN_FIRST_PEAK /* of rereads */
 };
 
+/* Bytes in a nanosecond. */
+enum {
+    FASTEST_FILTER = 4,
+    FASTEST_LOAD = 32
+};
+
 enum {
     AMPLIFICATION = 4, /* from so many bytes loaded for each one used, chunks do not fit */
     TINY_CHUNK = 256 /* bytes; an index entry takes 30 to 100 */

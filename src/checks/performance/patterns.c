@@ -15,8 +15,7 @@ enum {
 
 enum {
     FEW_MARKS = 1 << 10,
-    MANY_MARKS = 1 << 18,
-    FASTEST_FILTER = 4 /* bytes in a nanosecond */
+    MANY_MARKS = 1 << 18
 };
 
 struct pattern {

@@ -22,7 +22,7 @@ def test_proposed_chunks_fit_the_reads(lab, access, chunk, proposal):
     def decoded(outcome, sides):
         return int(outcome.stdout) * math.prod(map(int, sides.split(",")))
 
-    slow = walk(lab, access, f"filter=count chunk={chunk}")
+    slow = walk(lab, access, f"filter=count slowly=yes chunk={chunk}")
     assert proposed_chunk(slow) == proposal
     assert "chunk-cache-thrash" not in checks(slow)
     cured = walk(lab, access, f"filter=count chunk={proposal}")
@@ -45,9 +45,19 @@ def test_reads_that_load_what_they_use_or_little_get_no_advice(lab, access):
 
 
 def test_a_cache_that_is_all_used_is_proposed_before_other_chunks(lab):
-    slow = walk(lab, "shape=32,65536 box=1,65536 chunk=32,1024 filter=count")
+    slow = walk(lab, "shape=32,65536 box=1,65536 chunk=32,1024 filter=count slowly=yes")
     assert checks(slow) == ["chunk-cache-thrash"]
     assert stated(slow, "chunk-cache-thrash", r"CHUNK=([\dx]+)") == "1x65536"
+
+
+@pytest.mark.needs("h5py")
+def test_chunks_that_were_never_written_need_no_other_shape(lab):
+    outcome = script(
+        lab,
+        "f.create_dataset('x', (4096, 4096), 'f8', chunks=(256, 4096), compression='lzf')",
+        "for i in range(20): f['x'][:, i]",
+    )
+    assert checks(outcome) == []
 
 
 @pytest.mark.needs("h5py")
@@ -55,7 +65,7 @@ def test_reads_of_workers_add_up(lab):
     outcome = script(
         lab,
         "import multiprocessing",
-        "f.create_dataset('x', data=np.ones((256, 64, 64)), chunks=(128, 8, 8), compression='lzf')",
+        "f.create_dataset('x', data=np.ones((256, 64, 64)), chunks=(128, 8, 8), compression=1)",
         "f.close()",
         "def sample(i):",
         "    with h5py.File('s.h5') as g: return g['x'][i].sum()",

@@ -3,6 +3,7 @@
  *   shape, box, chunk=<sides>     without `chunk` the dataset is contiguous
  *   step=<sides>                  from one box to the next; the box by default
  *   direction=read|write, passes=<count>, filter=count, cache=<slots>,<bytes>
+ *   slowly=yes                    the filter takes about as long as a real one
  *   memory=same|flat|block, reopen=file|dataset
  *   ranks=independent|collective  the ranks take the boxes in turn */
 #include "../settings.h"
@@ -18,7 +19,9 @@ static long decoded;
 static size_t count_decoding(unsigned flags, size_t count, const unsigned values[], size_t bytes,
                              size_t *room, void **buffer)
 {
-    (void)count, (void)values, (void)room, (void)buffer;
+    (void)count, (void)values, (void)room;
+    for (size_t i = 0, end = setting("slowly", NULL) ? bytes : 0; i < end; i += 2)
+        (void)((volatile char *)*buffer)[i];
     decoded += (flags & H5Z_FLAG_REVERSE) != 0;
     return bytes;
 }

@@ -111,7 +111,7 @@ void advise_on_cache_slots(struct report *report, const struct report_pattern *p
     uint64_t bytes = pattern->counters[PATTERN_CACHE_BYTES], slots = slots_to_have(pattern),
              present = pattern->counters[PATTERN_CACHE_SLOTS];
 
-    if (!reloads_matter(report, pattern) || !loads_took_time(pattern))
+    if (!reloads_matter(report, pattern) || !loads_took_time(pattern, FASTEST_LOAD))
         return;
     /* With slots to spare, it is their number that sends chunks to the same one. */
     if (slots == present)

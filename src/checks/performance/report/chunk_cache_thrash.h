@@ -4,10 +4,6 @@
 
 #include "checks/performance/report/advice.h"
 
-enum {
-    FASTEST_LOAD = 32 /* bytes in a nanosecond */
-};
-
 /* For any pattern whose items are chunks. */
 static inline uint64_t bytes_loaded(const struct report_pattern *pattern)
 {
@@ -15,9 +11,9 @@ static inline uint64_t bytes_loaded(const struct report_pattern *pattern)
 }
 
 /* Only the time tells of chunks that were never written, or that another handle kept cached. */
-static inline bool loads_took_time(const struct report_pattern *pattern)
+static inline bool loads_took_time(const struct report_pattern *pattern, uint64_t fastest)
 {
-    return pattern->counters[PATTERN_NANOSECONDS] >= bytes_loaded(pattern) / FASTEST_LOAD;
+    return pattern->counters[PATTERN_NANOSECONDS] >= bytes_loaded(pattern) / fastest;
 }
 
 /* In bytes; 0 if the present one will do. */

@@ -89,7 +89,7 @@ static bool rechunking_pays(const struct report *report, const struct evidence *
     chunk_for_reads(cuts, chunk);
     return loaded >= WASTE_THAT_MATTERS && loaded / 2 >= bytes_in(cuts, cuts->dimensions) &&
            loaded / AMPLIFICATION >= larger(all->bytes_read, bytes_loaded_with(here, chunk)) &&
-           !needs_only_one_open(cuts, all->opens) && loads_took_time(cuts) &&
+           !needs_only_one_open(cuts, all->opens) && loads_took_time(cuts, cuts->dataset->filters ? FASTEST_FILTER : FASTEST_LOAD) &&
            pattern_time_matters(report, cuts);
 }
 

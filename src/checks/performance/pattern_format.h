@@ -18,7 +18,8 @@ enum pattern_kind {
 
 #define PATTERN_NAMES                                                                              \
     {                                                                                              \
-        "reloads", "tiny", "sparse", "mapping", "file-opens", "dataset-opens", "cuts", "collisions", "rereads"                      \
+        "reloads", "tiny", "sparse", "mapping", "file-opens", "dataset-opens", "cuts",             \
+            "collisions", "rereads"                                                                \
     }
 
 /* The counters of a `pattern` line. Those from PATTERN_FIRST_PEAK on are maxima, the others sums.
@@ -45,7 +46,7 @@ enum {
 
 enum {
     AMPLIFICATION = 4, /* from so many bytes loaded for each one used, chunks do not fit */
-    TINY_CHUNK = 256 /* bytes; an index entry takes 30 to 100 */
+    TINY_CHUNK = 256   /* bytes; an index entry takes 30 to 100 */
 };
 
 #endif

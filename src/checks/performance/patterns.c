@@ -104,11 +104,12 @@ static void add(struct pattern *pattern, const uint64_t *amounts)
     }
 }
 
-ASIDE void patterns_add(enum pattern_kind kind, const struct transfer *transfer, const extent_t *box,
-                  const uint64_t *amounts)
+ASIDE void patterns_add(enum pattern_kind kind, const struct transfer *transfer,
+                        const extent_t *box, const uint64_t *amounts)
 {
     add(pattern_for(
-        &(struct subject){kind, transfer->call->site, transfer->dataset->file, transfer, box}), amounts);
+            &(struct subject){kind, transfer->call->site, transfer->dataset->file, transfer, box}),
+        amounts);
 }
 
 /* Points at where the chunks were chosen, if this handle made the dataset. */
@@ -271,7 +272,8 @@ ASIDE static void note_chunks(const struct transfer *transfer)
         return;
     note_layout(transfer, &range, box);
     if (is_block && maps_one_by_one(transfer, box))
-        patterns_add(PATTERN_MAPPING, transfer, box,
+        patterns_add(
+            PATTERN_MAPPING, transfer, box,
             (uint64_t[PATTERN_COUNTERS]){1, transfer->nanoseconds, transfer->bytes, file->count});
     note_loads(transfer, &range, box);
 }

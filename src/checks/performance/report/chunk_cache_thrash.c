@@ -60,7 +60,9 @@ uint64_t cache_needed(const struct report *report, const struct report_pattern *
 {
     uint64_t needed = saturating_product(chunks_to_hold(pattern), pattern->chunk_bytes);
 
-    return needed > pattern->counters[PATTERN_CACHE_BYTES] && reloads_matter(report, pattern) ? needed : 0;
+    return needed > pattern->counters[PATTERN_CACHE_BYTES] && reloads_matter(report, pattern)
+               ? needed
+               : 0;
 }
 
 static struct finding *describe_reloads(const struct report_pattern *pattern, const char *variant)
@@ -75,21 +77,24 @@ static struct finding *describe_reloads(const struct report_pattern *pattern, co
                                           "the same chunks of %s in %s are %s again and again",
                                           pattern->dataset->name, pattern->file, verb);
 
-    finding_note(finding,
-                 "chunks were loaded again at least %" PRIu64
-                 " times: %s of work for %s of data, in %s",
-                 reloads, words_bytes(bytes_loaded(pattern)).text, words_bytes(counters[PATTERN_BYTES]).text,
-                 words_duration(counters[PATTERN_NANOSECONDS]).text);
+    finding_note(
+        finding,
+        "chunks were loaded again at least %" PRIu64 " times: %s of work for %s of data, in %s",
+        reloads, words_bytes(bytes_loaded(pattern)).text, words_bytes(counters[PATTERN_BYTES]).text,
+        words_duration(counters[PATTERN_NANOSECONDS]).text);
     finding_number(finding, "reloads", reloads);
     finding_number(finding, "cache_bytes", counters[PATTERN_CACHE_BYTES]);
-    pattern_saves(finding, pattern, counters[PATTERN_ITEMS] - smaller(reloads, counters[PATTERN_ITEMS]), counters[PATTERN_ITEMS]);
+    pattern_saves(finding, pattern,
+                  counters[PATTERN_ITEMS] - smaller(reloads, counters[PATTERN_ITEMS]),
+                  counters[PATTERN_ITEMS]);
     return finding;
 }
 
 struct finding *small_cache_finding(const struct report_pattern *pattern)
 {
     struct finding *finding = describe_reloads(pattern, "reloaded");
-    uint64_t chunks = chunks_to_hold(pattern), needed = saturating_product(chunks, pattern->chunk_bytes);
+    uint64_t chunks = chunks_to_hold(pattern),
+             needed = saturating_product(chunks, pattern->chunk_bytes);
 
     finding_note(finding,
                  "accesses of %s keep coming back to %" PRIu64

@@ -39,7 +39,8 @@ static struct entry *gather(struct report *report)
     for (const struct report_pattern *pattern = patterns_first(report); pattern;
          pattern = table_next(pattern)) {
         if (pattern->chunk_bytes && pattern->kind == PATTERN_RELOADS) {
-            keep_slower(&evidence_at(&table, pattern->dataset, pattern->location)->reloads, pattern);
+            keep_slower(&evidence_at(&table, pattern->dataset, pattern->location)->reloads,
+                        pattern);
         } else if (pattern->chunk_bytes && pattern->kind == PATTERN_CUTS) {
             keep_slower(&evidence_at(&table, pattern->dataset, pattern->location)->cuts, pattern);
         } else if (pattern->chunk_bytes && pattern->kind == PATTERN_DATASET_OPENS) {
@@ -70,7 +71,8 @@ static uint64_t bytes_loaded_with(const struct evidence *here, const extent_t *c
 }
 
 /* Reads that return to a few chunks through new handles only need the dataset kept open. */
-static bool needs_only_one_open(const struct report_pattern *cuts, const struct report_pattern *opens)
+static bool needs_only_one_open(const struct report_pattern *cuts,
+                                const struct report_pattern *opens)
 {
     return opens && opens->counters[PATTERN_REPEATS] >= opens->counters[PATTERN_CALLS] / 2 &&
            bytes_loaded(cuts) / cuts->counters[PATTERN_CALLS] <= SMALLEST_DEFAULT_CACHE;
@@ -89,7 +91,8 @@ static bool rechunking_pays(const struct report *report, const struct evidence *
     chunk_for_reads(cuts, chunk);
     return loaded >= WASTE_THAT_MATTERS && loaded / 2 >= bytes_in(cuts, cuts->dimensions) &&
            loaded / AMPLIFICATION >= larger(all->bytes_read, bytes_loaded_with(here, chunk)) &&
-           !needs_only_one_open(cuts, all->opens) && loads_took_time(cuts, cuts->dataset->filters ? FASTEST_FILTER : FASTEST_LOAD) &&
+           !needs_only_one_open(cuts, all->opens) &&
+           loads_took_time(cuts, cuts->dataset->filters ? FASTEST_FILTER : FASTEST_LOAD) &&
            pattern_time_matters(report, cuts);
 }
 
@@ -116,8 +119,8 @@ static struct finding *misfit_finding(const struct evidence *here, const struct 
     uint64_t each = (cuts->counters[PATTERN_ITEMS] + reads / 2) / reads;
     struct findings list = {0};
     struct finding *finding =
-        finding_add(&list, CHECK_CHUNK_SHAPE, "misfit", "the chunks of %s in %s do not fit its reads",
-                    cuts->dataset->name, cuts->file);
+        finding_add(&list, CHECK_CHUNK_SHAPE, "misfit",
+                    "the chunks of %s in %s do not fit its reads", cuts->dataset->name, cuts->file);
 
     finding_note(finding, "a read of %s %s about %" PRIu64 " chunk%s of %s (%s each)",
                  shape_at(cuts->location, cuts->ndims, cuts->box).text,

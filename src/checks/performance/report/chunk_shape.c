@@ -5,8 +5,8 @@
  * cache is no good cure: it would have to be huge, or each read opens the dataset anew.
  *
  * Each chunk also costs an index entry and a call to the file driver, and takes its full size in
- * the file however little of it is written. It is raised for 5,000 or more chunks under 256 bytes, and
- * for unfiltered chunks that waste at least 4 MiB and three quarters of their space.
+ * the file however little of it is written. It is raised for 5,000 or more chunks under 256 bytes,
+ * and for unfiltered chunks that waste at least 4 MiB and three quarters of their space.
  *
  * Wrong:
  *     f.create_dataset("images", data=images, compression="gzip")    # read as f["images"][i]
@@ -54,7 +54,8 @@ static void grow_past_access(const struct report_pattern *pattern, extent_t *chu
 
 void chunk_for_reads(const struct report_pattern *pattern, extent_t *chunk)
 {
-    uint64_t least = larger(GOOD_SPARSE_CHUNK, bytes_in(pattern, pattern->dimensions) / MOST_CHUNKS);
+    uint64_t least =
+        larger(GOOD_SPARSE_CHUNK, bytes_in(pattern, pattern->dimensions) / MOST_CHUNKS);
 
     for (unsigned i = 0; i < pattern->ndims; i++)
         chunk[i] = larger(smaller(pattern->box[i], pattern->dimensions[i]), 1);
@@ -79,7 +80,8 @@ static struct text joined(const extent_t *sides, unsigned ndims, const char *sep
 void propose_chunk_for_reads(struct finding *finding, enum fix_joint joint,
                              const struct report_pattern *pattern, const extent_t *chunk)
 {
-    struct text sides = joined(chunk, pattern->ndims, "x"), list = joined(chunk, pattern->ndims, ", ");
+    struct text sides = joined(chunk, pattern->ndims, "x"),
+                list = joined(chunk, pattern->ndims, ", ");
     struct text layout = {0}, tuple = {0};
 
     text_format(&layout, "%s:CHUNK=%s", pattern->dataset->name, text_string(&sides));

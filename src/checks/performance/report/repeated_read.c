@@ -1,8 +1,8 @@
 /* repeated-read: one line reads the same data again and again.
  *
- * HDF5 keeps no copy of what it has read, beyond its chunk cache. It is raised when a line reads the
- * same block of 64 KiB or more 32 times in a row, 64 MiB in all, and those reads take half of the
- * loop's time (a tenth, from 128 reads) and 1% of the run. It is not raised if the dataset is
+ * HDF5 keeps no copy of what it has read, beyond its chunk cache. It is raised when a line reads
+ * the same block of 64 KiB or more 32 times in a row, 64 MiB in all, and those reads take half of
+ * the loop's time (a tenth, from 128 reads) and 1% of the run. It is not raised if the dataset is
  * written or resized between the reads, or is followed through SWMR.
  *
  * Wrong:
@@ -32,7 +32,8 @@ static bool is_wasteful(const struct report *report, const struct report_pattern
 static void advise(struct report *report, const struct report_pattern *pattern)
 {
     const uint64_t *counters = pattern->counters;
-    uint64_t reads = counters[PATTERN_CALLS], distinct = reads - smaller(counters[PATTERN_REPEATS], reads);
+    uint64_t reads = counters[PATTERN_CALLS],
+             distinct = reads - smaller(counters[PATTERN_REPEATS], reads);
     bool is_whole = !memcmp(pattern->box, pattern->dimensions, pattern->ndims * sizeof(extent_t));
     struct findings list = {0};
     struct finding *finding = finding_add(&list, CHECK_REPEATED_READ, "same-block",

@@ -72,6 +72,7 @@ enum {
     ROW_NANOSECONDS,
     ROW_FAILED,
     ROW_ADJACENT, /* calls that began where the row's previous one ended */
+    ROW_DEFERRED, /* nanoseconds in closes and flushes of the dataset after these writes */
     ROW_COUNTERS
 };
 

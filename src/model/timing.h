@@ -19,4 +19,12 @@ enum {
     TIMING_COUNTERS
 };
 
+/* Of an `arrivals` line. */
+enum {
+    ARRIVAL_CALLS,
+    ARRIVAL_NANOSECONDS,
+    ARRIVAL_STARTS, /* the sum of the wall clock at each call's start, modulo 2^64 */
+    ARRIVAL_COUNTERS
+};
+
 #endif

@@ -113,6 +113,16 @@ static void add_command_line(struct text *line)
     line_string(line, "command_line", *start ? start : NULL);
 }
 
+/* `birth` counts clock ticks since the machine started. */
+static uint64_t age_of(const struct process_facts *process)
+{
+    struct timespec now;
+    uint64_t birth = process->birth * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return birth ? larger(nanoseconds_of(now), birth) - birth : 0;
+}
+
 static void write_header(const struct options *options, const struct record_origin *origin)
 {
     struct process_facts self, parent;
@@ -135,6 +145,7 @@ static void write_header(const struct options *options, const struct record_orig
     line_number(line, "worker", is_worker());
     line_number(line, "lags", !record_file.shared);
     line_number(line, "started", now);
+    line_number(line, "age", age_of(&self));
     line_string(line, "command", program_invocation_short_name);
     add_command_line(line);
     line_string(line, "hdf5", origin->hdf5);

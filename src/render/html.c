@@ -6,6 +6,7 @@
 #include "render/json.h"
 #include "render/processes.h"
 #include "render/suppressions.h"
+#include "render/time_spent.h"
 #include "render/verdict.h"
 #include "report/names.h"
 
@@ -128,6 +129,7 @@ static void add_data(struct text *out, const struct report *report, const struct
     json_number(&json, "width", axis.width);
     json_close(&json, '}');
     html_problems(&json, report, view);
+    html_time_spent(&json, report, view);
     html_ledger(&json, report, view, &axis);
     html_charts(&json, report, &axis);
     html_flame(&json, report);

@@ -142,8 +142,8 @@ static void share_out(struct entry *parts, size_t room)
     }
 }
 
-/* Each is [bin, calls, failed, bytes, nanoseconds]. Processes without a rank follow the last bin.
- */
+/* Each is [bin, calls, failed, bytes, nanoseconds, deferred nanoseconds]. Processes without a rank
+ * follow the last bin. */
 static void add_shares(struct json *json, const struct part *part, const struct rank_axis *axis)
 {
     struct rank_share sums[RANK_BINS + 1] = {0};
@@ -158,12 +158,13 @@ static void add_shares(struct json *json, const struct part *part, const struct 
             sum->failed += share->failed;
             sum->bytes += share->bytes;
             sum->nanoseconds += share->nanoseconds;
+            sum->deferred += share->deferred;
         }
     }
     json_open(json, "shares", '[');
     for (size_t bin = 0; bin <= axis->bins; bin++) {
         const struct rank_share *sum = &sums[bin];
-        const uint64_t values[] = {bin, sum->calls, sum->failed, sum->bytes, sum->nanoseconds};
+        const uint64_t values[] = {bin, sum->calls, sum->failed, sum->bytes, sum->nanoseconds, sum->deferred};
         if (sum->calls)
             html_series(json, NULL, values, LENGTH(values));
     }

@@ -7,6 +7,7 @@
 #include "record/line.h"
 #include "render/inspection.h"
 #include "render/verdict.h"
+#include "report/calls.h"
 #include "report/outcome.h"
 #include "report/problems.h"
 
@@ -199,6 +200,7 @@ void json_row(struct json *json, const struct report_row *row)
     json_number(json, "failed", row->failed);
     json_number(json, "bytes", row->bytes);
     json_seconds(json, "seconds", row->nanoseconds);
+    json_seconds(json, "deferred_seconds", row->deferred);
     json_open(json, "selections", '{');
     for (size_t kind = 0; kind < SELECTION_KIND_COUNT; kind++)
         if (row->selections[kind])
@@ -209,6 +211,7 @@ void json_row(struct json *json, const struct report_row *row)
 
 static void add_call(struct json *json, const struct report_call *call)
 {
+    const struct call_share *slowest = slowest_share(call);
     json_open(json, NULL, '{');
     json_string(json, "function", call->function);
     json_string(json, "kind", work_names[call->work]);
@@ -219,6 +222,11 @@ static void add_call(struct json *json, const struct report_call *call)
     json_number(json, "bytes", call->bytes);
     json_number(json, "collective", call->collective);
     json_seconds(json, "seconds", call->nanoseconds);
+    json_seconds(json, "waiting_seconds", call->waiting);
+    json_seconds(json, "mean_seconds", call->nanoseconds / call->share_count);
+    json_seconds(json, "slowest_seconds", slowest->nanoseconds);
+    add_number_if(json, "slowest_rank", slowest->process->rank != NO_RANK,
+                  (uint64_t)slowest->process->rank);
     json_close(json, '}');
 }
 

@@ -1,6 +1,7 @@
 #include "render/ledger.h"
 
 #include "base/clock.h"
+#include "report/calls.h"
 
 #include <inttypes.h>
 
@@ -27,7 +28,7 @@ enum {
 struct line {
     struct entry entry;
     const struct report_row *row;
-    uint64_t calls, failed, bytes, nanoseconds, collective_calls;
+    uint64_t calls, failed, bytes, nanoseconds, deferred, collective_calls;
     uint32_t causes;
     bool uses_mpi;
     const struct line *whole; /* of a dataset's part */
@@ -60,16 +61,21 @@ static struct line *add_row(struct entry **lines, uint64_t key, const struct rep
     line->failed += row->failed;
     line->bytes += row->bytes;
     line->nanoseconds += row->nanoseconds;
+    line->deferred += row->deferred;
     line->collective_calls += io_mode_is_collective(row->mode.mode) ? row->calls : 0;
     line->causes |= row->mode.global_cause;
     line->uses_mpi |= row->mode.mode != MODE_UNKNOWN;
     return line;
 }
 
+static uint64_t whole_time(const struct line *line)
+{
+    return saturating_sum(line->nanoseconds, line->deferred);
+}
+
 static int slowest_first(const struct entry *a, const struct entry *b)
 {
-    return compare_numbers(((const struct line *)b)->nanoseconds,
-                           ((const struct line *)a)->nanoseconds);
+    return compare_numbers(whole_time((const struct line *)b), whole_time((const struct line *)a));
 }
 
 static struct entry *sum_by_line(const struct report *report)
@@ -138,7 +144,7 @@ static void fill_cell(struct text *cell, const struct line *line, int column,
 {
     static const char *const paths[] = {"sync", "inline", "async"};
     const struct report_row *row = line->row;
-    double rate = line->nanoseconds ? (double)line->bytes / seconds_of(line->nanoseconds) : 0;
+    double rate = whole_time(line) ? (double)line->bytes / seconds_of(whole_time(line)) : 0;
 
     if (line->whole && (column == LINE || column == DIRECTION || column == PATH))
         return;
@@ -273,6 +279,9 @@ static void add_line(struct text *out, const struct line *line, const struct lay
     if (!line || line->whole)
         return;
     add_callers(out, line->row->location, layout->forks);
+    if (distorts_rate(line->deferred, line->nanoseconds))
+        text_format(out, "  the rate counts %s more, in closing or flushing the dataset%s\n",
+                    words_duration(line->deferred).text, plural(table_count(line->parts)));
     if (line->failed)
         text_format(out, "  %" PRIu64 " of these failed\n", line->failed);
     if (line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT)
@@ -370,6 +379,12 @@ void render_ledger(struct text *out, const struct report *report, const struct v
         text_format(out, "and %zu more %s%s; report --all shows them\n",
                     hidden ? hidden : hidden_parts, hidden ? "line" : "dataset",
                     plural(hidden ? hidden : hidden_parts));
+    uint64_t left_out = time_left_out_of_rates(report);
+    if (left_out)
+        text_format(out,
+                    "the rates of writes leave out %s in flushes and closes that no one dataset "
+                    "accounts for\n",
+                    words_duration(left_out).text);
     free(lines);
     table_free(&layout.forks, NULL);
     table_free(&table, free_line);

@@ -6,6 +6,7 @@
 #include "render/problem.h"
 #include "render/processes.h"
 #include "render/suppressions.h"
+#include "render/time_spent.h"
 #include "render/verdict.h"
 #include "report/problems.h"
 
@@ -114,6 +115,7 @@ void render_text(const struct report *report, const struct view *view)
         text_add(&out, "\n");
         render_inspection(&out, report, view->all);
     } else {
+        render_time_spent(&out, report, view);
         render_ledger(&out, report, view);
     }
     render_flush(&out, view);

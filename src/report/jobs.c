@@ -62,6 +62,7 @@ static void read_header(struct report *report, const struct fields *fields, cons
         .parent_birth = parent[1],
         .started = field_number(fields, "started"),
         .age = field_number(fields, "age"),
+        .times_all_calls = field_string(fields, "age"),
         .seen = status[STATUS_SEEN],
         .rank = status[STATUS_RANK] <= MAX_RANKS ? (int)status[STATUS_RANK] - 1 : NO_RANK,
         .size = status[STATUS_SIZE] <= MAX_RANKS ? (int)status[STATUS_SIZE] : 0,

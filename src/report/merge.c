@@ -181,6 +181,7 @@ static void add_share(struct report_row *row, int rank, const uint64_t *sums)
     share->failed += sums[ROW_FAILED];
     share->bytes += sums[ROW_BYTES];
     share->nanoseconds += sums[ROW_NANOSECONDS];
+    share->deferred += sums[ROW_DEFERRED];
     dataset->bytes += sums[ROW_BYTES];
     dataset->bytes_written += row->direction == DIRECTION_WRITE ? sums[ROW_BYTES] : 0;
     dataset->nanoseconds += sums[ROW_NANOSECONDS];
@@ -217,7 +218,7 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     /* What is neither a read nor a write has no place in this ledger. */
     if (!sums[ROW_CALLS] || direction == DIRECTION_COUNT)
         return true;
-    calls_add_transfers(reader, reader_look_up(reader, fields, "site"), direction,
+    calls_add_transfers(reader, fields, direction,
                         io_mode_is_collective(mode.mode), sums);
     if (!dataset)
         return true;
@@ -239,6 +240,7 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     row->calls = saturating_sum(row->calls, sums[ROW_CALLS]);
     row->bytes += sums[ROW_BYTES];
     row->nanoseconds += sums[ROW_NANOSECONDS];
+    row->deferred += sums[ROW_DEFERRED];
     row->failed += sums[ROW_FAILED];
     row->selections[selection] += sums[ROW_CALLS];
     ranks_add(&row->ranks, reader->process->rank);
@@ -341,6 +343,7 @@ static const struct line_kind *kind_named(const char *name)
 {
     static const struct line_kind common[] = {{"io", merge_row},
                                               {"calls", merge_calls},
+                                              {"arrivals", merge_arrivals},
                                               {"dataset", merge_dataset},
                                               {"finding", merge_finding},
                                               {"also", merge_also},

@@ -67,7 +67,7 @@ struct process {
 
 struct rank_share {
     int rank;
-    uint64_t calls, failed, bytes, nanoseconds;
+    uint64_t calls, failed, bytes, nanoseconds, deferred;
 };
 
 struct report_dataset {
@@ -91,6 +91,7 @@ struct report_row {
     struct io_mode mode;
     struct ranks ranks;
     uint64_t calls, failed, bytes, nanoseconds;
+    uint64_t deferred; /* nanoseconds in the dataset's closes and flushes after these writes */
     uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
     struct rank_share *shares;                     /* a rank may have several */
     size_t share_count;
@@ -99,6 +100,7 @@ struct report_row {
 struct call_share {
     const struct process *process;
     uint64_t nanoseconds;
+    uint64_t arrivals[ARRIVAL_COUNTERS];
 };
 
 /* The calls of one public function from one stack, transfers too. Only a filter on ranks applies.
@@ -113,6 +115,7 @@ struct report_call {
     struct ranks ranks;
     uint64_t calls, failed;
     uint64_t nanoseconds;       /* of all processes, without the calls made within */
+    uint64_t waiting;           /* the part of that in which ranks surely waited for a later one */
     uint64_t bytes, collective; /* of transfers; the second counts calls */
     struct call_share *shares;  /* one for each process */
     size_t share_count;

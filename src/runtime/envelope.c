@@ -3,6 +3,7 @@
 #include "hdf5/plugin_folders.h"
 #include "runtime/call_names.h"
 #include "runtime/last_failures.h"
+#include "runtime/ledger.h"
 #include "runtime/look_around.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
@@ -196,13 +197,17 @@ void call_explain(struct call *call)
     call->failure = NULL;
 }
 
-STRAIGHT void call_issued(hid_t id, H5I_type_t type)
+STRAIGHT void call_answered(struct call *call, hid_t id, H5I_type_t type)
 {
     int saved = errno;
 
+    timing_stop(call);
     if (!session_enter())
         return;
-    checks_issued(id, type, site_find(OPERATION_OBJECT_DESCRIBE));
+    call->site = site_find(OPERATION_OBJECT_DESCRIBE);
+    if (type != H5I_BADID)
+        checks_issued(id, type, call->site);
+    timing_add(call);
     session_leave();
     errno = saved;
 }
@@ -261,18 +266,28 @@ static void track(struct call *call, void *opened)
         dataset_resized(call->handle);
 }
 
+static void count_time(const struct call *call)
+{
+    timing_add(call);
+    if (call_is(call, IS_COLLECTIVE | DOES_CLOSE))
+        timing_add_arrival(call);
+    if (call_is(call, DOES_CLOSE | DOES_FLUSH) && call->operation != OPERATION_FILE_FLUSH &&
+        call->handle && call->handle->dataset)
+        ledger_defer(call->handle->dataset, call->own_nanoseconds);
+}
+
 static void finish(struct call *call, bool failed, void *opened)
 {
     if (!call->watched)
         return;
     timing_stop(call);
     call_resume(call, failed);
-    timing_add(call);
     if (failed)
         call_explain(call);
     else
         track(call, opened);
     checks_after(call);
+    count_time(call);
     if (call->handle && call_is(call, DOES_CLOSE))
         handle_release(call->handle);
     call_leave(call);

@@ -21,8 +21,9 @@ void call_leave(struct call *call);
 /* Has the checks name the cause of a failed call. */
 COLD void call_explain(struct call *call);
 
-/* For a query that has handed out an id. */
-void call_issued(hid_t id, H5I_type_t type);
+/* All the envelope that a query needs if it succeeds, with timing_start before it. `type` is that
+ * of the id that it has handed out, or H5I_BADID. */
+void call_answered(struct call *call, hid_t id, H5I_type_t type);
 
 /* The object, and the path from it, that HDF5's location parameters stand for. */
 struct target target_of(void *object, const H5VL_loc_params_t *location);

@@ -44,6 +44,8 @@ COLD static void record_row(struct row *row, const struct dataset *dataset)
     line_string(line, "path", path_names[key->path]);
     line_string(line, "selection", selection_kind_names[key->selection]);
     line_number(line, "class", key->size_class);
+    if (key->is_further)
+        line_number(line, "further", 1);
     if (key->mode.mode != MODE_UNKNOWN)
         line_numbers(line, "mode",
                      (uint64_t[]){key->mode.mode, key->mode.local_cause, key->mode.global_cause},
@@ -73,18 +75,28 @@ static bool continues(struct row *row, const struct space *file)
     return adjacent;
 }
 
-void ledger_add(const struct transfer *transfer)
+void ledger_defer(const struct dataset *dataset, uint64_t nanoseconds)
+{
+    struct row *row = dataset->rows;
+
+    while (row && row->key.direction != DIRECTION_WRITE)
+        row = row->next;
+    if (row && row->generation == record_generation)
+        add(row, ROW_DEFERRED, nanoseconds);
+}
+
+bool ledger_add(const struct transfer *transfer)
 {
     struct dataset *dataset = transfer->dataset;
     bool failed = transfer->call->failed;
     uint64_t bytes = failed ? 0 : transfer->bytes;
     struct row_key key = {transfer->call->site, transfer->mode,      transfer->direction,
-                          transfer->path,       transfer->file.kind, size_class(bytes)};
+                          transfer->path,       transfer->file.kind, size_class(bytes), transfer->index > 0};
     struct row *row = dataset_is_spare(dataset) ? NULL : find_row(dataset, &key);
 
     if (!row) {
         out_of_memory();
-        return;
+        return false;
     }
     if (RARELY(row->generation != record_generation)) {
         if (is_inherited(row->generation))
@@ -105,4 +117,5 @@ void ledger_add(const struct transfer *transfer)
     dataset->last_nanoseconds = transfer->nanoseconds;
     dataset->last_failed = failed;
     record_tick(transfer->call->started + transfer->nanoseconds);
+    return true;
 }

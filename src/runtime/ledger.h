@@ -7,7 +7,9 @@
 struct row_key {
     struct site *site;
     struct io_mode mode;
-    uint16_t direction, path, selection, size_class;
+    uint16_t direction, path, selection;
+    uint8_t size_class;
+    bool is_further; /* it is not the first dataset of its call */
 };
 
 struct row {
@@ -19,6 +21,10 @@ struct row {
     position counters;
 };
 
-void ledger_add(const struct transfer *transfer);
+/* False if there is no room for it. */
+bool ledger_add(const struct transfer *transfer);
+
+/* Charges a close or flush of the dataset to the latest write, whose work it finishes. */
+void ledger_defer(const struct dataset *dataset, uint64_t nanoseconds);
 
 #endif

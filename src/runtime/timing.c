@@ -2,9 +2,13 @@
 
 #include "model/timing.h"
 
+_Static_assert((int)ARRIVAL_COUNTERS == (int)TIMING_COUNTERS, "one structure serves both lines");
+
+/* A `calls` or an `arrivals` line. */
 struct timing {
     struct timing *next;
     enum operation operation;
+    bool of_arrivals;
     uint32_t generation;
     position counters;
     uint64_t sums[TIMING_COUNTERS];
@@ -36,7 +40,7 @@ COLD static void record_timing(struct timing *timing, const struct call *call)
     if (!needs_recording(&timing->generation))
         return;
     uint32_t site = site_recorded(call->site);
-    struct text *line = record_line("calls");
+    struct text *line = record_line(timing->of_arrivals ? "arrivals" : "calls");
     line_number(line, "site", site);
     line_string(line, "function", function_of(call));
     line_string(line, "work", work_names[work_of(call)]);
@@ -44,14 +48,22 @@ COLD static void record_timing(struct timing *timing, const struct call *call)
     timing->counters = record_commit(line_counters(line, "sums", timing->sums, TIMING_COUNTERS));
 }
 
-static struct timing *timing_of(const struct call *call)
+static struct timing *timing_of(const struct call *call, bool of_arrivals)
 {
     struct timing **link = &call->site->timings;
 
-    while (*link && (*link)->operation != call->operation)
+    while (*link && ((*link)->operation != call->operation || (*link)->of_arrivals != of_arrivals))
         link = &(*link)->next;
-    if (RARELY(!*link) && (*link = calloc(1, sizeof **link)))
+    if (RARELY(!*link)) {
+        if (!(*link = calloc(1, sizeof **link))) {
+            out_of_memory();
+            return NULL;
+        }
         (*link)->operation = call->operation;
+        (*link)->of_arrivals = of_arrivals;
+    }
+    if (RARELY((*link)->generation != record_generation))
+        record_timing(*link, call);
     return *link;
 }
 
@@ -62,16 +74,30 @@ static void add(struct timing *timing, unsigned counter, uint64_t amount)
 
 void timing_add(const struct call *call)
 {
-    struct timing *timing = timing_of(call);
+    struct timing *timing = timing_of(call, false);
 
-    if (!timing) {
-        out_of_memory();
+    if (!timing)
         return;
-    }
-    if (RARELY(timing->generation != record_generation))
-        record_timing(timing, call);
     add(timing, TIMING_CALLS, 1);
     add(timing, TIMING_NANOSECONDS, call->own_nanoseconds);
     if (RARELY(call->failed))
         add(timing, TIMING_FAILED, 1);
+    record_tick(call->started + call->nanoseconds);
+}
+
+void timing_add_arrival(const struct call *call)
+{
+    static uint64_t wall_less_steady;
+    const struct handle *handle = call->opened ? call->opened : call->handle;
+    size_t ranks = handle ? handle->file->rank_count : 0;
+    struct timing *timing =
+        ranks > 1 && ranks == record_statuses[STATUS_SIZE] ? timing_of(call, true) : NULL;
+
+    if (!timing)
+        return;
+    if (!wall_less_steady)
+        wall_less_steady = clock_wall() - clock_steady();
+    add(timing, ARRIVAL_CALLS, 1);
+    add(timing, ARRIVAL_NANOSECONDS, call->own_nanoseconds);
+    add(timing, ARRIVAL_STARTS, call->started + wall_less_steady);
 }

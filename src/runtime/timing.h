@@ -7,10 +7,11 @@
 
 #include <stdatomic.h>
 
-/* The nanoseconds that belong to some call already, so that one around it leaves them out. */
+/* The nanoseconds that belong to some call or callback already, so that a call around it leaves
+ * them out. HDF5 runs one call at a time, so one sum serves all threads. */
 extern _Atomic uint64_t time_taken;
 
-/* These two go right around what is forwarded, and need no lock: HDF5 runs one call at a time. */
+/* These two go right around what is forwarded, and need no lock. */
 static inline void timing_start(struct call *call)
 {
     call->taken_before = atomic_load_explicit(&time_taken, memory_order_relaxed);
@@ -29,7 +30,10 @@ static inline void timing_stop(struct call *call)
 /* The function that a call's time goes to. */
 const char *function_of(const struct call *call);
 
-/* The caller holds h5san's lock. */
-void timing_add(const struct call *call);
+/* For these the caller holds h5san's lock. */
+ASIDE void timing_add(const struct call *call);
+
+/* Notes when a call began that all ranks make. Does nothing unless they all share its file. */
+ASIDE void timing_add_arrival(const struct call *call);
 
 #endif

@@ -211,11 +211,12 @@ static struct io_mode io_mode_of(const struct batch *batch, const struct plan *p
     return mode;
 }
 
-static void conclude(const struct transfer *transfer)
+/* Whether the ledger has taken it. */
+static bool conclude(const struct transfer *transfer)
 {
     if (!transfer->call->failed)
         checks_after_transfer(transfer);
-    ledger_add(transfer);
+    return ledger_add(transfer);
 }
 
 /* `transfer` may still hold the only dataset of a plain call. The datasets of a _multi call share
@@ -226,6 +227,7 @@ static void account(struct transfer *transfer, struct call *call, const struct b
     struct io_mode mode = io_mode_of(batch, plan, call->failed);
     bool loaded = batch->count == 1 && transfer->dataset && call->handle == transfer->handle &&
                   uses_internals;
+    bool is_in_ledger = false;
 
     for (size_t i = 0; i < batch->count && (loaded || reload(transfer, call, batch, i)); i++) {
         transfer->nanoseconds = call->own_nanoseconds;
@@ -237,8 +239,12 @@ static void account(struct transfer *transfer, struct call *call, const struct b
         transfer->collective = plan->collective;
         transfer->mode = mode;
         space_bound(&transfer->file);
-        conclude(transfer);
+        is_in_ledger |= conclude(transfer);
     }
+    if (RARELY(!is_in_ledger))
+        timing_add(call);
+    if (RARELY(plan->collective))
+        timing_add_arrival(call);
     if (call->failed && !call->is_explained) {
         call->type_id = batch->types[0];
         call->transfer = reload(transfer, call, batch, 0) ? transfer : NULL;
@@ -322,8 +328,8 @@ herr_t transfer_chunk(const struct direct_chunk *chunk)
     transfer.nanoseconds = call.own_nanoseconds;
 
     call_resume(&call, status < 0);
-    if (load_chunk(&transfer, &call, chunk))
-        conclude(&transfer);
+    if (!load_chunk(&transfer, &call, chunk) || !conclude(&transfer))
+        timing_add(&call);
     if (call.failed && !call.is_explained)
         call_explain(&call);
     checks_after(&call);

@@ -1,5 +1,7 @@
 #include "hooks/vol/attributes.h"
 
+#include "hooks/vol/callbacks.h"
+
 static void *attribute_create(void *object, const H5VL_loc_params_t *location, const char *name,
                               hid_t type, hid_t space, hid_t acpl, hid_t aapl, hid_t dxpl,
                               void **request)
@@ -66,7 +68,7 @@ static herr_t attribute_specific(void *object, const H5VL_loc_params_t *location
         call.text = arguments->args.rename.new_name;
     }
     call_begin(&call);
-    return call_end(&call, native->attr_cls.specific(object, location, arguments, dxpl, request));
+    return call_end(&call, forward_attribute_specific(object, location, arguments, dxpl, request));
 }
 
 static herr_t attribute_close(void *attribute, hid_t dxpl, void **request)

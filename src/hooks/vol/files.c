@@ -1,6 +1,8 @@
 #include "hooks/vol/files.h"
 
+#include "hooks/vol/queries.h"
 #include "runtime/session.h"
+#include "runtime/timing.h"
 
 #include <errno.h>
 
@@ -75,15 +77,14 @@ static herr_t file_specific(void *object, H5VL_file_specific_args_t *arguments, 
         *arguments->args.is_accessible.accessible = false;
         return 0;
     }
-    herr_t status = native->file_cls.specific(object, arguments, dxpl, request);
-    if (status >= 0 || object)
-        return status;
+    if (object)
+        return native->file_cls.specific(object, arguments, dxpl, request);
     struct call call = {OPERATION_FILE_QUERY,
                         .at.path = arguments->op_type == H5VL_FILE_DELETE
                                        ? arguments->args.del.filename
                                        : arguments->args.is_accessible.filename};
-    call_begin(&call);
-    return call_end(&call, status);
+    timing_start(&call);
+    return query_end(&call, native->file_cls.specific(object, arguments, dxpl, request));
 }
 
 void hook_files(H5VL_class_t *class)

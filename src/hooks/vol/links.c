@@ -1,5 +1,7 @@
 #include "hooks/vol/links.h"
 
+#include "hooks/vol/callbacks.h"
+
 /* H5L_SAME_LOC reaches the connector as a null object. */
 static void share_location(struct call *call)
 {
@@ -77,7 +79,7 @@ static herr_t link_specific(void *object, const H5VL_loc_params_t *location,
     if (location->type == H5VL_OBJECT_BY_IDX)
         call.number = (int64_t)location->loc_data.loc_by_idx.n;
     call_begin(&call);
-    return call_end(&call, native->link_cls.specific(object, location, arguments, dxpl, request));
+    return call_end(&call, forward_link_specific(object, location, arguments, dxpl, request));
 }
 
 void hook_links(H5VL_class_t *class)

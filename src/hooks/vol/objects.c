@@ -1,5 +1,7 @@
 #include "hooks/vol/objects.h"
 
+#include "hooks/vol/callbacks.h"
+
 static void *group_create(void *object, const H5VL_loc_params_t *location, const char *name,
                           hid_t lcpl, hid_t gcpl, hid_t gapl, hid_t dxpl, void **request)
 {
@@ -115,7 +117,7 @@ static herr_t object_specific(void *object, const H5VL_loc_params_t *location,
         call.operation = OPERATION_OBJECT_FLUSH;
     }
     call_begin(&call);
-    return call_end(&call, native->object_cls.specific(object, location, arguments, dxpl, request));
+    return call_end(&call, forward_object_specific(object, location, arguments, dxpl, request));
 }
 
 static herr_t object_optional(void *object, const H5VL_loc_params_t *location,

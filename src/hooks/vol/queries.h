@@ -8,4 +8,7 @@
 /* Fills its slots of the connector's class. */
 void hook_queries(H5VL_class_t *class);
 
+/* Ends a query that began with timing_start, and returns `status`. */
+herr_t query_end(struct call *call, herr_t status);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "base/table.h"
 #include "model/launcher.h"
 
 #include <errno.h>

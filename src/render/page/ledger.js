@@ -21,7 +21,7 @@ function ledgerColumns({ lines, rank_axis: axis }) {
     figuresOfLines(lines).failed && { title: "failed", value: (row) => row.failed, show: count },
     { title: "bytes", value: (row) => row.bytes, show: bytes },
     { title: "time", value: (row) => row.seconds, show: duration },
-    { title: "rate", value: (row) => (row.seconds ? row.bytes / row.seconds : 0),
+    { title: "rate", value: (row) => (row.seconds ? row.bytes / (row.seconds + row.deferred) : 0),
       show: (rate) => `${bytes(rate)}/s` },
     lines.some((line) => line.path !== "sync") &&
       { title: "ran", value: ({ line }) => paths[line.path] ?? line.path, ofLine: true },
@@ -98,6 +98,16 @@ function ledgerTotal(rows, all) {
               `${percent(total("seconds"), all.seconds)} of all time` : "");
 }
 
+function ratesRemark({ left_out_of_rates: leftOut }, { seconds, deferred }) {
+  const sentences = [
+    deferred >= Math.max(seconds / 10, 1e-3) &&
+      `The rates of writes count ${duration(deferred)} more, in closing or flushing their datasets.`,
+    leftOut && `The rates of writes leave out ${duration(leftOut)} in flushes and closes that no ` +
+      "one dataset accounts for.",
+  ].filter(Boolean);
+  return sentences.length > 0 && remark(sentences.join(" "));
+}
+
 function ledgerControls({ lines, rank_axis: axis }) {
   const bins = [...Array(binCount(axis)).keys()].map((bin) => [bin, binName(axis, bin)]);
   return {
@@ -166,5 +176,6 @@ function ledgerSection(report) {
   return element("section", { id: "ledger" }, element("h2", {}, "Reads and writes by source line"),
     element("div", { class: "card" },
       element("div", { class: "line" }, Object.values(controls)),
-      element("p", {}, status), caveat, element("div", { class: "scroll" }, table), more));
+      element("p", {}, status), caveat, element("div", { class: "scroll" }, table), more,
+      ratesRemark(report, all)));
 }

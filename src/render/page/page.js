@@ -91,7 +91,8 @@ function showReport() {
   const report = readReport();
   document.title = `h5san: ${headline(report)}`;
   fill(document.getElementById("report"), {},
-    [pageHeader, problemsSection, remarksSection, flameGraph, chartsSection, ledgerSection]
+    [pageHeader, problemsSection, remarksSection, timeSection, flameGraph, chartsSection,
+     ledgerSection]
       .map((part) => part(report)));
 }
 

@@ -12,9 +12,11 @@ struct timing {
     uint32_t generation;
     position counters;
     uint64_t sums[TIMING_COUNTERS];
+    _Atomic uint64_t around; /* see timing_add_around */
 };
 
 _Atomic uint64_t time_taken;
+struct timing *_Atomic latest_timing;
 
 static enum work work_of(const struct call *call)
 {
@@ -78,11 +80,26 @@ void timing_add(const struct call *call)
 
     if (!timing)
         return;
+    /* Around a first call or a failure, most of the time is h5san's. */
+    atomic_store_explicit(&latest_timing, timing->sums[TIMING_CALLS] && !call->failed ? timing : NULL,
+                          memory_order_release);
     add(timing, TIMING_CALLS, 1);
-    add(timing, TIMING_NANOSECONDS, call->own_nanoseconds);
+    add(timing, TIMING_NANOSECONDS,
+        call->own_nanoseconds + atomic_load_explicit(&timing->around, memory_order_relaxed));
+    atomic_store_explicit(&timing->around, 0, memory_order_relaxed);
     if (RARELY(call->failed))
         add(timing, TIMING_FAILED, 1);
     record_tick(call->started + call->nanoseconds);
+}
+
+void timing_add_around(uint64_t since)
+{
+    struct timing *timing = atomic_load_explicit(&latest_timing, memory_order_acquire);
+    int64_t around = since ? (int64_t)(clock_untaken() - since) : 0;
+
+    atomic_store_explicit(&latest_timing, NULL, memory_order_relaxed);
+    if (timing && around > 0)
+        atomic_store_explicit(&timing->around, (uint64_t)around, memory_order_relaxed);
 }
 
 void timing_add_arrival(const struct call *call)

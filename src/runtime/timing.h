@@ -30,6 +30,20 @@ static inline void timing_stop(struct call *call)
 /* The function that a call's time goes to. */
 const char *function_of(const struct call *call);
 
+/* A public function also spends time around the connector's call, which only its wrapper sees. The
+ * wrapper clears this beforehand, and afterwards finds here what to charge that time to. */
+extern struct timing *_Atomic latest_timing;
+
+/* A clock that stands still during what is timed already. */
+static inline uint64_t clock_untaken(void)
+{
+    return clock_steady() - atomic_load_explicit(&time_taken, memory_order_relaxed);
+}
+
+/* Charges the time since clock_untaken read `since`, unless that is 0. It needs no lock, and so
+ * reaches the record only with the next such call. */
+void timing_add_around(uint64_t since);
+
 /* For these the caller holds h5san's lock. */
 ASIDE void timing_add(const struct call *call);
 

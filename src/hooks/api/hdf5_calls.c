@@ -3,6 +3,7 @@
 #include "process/host.h"
 #include "runtime/check.h"
 #include "runtime/public_envelope.h"
+#include "runtime/timing.h"
 
 /* On the processors that slots.c knows, every argument but a real travels as one of these. */
 typedef uint64_t word;
@@ -10,7 +11,22 @@ typedef uint64_t word;
 static struct wrapped {
     any_function *real;
     unsigned wanted; /* BEFORE_CALL, AFTER_CALL */
+    atomic_bool is_timed; /* since it was seen to reach the connector */
 } wrapped[FUNCTION_COUNT];
+
+static inline uint64_t start_timing(const struct wrapped *own)
+{
+    atomic_store_explicit(&latest_timing, NULL, memory_order_relaxed);
+    return atomic_load_explicit(&own->is_timed, memory_order_relaxed) ? clock_untaken() : 0;
+}
+
+static inline void stop_timing(struct wrapped *own, uint64_t since)
+{
+    if (!atomic_load_explicit(&latest_timing, memory_order_relaxed))
+        return;
+    atomic_store_explicit(&own->is_timed, true, memory_order_relaxed);
+    timing_add_around(since);
+}
 
 #define EACH_1(f) f(0)
 #define EACH_2(f) EACH_1(f), f(1)
@@ -37,7 +53,8 @@ static struct wrapped {
 #define WRAPPER(wrapper, called, SUSPECT, parameters, arguments, ...)                              \
     static word wrapper parameters                                                                 \
     {                                                                                              \
-        const struct wrapped *own = &wrapped[called];                                              \
+        struct wrapped *own = &wrapped[called];                                                    \
+        uint64_t since = start_timing(own);                                                        \
         const word words[] = {__VA_ARGS__};                                                        \
         uint64_t failures = connector_failures;                                                    \
         if (RARELY(own->wanted & BEFORE_CALL))                                                     \
@@ -47,6 +64,7 @@ static struct wrapped {
             public_end_badly(called, words, result, failures, own->wanted);                        \
         else if (own->wanted & AFTER_CALL)                                                         \
             public_end(called, words, result);                                                     \
+        stop_timing(own, since);                                                                   \
         return result;                                                                             \
     }
 

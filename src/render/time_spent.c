@@ -7,6 +7,8 @@
 #include <inttypes.h>
 
 enum {
+    WIDTH = 100,
+    INDENT = 18, /* where a line's words begin */
     LINES_SHOWN = 5,
     LINES_ON_PAGE = 10
 };
@@ -50,7 +52,7 @@ static void add_total(struct text *out, const struct time_spent *spent)
                 words_duration(spent->run / spent->processes).text);
     if (spent->processes == 1)
         return;
-    text_format(out, " as the mean of %zu processes, and %s in ", spent->processes,
+    text_format(out, " (mean of %zu processes); slowest %s, in ", spent->processes,
                 words_duration(spent->slowest->hdf5_nanoseconds).text);
     add_process(out, spent->slowest);
 }
@@ -92,12 +94,20 @@ static void add_line(struct text *out, const struct report_call *call, uint64_t 
         text_add(&words, " at ");
         location_with_callers(&words, call->location);
     }
+    /* Callers that do not fit go on the next line. */
+    char *callers = words.length > WIDTH - INDENT ? strstr(words.data, " (from ") : NULL;
+    if (callers)
+        *callers++ = '\0';
     text_visible(out, text_string(&words));
+    if (callers) {
+        text_format(out, "\n%*s", INDENT, "");
+        text_visible(out, callers);
+    }
     text_add(out, "\n");
     text_clear(&words);
     add_spread(&words, call);
     if (words.length)
-        text_format(out, "%18s%s\n", "", words.data);
+        text_format(out, "%*s%s\n", INDENT, "", words.data);
     text_free(&words);
 }
 

@@ -102,10 +102,10 @@ function ratesRemark({ left_out_of_rates: leftOut }, { seconds, deferred }) {
   const sentences = [
     deferred >= Math.max(seconds / 10, 1e-3) &&
       `The rates of writes count ${duration(deferred)} more, in closing or flushing their datasets.`,
-    leftOut && `The rates of writes leave out ${duration(leftOut)} in flushes and closes that no ` +
-      "one dataset accounts for.",
+    leftOut && `The rates of writes leave out ${duration(leftOut)} in flushes and closes of no ` +
+      "one dataset.",
   ].filter(Boolean);
-  return sentences.length > 0 && remark(sentences.join(" "));
+  return sentences.length > 0 && element("div", { class: "soft" }, sentences.join(" "));
 }
 
 function ledgerControls({ lines, rank_axis: axis }) {

@@ -164,7 +164,8 @@ static void add_shares(struct json *json, const struct part *part, const struct 
     json_open(json, "shares", '[');
     for (size_t bin = 0; bin <= axis->bins; bin++) {
         const struct rank_share *sum = &sums[bin];
-        const uint64_t values[] = {bin, sum->calls, sum->failed, sum->bytes, sum->nanoseconds, sum->deferred};
+        const uint64_t values[] = {bin,        sum->calls,       sum->failed,
+                                   sum->bytes, sum->nanoseconds, sum->deferred};
         if (sum->calls)
             html_series(json, NULL, values, LENGTH(values));
     }

@@ -381,9 +381,10 @@ void render_ledger(struct text *out, const struct report *report, const struct v
                     plural(hidden ? hidden : hidden_parts));
     uint64_t left_out = time_left_out_of_rates(report);
     if (left_out)
-        text_format(out,
-                    "  note: the rates of writes leave out %s in flushes and closes of no one dataset\n",
-                    words_duration(left_out).text);
+        text_format(
+            out,
+            "  note: the rates of writes leave out %s in flushes and closes of no one dataset\n",
+            words_duration(left_out).text);
     free(lines);
     table_free(&layout.forks, NULL);
     table_free(&table, free_line);

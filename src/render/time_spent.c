@@ -24,7 +24,8 @@ static bool can_tell(const struct report *report, const struct time_spent *spent
 static bool is_shown(const struct report_call *call, size_t index, size_t most,
                      const struct time_spent *spent, const struct view *view)
 {
-    return call && (view->all || (index < most && (!index || call->nanoseconds >= spent->hdf5 / 100)));
+    return call &&
+           (view->all || (index < most && (!index || call->nanoseconds >= spent->hdf5 / 100)));
 }
 
 static struct words share(uint64_t part, uint64_t whole)
@@ -74,7 +75,8 @@ static void add_spread(struct text *out, const struct report_call *call)
 
     if (call->share_count == 1)
         return;
-    text_format(out, "mean %s, slowest %s (", words_duration(call->nanoseconds / call->share_count).text,
+    text_format(out, "mean %s, slowest %s (",
+                words_duration(call->nanoseconds / call->share_count).text,
                 words_duration(slowest->nanoseconds).text);
     add_process(out, slowest->process);
     text_add(out, ")");
@@ -145,7 +147,8 @@ void html_time_spent(struct json *json, const struct report *report, const struc
     json_seconds(json, "seconds", spent.hdf5);
     json_number(json, "processes", spent.processes);
     json_open(json, "lines", '[');
-    for (size_t i = 0; is_shown(call, i, LINES_ON_PAGE, &spent, view); i++, call = table_next(call)) {
+    for (size_t i = 0; is_shown(call, i, LINES_ON_PAGE, &spent, view);
+         i++, call = table_next(call)) {
         json_open(json, NULL, '{');
         json_string(json, "function", call->function);
         html_callers(json, "callers", call->location);

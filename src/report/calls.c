@@ -84,14 +84,13 @@ void calls_add_transfers(struct reader *reader, const struct fields *fields,
     const struct definition *site = reader_look_up(reader, fields, "site");
     bool is_further = field_number(fields, "further");
     uint64_t calls = is_further ? 0 : sums[ROW_CALLS], failed = is_further ? 0 : sums[ROW_FAILED];
-    const char *usual =  direction == DIRECTION_READ ? "H5Dread" : "H5Dwrite";
+    const char *usual = direction == DIRECTION_READ ? "H5Dread" : "H5Dwrite";
 
     if (!filter_admits_rank(&reader->report->filter, reader->process->rank))
         return;
     struct report_call *call = call_at(
         reader, site->api && string_starts(site->api, usual) ? site->api : usual, site->location);
-    add(reader, call, WORK_DATA, false,
-        (uint64_t[]){calls, sums[ROW_NANOSECONDS], failed});
+    add(reader, call, WORK_DATA, false, (uint64_t[]){calls, sums[ROW_NANOSECONDS], failed});
     call->bytes = saturating_sum(call->bytes, sums[ROW_BYTES]);
     if (are_collective)
         call->collective = saturating_sum(call->collective, calls);

@@ -218,8 +218,7 @@ static bool merge_row(struct reader *reader, const struct fields *fields)
     /* What is neither a read nor a write has no place in this ledger. */
     if (!sums[ROW_CALLS] || direction == DIRECTION_COUNT)
         return true;
-    calls_add_transfers(reader, fields, direction,
-                        io_mode_is_collective(mode.mode), sums);
+    calls_add_transfers(reader, fields, direction, io_mode_is_collective(mode.mode), sums);
     if (!dataset)
         return true;
     const char *path_name = path < PATH_COUNT

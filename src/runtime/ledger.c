@@ -91,7 +91,8 @@ bool ledger_add(const struct transfer *transfer)
     bool failed = transfer->call->failed;
     uint64_t bytes = failed ? 0 : transfer->bytes;
     struct row_key key = {transfer->call->site, transfer->mode,      transfer->direction,
-                          transfer->path,       transfer->file.kind, size_class(bytes), transfer->index > 0};
+                          transfer->path,       transfer->file.kind, size_class(bytes),
+                          transfer->index > 0};
     struct row *row = dataset_is_spare(dataset) ? NULL : find_row(dataset, &key);
 
     if (!row) {

@@ -81,7 +81,8 @@ void timing_add(const struct call *call)
     if (!timing)
         return;
     /* Around a first call or a failure, most of the time is h5san's. */
-    atomic_store_explicit(&latest_timing, timing->sums[TIMING_CALLS] && !call->failed ? timing : NULL,
+    atomic_store_explicit(&latest_timing,
+                          timing->sums[TIMING_CALLS] && !call->failed ? timing : NULL,
                           memory_order_release);
     add(timing, TIMING_CALLS, 1);
     add(timing, TIMING_NANOSECONDS,

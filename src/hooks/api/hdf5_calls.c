@@ -10,7 +10,7 @@ typedef uint64_t word;
 
 static struct wrapped {
     any_function *real;
-    unsigned wanted; /* BEFORE_CALL, AFTER_CALL */
+    unsigned wanted;      /* BEFORE_CALL, AFTER_CALL */
     atomic_bool is_timed; /* since it was seen to reach the connector */
 } wrapped[FUNCTION_COUNT];
 

@@ -13,7 +13,8 @@ static herr_t on_link(hid_t id, const char *name, const H5L_info2_t *info, void 
     return status;
 }
 
-herr_t forward_link_specific(void *object, const H5VL_loc_params_t *location, H5VL_link_specific_args_t *arguments, hid_t dxpl, void **request)
+herr_t forward_link_specific(void *object, const H5VL_loc_params_t *location,
+                             H5VL_link_specific_args_t *arguments, hid_t dxpl, void **request)
 {
     H5VL_link_specific_args_t timed;
 
@@ -37,7 +38,8 @@ static herr_t on_object(hid_t id, const char *name, const H5O_info2_t *info, voi
     return status;
 }
 
-herr_t forward_object_specific(void *object, const H5VL_loc_params_t *location, H5VL_object_specific_args_t *arguments, hid_t dxpl, void **request)
+herr_t forward_object_specific(void *object, const H5VL_loc_params_t *location,
+                               H5VL_object_specific_args_t *arguments, hid_t dxpl, void **request)
 {
     H5VL_object_specific_args_t timed;
 
@@ -61,7 +63,8 @@ static herr_t on_attribute(hid_t id, const char *name, const H5A_info_t *info, v
     return status;
 }
 
-herr_t forward_attribute_specific(void *object, const H5VL_loc_params_t *location, H5VL_attr_specific_args_t *arguments, hid_t dxpl, void **request)
+herr_t forward_attribute_specific(void *object, const H5VL_loc_params_t *location,
+                                  H5VL_attr_specific_args_t *arguments, hid_t dxpl, void **request)
 {
     H5VL_attr_specific_args_t timed;
 

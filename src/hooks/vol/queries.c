@@ -39,7 +39,8 @@ static herr_t answer_untimed(herr_t status, void *object, const H5VL_loc_params_
     return explain(&call, status);
 }
 
-static herr_t dataset_get(void *dataset, H5VL_dataset_get_args_t *arguments, hid_t dxpl, void **request)
+static herr_t dataset_get(void *dataset, H5VL_dataset_get_args_t *arguments, hid_t dxpl,
+                          void **request)
 {
     struct call call = {OPERATION_OBJECT_QUERY, .at = {dataset, H5I_BADID}};
 
@@ -56,7 +57,8 @@ static herr_t dataset_get(void *dataset, H5VL_dataset_get_args_t *arguments, hid
     return query_end(&call, status);
 }
 
-static herr_t attribute_get(void *object, H5VL_attr_get_args_t *arguments, hid_t dxpl, void **request)
+static herr_t attribute_get(void *object, H5VL_attr_get_args_t *arguments, hid_t dxpl,
+                            void **request)
 {
     struct call call = {OPERATION_OBJECT_QUERY, .at = {object, H5I_BADID}};
 
@@ -75,7 +77,8 @@ static herr_t attribute_get(void *object, H5VL_attr_get_args_t *arguments, hid_t
     return query_end(&call, status);
 }
 
-static herr_t attribute_optional(void *object, H5VL_optional_args_t *arguments, hid_t dxpl, void **request)
+static herr_t attribute_optional(void *object, H5VL_optional_args_t *arguments, hid_t dxpl,
+                                 void **request)
 {
     struct call call = {OPERATION_OBJECT_QUERY, .at = {object, H5I_BADID}};
 
@@ -86,10 +89,12 @@ static herr_t attribute_optional(void *object, H5VL_optional_args_t *arguments, 
 static herr_t datatype_get(void *datatype, H5VL_datatype_get_args_t *arguments, hid_t dxpl,
                            void **request)
 {
-    return answer_untimed(native->datatype_cls.get(datatype, arguments, dxpl, request), datatype, NULL);
+    return answer_untimed(native->datatype_cls.get(datatype, arguments, dxpl, request), datatype,
+                          NULL);
 }
 
-static herr_t datatype_specific(void *datatype, H5VL_datatype_specific_args_t *arguments, hid_t dxpl, void **request)
+static herr_t datatype_specific(void *datatype, H5VL_datatype_specific_args_t *arguments,
+                                hid_t dxpl, void **request)
 {
     struct call call = {OPERATION_OBJECT_QUERY, .at = {datatype, H5I_BADID}};
 
@@ -102,7 +107,8 @@ static herr_t file_get(void *object, H5VL_file_get_args_t *arguments, hid_t dxpl
     struct call call = {OPERATION_OBJECT_QUERY, .at = {object, H5I_BADID}};
 
     if (arguments->op_type != H5VL_FILE_GET_FAPL && arguments->op_type != H5VL_FILE_GET_FCPL &&
-        arguments->op_type != H5VL_FILE_GET_OBJ_COUNT && arguments->op_type != H5VL_FILE_GET_OBJ_IDS)
+        arguments->op_type != H5VL_FILE_GET_OBJ_COUNT &&
+        arguments->op_type != H5VL_FILE_GET_OBJ_IDS)
         return answer_untimed(native->file_cls.get(object, arguments, dxpl, request), object, NULL);
     timing_start(&call);
     herr_t status = native->file_cls.get(object, arguments, dxpl, request);
@@ -146,7 +152,8 @@ static herr_t group_get(void *object, H5VL_group_get_args_t *arguments, hid_t dx
 }
 
 /* The arguments of each optional group operation start with its location. */
-static herr_t group_optional(void *object, H5VL_optional_args_t *arguments, hid_t dxpl, void **request)
+static herr_t group_optional(void *object, H5VL_optional_args_t *arguments, hid_t dxpl,
+                             void **request)
 {
     struct call call = {OPERATION_OBJECT_QUERY, .at = {object, H5I_BADID}};
 
@@ -156,7 +163,8 @@ static herr_t group_optional(void *object, H5VL_optional_args_t *arguments, hid_
     return query_end(&call, native->group_cls.optional(object, arguments, dxpl, request));
 }
 
-static herr_t link_get(void *object, const H5VL_loc_params_t *location, H5VL_link_get_args_t *arguments, hid_t dxpl, void **request)
+static herr_t link_get(void *object, const H5VL_loc_params_t *location,
+                       H5VL_link_get_args_t *arguments, hid_t dxpl, void **request)
 {
     struct call call = {OPERATION_OBJECT_QUERY, .at = target_of(object, location)};
 
@@ -164,12 +172,14 @@ static herr_t link_get(void *object, const H5VL_loc_params_t *location, H5VL_lin
     return query_end(&call, native->link_cls.get(object, location, arguments, dxpl, request));
 }
 
-static herr_t object_get(void *object, const H5VL_loc_params_t *location, H5VL_object_get_args_t *arguments, hid_t dxpl, void **request)
+static herr_t object_get(void *object, const H5VL_loc_params_t *location,
+                         H5VL_object_get_args_t *arguments, hid_t dxpl, void **request)
 {
     struct call call = {OPERATION_OBJECT_QUERY, .at = target_of(object, location)};
 
     if (arguments->op_type == H5VL_OBJECT_GET_FILE || arguments->op_type == H5VL_OBJECT_GET_TYPE)
-        return answer_untimed(native->object_cls.get(object, location, arguments, dxpl, request), object, location);
+        return answer_untimed(native->object_cls.get(object, location, arguments, dxpl, request),
+                              object, location);
     timing_start(&call);
     return query_end(&call, native->object_cls.get(object, location, arguments, dxpl, request));
 }

@@ -1,5 +1,6 @@
 /* Usage: time_spent KIND COUNT. Spends its time in one kind of call, and prints the seconds that it
  * measured around its HDF5 calls. */
+#define _GNU_SOURCE
 #include <hdf5.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,7 +85,7 @@ int main(int argc, char **argv)
     if (argc != 3)
         return 2;
     const char *kind = argv[1];
-    int count = atoi(argv[2]);
+    int count = (int)strtol(argv[2], NULL, 10);
 
     for (unsigned i = 0, random = 1; i < ELEMENTS; i++)
         values[i] = (int)((random = random * 1103515245 + 12345) >> 16 & 255);

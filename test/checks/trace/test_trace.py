@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from formats import NAMES, WRITER, render
-from lab import H5SAN, SANITIZE, TESTS, marked_place
+from lab import H5SAN, HDF5_VERSION, SANITIZE, TESTS, marked_place
 
 SOURCE = "programs/traced.c"
 SAMPLE = TESTS / "records/trace-1"
@@ -125,6 +125,7 @@ def test_thread_has_its_own_track(lab):
 
 
 @MAPPINGS
+@pytest.mark.skipif(HDF5_VERSION >= (2,), reason="with HDF5 2 the program hangs natively")
 def test_child_forked_within_a_call_has_only_its_own_calls(lab, mapping):
     processes = run(lab, 1, "fork", options=f"record_mmap={mapping}").report["processes"]
     (child,) = (process["pid"] for process in processes if process["forked"])

@@ -128,6 +128,15 @@ void libraries_judge(struct location *frame, const char *option)
             frame->is_library || (!frame->file && is_in_library_namespace(frame->qualified)));
 }
 
+const char *library_entry(const struct location *place)
+{
+    const char *entry = NULL;
+
+    for (struct stack_walk walk = {place}; place && stack_next(&walk) && walk.frame->is_library;)
+        entry = walk.frame->function;
+    return entry;
+}
+
 void library_name(struct text *out, const struct location *frame)
 {
     const char *path = frame->file ? frame->file : frame->module ? frame->module : "?";

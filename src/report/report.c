@@ -81,6 +81,19 @@ static bool admits_finding(const struct report *report, const struct finding *fi
            filter_admits(filter, finding->file, finding->object);
 }
 
+/* Advice on a call to which none of the user's code led, as in h5dump. A file can be repacked whoever
+ * wrote it, and the chunks that a Python library's own threads read are still the user's choice. */
+static bool cannot_be_followed(const struct finding *finding)
+{
+    const struct location *place = finding->location;
+    bool is_on_chunks =
+        finding->check == CHECK_CHUNK_SHAPE || finding->check == CHECK_CHUNK_CACHE_THRASH;
+
+    return finding->severity == SEVERITY_ADVICE && place && place->stack &&
+           !place->stack->has_users && finding->check != CHECK_WASTED_SPACE &&
+           !(is_on_chunks && speaks(language_of(place), IN_PYTHON));
+}
+
 static bool same_notes(const struct finding *a, const struct finding *b)
 {
     for (size_t i = 0; a->note_count == b->note_count && i < a->note_count; i++)
@@ -121,7 +134,7 @@ struct report_finding *report_add(struct report *report, struct finding *finding
                                   const struct ranks *ranks)
 {
     must(finding);
-    if (!admits_finding(report, finding, ranks)) {
+    if (!admits_finding(report, finding, ranks) || cannot_be_followed(finding)) {
         finding_free(finding);
         return NULL;
     }

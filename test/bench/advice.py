@@ -25,6 +25,9 @@ PAIRS = [
     ("small-transfers", "slow-one-element-per-write.c", "ok-elements-written-together.c"),
     ("slow-selection-mapping", "slow-flat-memory-space.c", "ok-memory-space-same-shape.c"),
     ("repeated-open", "slow-reopen-per-read.py", "ok-file-kept-open.py"),
+    ("frequent-flush", "slow-flush-after-each-row.c", "ok-flush-now-and-then.c"),
+    ("many-small-objects", "slow-dataset-for-each-trace.py", "ok-traces-stacked.py"),
+    ("wasted-space", "slow-deleted-scratch-data.py", "ok-scratch-in-own-file.py"),
     ("rank-imbalance", "slow-one-rank-writes-all.c", "ok-ranks-share-the-write.c"),
 ]
 # What h5san proposes for the slow program, which its twin must then have word for word.

@@ -65,6 +65,4 @@ def test_every_check_has_a_program(lab, column):
     checks = set(re.findall(r"^(\S+) \(", lab.h5san("explain").stdout, re.MULTILINE))
     with open(TESTS / "cases/expected.tsv", encoding="utf-8") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
-    # No program raises this one; test_inspect.py has its files.
-    checks.remove("wasted-space")
     assert checks == {check for row in rows for check in row[column].split()} - {"-"}

@@ -8,6 +8,8 @@ enum pattern_kind {
     PATTERN_TINY_CHUNKS,
     PATTERN_SPARSE_CHUNKS, /* large chunks written only in part */
     PATTERN_MAPPING,       /* elements mapped to chunks one by one */
+    PATTERN_FLUSHES,
+    PATTERN_OBJECTS, /* creating, opening, closing and deleting a file's objects */
     PATTERN_FILE_OPENS,
     PATTERN_DATASET_OPENS,
     PATTERN_CUTS,       /* reads that use little of the chunks that they load */
@@ -18,8 +20,8 @@ enum pattern_kind {
 
 #define PATTERN_NAMES                                                                              \
     {                                                                                              \
-        "reloads", "tiny", "sparse", "mapping", "file-opens", "dataset-opens", "cuts",             \
-            "collisions", "rereads"                                                                \
+        "reloads", "tiny", "sparse", "mapping", "flushes", "objects", "file-opens",                \
+            "dataset-opens", "cuts", "collisions", "rereads"                                       \
     }
 
 /* The counters of a `pattern` line. Those from PATTERN_FIRST_PEAK on are maxima, the others sums.
@@ -35,6 +37,7 @@ enum {
     PATTERN_CACHE_SLOTS,
     PATTERN_COUNTERS,
     PATTERN_FIRST_PEAK = PATTERN_CACHE_BYTES,
+    PATTERN_GROUPS = PATTERN_FIRST_PEAK, /* of objects: those created during one open */
     PATTERN_WAS_RESIZED = PATTERN_FIRST_PEAK /* of rereads */
 };
 

@@ -289,6 +289,13 @@ static void after_transfer(const struct transfer *transfer, struct findings *out
         note_chunks(transfer);
 }
 
+void patterns_count_for_file(enum pattern_kind kind, struct site *site, struct file *file,
+                             const uint64_t *amounts)
+{
+    if (record_is_open())
+        add(pattern_for(&(struct subject){kind, site, file}), amounts);
+}
+
 static void add_to_opens(const struct open_file *file, uint64_t opens, uint64_t nanoseconds)
 {
     if (record_is_open() && file->file->opens >= OPENS_BEFORE_COUNTING)

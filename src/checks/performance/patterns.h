@@ -13,4 +13,8 @@ void patterns_add(enum pattern_kind kind, const struct transfer *transfer, const
 void patterns_note_stored_chunks(struct handle *handle, const extent_t *shape, unsigned ndims,
                                  uint64_t chunks);
 
+/* Adds PATTERN_COUNTERS amounts to a pattern that has no dataset. `site` may be NULL. */
+void patterns_count_for_file(enum pattern_kind kind, struct site *site, struct file *file,
+                             const uint64_t *amounts);
+
 #endif

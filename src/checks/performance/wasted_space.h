@@ -8,7 +8,7 @@ enum {
     WASTED_SPACE_THAT_MATTERS = 4 << 20 /* bytes */
 };
 
-/* `used` is the most that the file's objects can take of its `size`. */
-void check_wasted_space(const char *file, uint64_t size, uint64_t used, struct findings *out);
+/* `used` is the most that the file's objects can take of its `size`. Returns any finding. */
+struct finding *check_wasted_space(const char *file, uint64_t size, uint64_t used, struct findings *out);
 
 #endif

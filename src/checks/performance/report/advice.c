@@ -46,7 +46,10 @@ static bool merge_pattern(struct reader *reader, const struct fields *fields)
     struct location *location = reader_look_up(reader, fields, "site")->location;
     uint64_t counters[PATTERN_COUNTERS];
 
-    if (kind == PATTERN_KINDS || !file || (kind != PATTERN_FILE_OPENS && !dataset) ||
+    bool is_of_file =
+        kind == PATTERN_FILE_OPENS || kind == PATTERN_FLUSHES || kind == PATTERN_OBJECTS;
+
+    if (kind == PATTERN_KINDS || !file || (!is_of_file && !dataset) ||
         !filter_admits_rank(&report->filter, reader->process->rank))
         return true;
     uint64_t key = hash_mix(hash_mix(kind, location_hash(location)),
@@ -94,20 +97,20 @@ bool time_matters(const struct report *report, uint64_t nanoseconds, size_t proc
            (report->ended - report->started) / NOTICEABLE_SHARE;
 }
 
-static uint64_t processes_of(const struct report_pattern *pattern)
+uint64_t pattern_processes(const struct report_pattern *pattern)
 {
     return larger(pattern->counters[PATTERN_CALLS] / larger(pattern->most_calls, 1), 1);
 }
 
 bool pattern_time_matters(const struct report *report, const struct report_pattern *pattern)
 {
-    return time_matters(report, pattern->counters[PATTERN_NANOSECONDS], processes_of(pattern));
+    return time_matters(report, pattern->counters[PATTERN_NANOSECONDS], pattern_processes(pattern));
 }
 
 void pattern_saves(struct finding *finding, const struct report_pattern *pattern, uint64_t kept,
                    uint64_t of)
 {
-    uint64_t time = pattern->counters[PATTERN_NANOSECONDS] / processes_of(pattern);
+    uint64_t time = pattern->counters[PATTERN_NANOSECONDS] / pattern_processes(pattern);
 
     finding_saves(finding, kept < of ? time - time / of * kept : 0);
 }

@@ -29,6 +29,9 @@ struct report_pattern {
 /* The first of all; table_next gives the others. */
 const struct report_pattern *patterns_first(struct report *report);
 
+/* Among how many processes its calls and its time are shared; at least 1. */
+uint64_t pattern_processes(const struct report_pattern *pattern);
+
 /* Whether that much time, summed over `processes`, is a noticeable part of the job. */
 bool time_matters(const struct report *report, uint64_t nanoseconds, size_t processes);
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from lab import HDF5_ROOT
+from lab import HDF5
 
 pytestmark = pytest.mark.needs("h5py")
 MEBIBYTE = 1 << 20
-H5REPACK = HDF5_ROOT / "bin/h5repack"
+H5REPACK = HDF5 / "bin/h5repack"
 HEAD = "import h5py\nimport numpy as np\n"
 
 

@@ -133,7 +133,8 @@ const char *library_entry(const struct location *place)
     const char *entry = NULL;
 
     for (struct stack_walk walk = {place}; place && stack_next(&walk) && walk.frame->is_library;)
-        entry = walk.frame->function;
+        if (walk.frame->function && !string_starts(walk.frame->function, "__Pyx_"))
+            entry = walk.frame->function;
     return entry;
 }
 

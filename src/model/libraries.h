@@ -14,8 +14,8 @@ void libraries_judge(struct location *frame, const char *option);
 /* Appends what a user would call the frame's library: "h5py", "highfive", "libnetcdff". */
 void library_name(struct text *out, const struct location *frame);
 
-/* The library function that the user's code called on the way to HDF5. NULL if it called HDF5
- * itself, or if the function has no name. */
+/* The library function that the user's code called on the way to HDF5: the outermost that has a
+ * name and is not Cython's own. NULL if there is none. */
 const char *library_entry(const struct location *place);
 
 #endif

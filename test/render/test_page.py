@@ -227,7 +227,8 @@ def test_narrow_screen_cuts_nothing_and_tells_like_names_apart(lab, browser):
         lab,
         """openAll("details"); all(".toggle").forEach((node) => node.click());
         const { clientWidth, scrollWidth } = document.documentElement;
-        const words = shown("main *").filter((node) => node.textContent);
+        // A flame graph's bars are as wide as their time, and have their whole names as tips.
+        const words = shown("main *:not(.flame *)").filter((node) => node.textContent);
         const isCut = (node) => node.getBoundingClientRect().right > clientWidth ||
           (getComputedStyle(node).overflowX !== "visible" && node.scrollWidth > node.clientWidth);
         return { overflow: scrollWidth - clientWidth, cut: words.filter(isCut).length,

@@ -24,6 +24,15 @@ need_test_tools() {
     done
 }
 
+# The newest CPython and a free-threaded one, for test_python_interpreters.py.
+need_interpreters() {
+    local build
+    for build in cp315 cp314t; do
+        make_environment "python-$build" "python=3.${build:3:2}.*=*_$build" || return 0
+        export H5SAN_TEST_PYTHONS+=:$WORK/envs/python-$build/bin/python
+    done
+}
+
 # test_one NAME HDF5_PREFIX PYTHON_PREFIX PYTEST_ARGUMENT...: adds NAME to `failed` if it fails, and
 # to `idle` if the arguments select none of its tests.
 test_one() {
@@ -63,6 +72,7 @@ command_test() {
 
     if hdf5_for "$MAIN_ENVIRONMENT"; then
         main=$FOUND
+        need_interpreters
         need_test_tools
         for name in $names; do
             FOUND=$main

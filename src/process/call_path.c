@@ -52,7 +52,7 @@ static bool stays_loaded(const struct module *module)
     const char *name = path_base(module->path);
 
     return module->is_program || module->start == host.module.start || module_is_own(module) ||
-           string_starts(name, "libc.so") || strstr(name, ".cpython-") || strstr(name, ".abi3.");
+           string_starts(name, "libc.so") || strstr(name, ".cpython-") || strstr(name, ".abi3");
 }
 
 static void describe(struct step *step, const struct step *inner, const char *address)

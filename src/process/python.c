@@ -11,7 +11,9 @@ enum {
     NONE = -1,
     LONGEST_SAMPLE = 128,
     RECENT_FILES = 256,
-    /* In every object, type and string since long before 3.9. */
+    /* In every object, type and string since long before 3.9. Without the GIL, an object's header
+     * is longer, and these all lie further on. */
+    LONGER_HEADER = 16,
     OBJECT_TYPE = 8,
     TYPE_BASIC_SIZE = 32,
     TYPE_MEMBERS = 240,
@@ -25,7 +27,10 @@ enum {
     INSTRUCTION_IN_3_10 = 96,
     /* In 3.12, the frame through which C enters the interpreter has code, and is known by this. */
     OWNER_IN_3_12 = 70,
-    OWNED_BY_C = 3
+    OWNED_BY_C = 3,
+    /* In _Py_DebugOffsets, with which _PyRuntime begins since 3.13. What follows this flag moves
+     * with each release, so it cannot describe an unknown one. */
+    IS_FREE_THREADED = 16
 };
 
 static const struct layout {
@@ -40,6 +45,7 @@ static const struct layout {
     {12, 56, 0, 0, 8, 56, 40, 56},
     {13, 72, NONE, 0, 8, 56, 40, 56},
     {14, 72, NONE, 0, 8, 56, 40, 56},
+    {15, 72, NONE, 0, 8, 56, 40, 56},
 };
 
 /* Packages that hold no call site. Stored suppressions and fingerprints depend on this list. */
@@ -55,11 +61,16 @@ struct known_file {
 static struct {
     bool tried, present;
     const struct layout *layout;
-    const char *code_type;
+    const char *version, *code_type;
+    ptrdiff_t shift; /* LONGER_HEADER or 0 */
+    int state_shift; /* the bits before a string's width, in its state */
     ptrdiff_t file_at, name_at, first_line_at, lines_at;
     const char *(*this_thread)(void);
     int (*is_initialized)(void);
+    int (*offset_of)(const void *frame); /* set only where each thread has its own bytecode */
     int (*line_of)(const void *code, int offset);
+    int (*span_of)(const void *code, int offset, int *line, int *column, int *end_line,
+                   int *end_column);
     struct entry *files;
     const struct known_file *recent_files[RECENT_FILES];
 } python;
@@ -97,7 +108,7 @@ static ptrdiff_t member_offset(const char *name)
         ptrdiff_t offset;
         int flags;
         const char *help;
-    } *member = (const void *)pointer_at(python.code_type, TYPE_MEMBERS);
+    } *member = (const void *)pointer_at(python.code_type, python.shift + TYPE_MEMBERS);
 
     while (member && member->name && strcmp(member->name, name) != 0)
         member++;
@@ -107,22 +118,31 @@ static ptrdiff_t member_offset(const char *name)
 COLD static void look_for_python(void)
 {
     const char *(*get_version)(void);
+    const char *runtime = dlsym(RTLD_DEFAULT, "_PyRuntime");
 
     python.tried = true;
     python.present = address_load(RTLD_DEFAULT, "Py_GetVersion", &get_version) &&
                      address_load(RTLD_DEFAULT, "Py_IsInitialized", &python.is_initialized);
+    python.version = python.present ? get_version() : NULL;
     if (!python.present || sizeof(void *) != 8 ||
         !address_load(RTLD_DEFAULT, "PyCode_Type", &python.code_type) ||
         !address_load(RTLD_DEFAULT, "PyGILState_GetThisThreadState", &python.this_thread) ||
         !address_load(RTLD_DEFAULT, "PyCode_Addr2Line", &python.line_of))
         return;
-    const char *version = get_version();
-    /* Builds without the GIL, and those that trace references, have other object headers. */
-    if (!string_starts(version, "3.") || strstr(version, "free-threading") ||
-        dlsym(RTLD_DEFAULT, "_Py_PrintReferences"))
+    /* Builds that trace references have other object headers. */
+    if (!string_starts(python.version, "3.") || dlsym(RTLD_DEFAULT, "_Py_PrintReferences"))
+        return;
+    long minor = strtol(python.version + 2, NULL, 10);
+    if (minor >= 13 && !runtime)
+        return;
+    python.shift = minor >= 13 && size_at(runtime, IS_FREE_THREADED) ? LONGER_HEADER : 0;
+    python.state_shift = python.shift && minor >= 14 ? 8 : 2;
+    if (python.shift &&
+        (!address_load(RTLD_DEFAULT, "PyUnstable_InterpreterFrame_GetLasti", &python.offset_of) ||
+         !address_load(RTLD_DEFAULT, "PyCode_Addr2Location", &python.span_of)))
         return;
     for (size_t i = 0; i < LENGTH(layouts); i++)
-        if (layouts[i].minor == strtol(version + 2, NULL, 10))
+        if (layouts[i].minor == minor)
             python.layout = &layouts[i];
     if (!python.layout)
         return;
@@ -149,6 +169,11 @@ bool python_is_present(void)
     if (!python.tried)
         look_for_python();
     return python.present;
+}
+
+const char *python_unknown_version(void)
+{
+    return python_is_present() && !python.layout ? python.version : NULL;
 }
 
 bool python_is_in(const struct module *module)
@@ -180,8 +205,10 @@ struct characters {
 
 static inline struct characters characters_of(const char *string)
 {
-    unsigned state = (unsigned)int_at(string, STRING_STATE), width = state >> 2 & 7;
-    bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
+    string += python.shift;
+    unsigned state = (unsigned)int_at(string, STRING_STATE) >> python.state_shift;
+    unsigned width = state & 7;
+    bool compact = state >> 3 & 1, ascii = state >> 4 & 1;
 
     if (!compact || width > sizeof(uint32_t))
         return (struct characters){string};
@@ -207,7 +234,7 @@ static char *string_from(const char *object)
 /* Python reuses the addresses of freed objects at once, so only contents tell strings apart. */
 static inline uint64_t string_key(uint64_t key, const char *object)
 {
-    int64_t hash = size_at(object, STRING_HASH);
+    int64_t hash = size_at(object, python.shift + STRING_HASH);
 
     if (hash != NONE)
         return hash_fold(key, (uint64_t)hash);
@@ -219,7 +246,7 @@ static inline uint64_t string_key(uint64_t key, const char *object)
  * their line tables. */
 static uint64_t lines_key(uint64_t key, const char *code)
 {
-    const char *table = pointer_at(code, python.lines_at);
+    const char *table = pointer_at(code, python.lines_at) + python.shift;
     size_t length = (size_t)size_at(table, BYTES_LENGTH);
 
     return hash_quickly(key + length, table + BYTES_DATA, smaller(length, LONGEST_SAMPLE));
@@ -284,21 +311,41 @@ static int instruction_offset(const char *frame, const char *code)
 {
     const struct layout *layout = python.layout;
 
+    if (RARELY(python.offset_of))
+        return python.offset_of(frame);
     if (layout->minor <= 10)
         return int_at(frame, layout->instruction) * (layout->minor == 10 ? 2 : 1);
     return (int)(pointer_at(frame, layout->instruction) - code -
                  size_at(python.code_type, TYPE_BASIC_SIZE));
 }
 
-/* The low bits of the pointer are tags, and frames that the interpreter makes for itself have no
- * code. */
+/* Without the GIL, PyCode_Addr2Line may lock the code, which a thread that has left Python must
+ * not do. */
+static int line_at(const char *code, int offset)
+{
+    int line = 0, unused;
+
+    if (!python.span_of)
+        return python.line_of(code, offset);
+    if (size_at(pointer_at(code, python.lines_at), python.shift + BYTES_LENGTH))
+        python.span_of(code, offset, &line, &unused, &unused, &unused);
+    return line;
+}
+
+/* The low bits of the pointer are tags. Frames that the interpreter makes for itself have no code
+ * or, beneath a specialised call of __init__, code that begins on no line and is its own file. */
 static const char *code_of(const char *frame)
 {
     if (python.layout->minor == 12 && frame[OWNER_IN_3_12] == OWNED_BY_C)
         return NULL;
     const char *code = pointer_at(frame, python.layout->code);
     code -= (uintptr_t)code & 3;
-    return code && pointer_at(code, OBJECT_TYPE) == python.code_type ? code : NULL;
+    if (!code || pointer_at(code, python.shift + OBJECT_TYPE) != python.code_type)
+        return NULL;
+    return int_at(code, python.first_line_at) ||
+                   pointer_at(code, python.file_at) != pointer_at(code, python.name_at)
+               ? code
+               : NULL;
 }
 
 static const char *innermost_frame(void)
@@ -359,8 +406,7 @@ uint64_t python_failure_place(bool *in_library)
         char *file = code ? string_from(pointer_at(code, python.file_at)) : NULL;
         if (!file)
             continue;
-        uint32_t line =
-            traceback_place(file, python.line_of(code, instruction_offset(frame, code)));
+        uint32_t line = traceback_place(file, line_at(code, instruction_offset(frame, code)));
         innermost = innermost ? innermost : line;
         if (file_of(code)->is_passed_over)
             *in_library |= strstr(file, "-packages/") && !strstr(file, "/h5py/");
@@ -374,7 +420,7 @@ uint64_t python_failure_place(bool *in_library)
 void python_locate(const struct python_place *place, struct location *location)
 {
     char *file = string_from(pointer_at(place->code, python.file_at));
-    int line = python.line_of(place->code, place->offset);
+    int line = line_at(place->code, place->offset);
     struct text path = {0};
 
     if (file && file[0] != '<' && file[0] != '/') {

@@ -2,8 +2,8 @@
  *
  * h5py releases the GIL around transfers, and taking it while HDF5's lock is held could deadlock.
  * But a thread's own frames stand still while it is in C, so they are read directly. That needs a
- * few offsets for each CPython release, 3.9 to 3.14. Nothing is linked. The caller holds h5san's
- * lock. */
+ * few offsets for each CPython release, 3.9 to 3.15, free-threaded or not. Nothing is linked. The
+ * caller holds h5san's lock. */
 #ifndef H5SAN_PROCESS_PYTHON_H
 #define H5SAN_PROCESS_PYTHON_H
 
@@ -14,6 +14,9 @@ enum {
 };
 
 bool python_is_present(void);
+
+/* The version of an interpreter whose frames cannot be read, as in sys.version; or NULL. */
+const char *python_unknown_version(void);
 
 /* Whether this thread runs Python, and no other does. */
 bool python_has_one_thread(void);

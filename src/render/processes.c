@@ -157,8 +157,8 @@ void render_processes(struct text *out, const struct report *report)
     }
     if (report->refusal_count > LINES_SHOWN)
         text_format(&part, "and %zu more unreadable files\n", report->refusal_count - LINES_SHOWN);
-    if (report->limited) {
-        text_visible(&part, report->limited);
+    for (size_t i = 0; i < report->limit_count; i++) {
+        text_visible(&part, report->limits[i]);
         text_add(&part, "\n");
     }
     add_unjudged_buffers(&part, report);

@@ -291,7 +291,14 @@ static bool merge_suppression(struct reader *reader, const struct fields *fields
 
 static bool merge_limited(struct reader *reader, const struct fields *fields)
 {
-    reader->report->limited = report_string(reader->report, field_string(fields, "reason"));
+    struct report *report = reader->report;
+    const char *reason = report_string(report, field_string(fields, "reason"));
+    bool is_new = reason && report->limit_count < LENGTH(report->limits);
+
+    for (size_t i = 0; is_new && i < report->limit_count; i++)
+        is_new = report->limits[i] != reason;
+    if (is_new)
+        report->limits[report->limit_count++] = reason;
     return true;
 }
 

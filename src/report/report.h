@@ -232,10 +232,11 @@ struct report {
     bool names_commands;   /* it is not plain which command raised a problem */
     const char **refusals; /* about files that could not be read */
     size_t refusal_count;
-    uint64_t refusals_since;         /* older files that cannot be read are some other job's */
-    const char *limited;             /* why some checks could not run, or NULL */
-    const char **unchecked;          /* why a copy of HDF5 was not checked */
-    size_t unchecked_count, removed; /* the latter counts records */
+    uint64_t refusals_since; /* older files that cannot be read are some other job's */
+    const char *limits[8];   /* what could not be checked or shown, and why */
+    size_t limit_count;
+    const char **unchecked;                /* why a copy of HDF5 was not checked */
+    size_t unchecked_count, removed;       /* the latter counts records */
     const char *buffers_without_variables; /* a module that passed some and lacks -g, or NULL */
     struct inspected_file *inspected;      /* NULL in the report on a run */
     struct loss *losses;

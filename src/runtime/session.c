@@ -10,6 +10,7 @@
 #include "process/heap.h"
 #include "process/lock.h"
 #include "process/mpi.h"
+#include "process/python.h"
 #include "process/traceback.h"
 #include "runtime/datasets.h"
 #include "runtime/settings.h"
@@ -85,6 +86,21 @@ void session_say_unintercepted(int error)
                 "public calls cannot be intercepted (%s), so bad ids, calls that fail above the "
                 "connector and waits in MPI are not seen",
                 strerror(error));
+    say_limits(&limits, &has_said);
+}
+
+static void name_unknown_python(void)
+{
+    static bool has_said;
+    const char *version = python_unknown_version();
+    struct text limits = {0};
+
+    if (!version)
+        return;
+    text_format(&limits,
+                "script lines are missing: h5san cannot read the frames of this build of Python "
+                "%.*s, so places are in compiled code",
+                (int)strcspn(version, " "), version);
     say_limits(&limits, &has_said);
 }
 
@@ -183,6 +199,7 @@ COLD static void open_record(void)
              host.module.path);
     record_open(&settings, &(struct record_origin){hdf5, session.forked, console_say});
     sink_record_settings();
+    name_unknown_python();
     traceback_watch();
     session.wants_record = false;
     session.rank_known = session.forked;

@@ -1,10 +1,5 @@
-"""Findings and ledger rows name the line of the user's script.
+"""Findings and ledger rows name the line of the user's script."""
 
-H5SAN_TEST_PYTHONS lists further interpreters, separated by colons, to read the frames of.
-"""
-
-import json
-import os
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -13,23 +8,10 @@ import pytest
 from imitations import HOSTS, LIBRARY
 from lab import PYTHON
 
-INTERPRETERS = [PYTHON, *filter(None, os.environ.get("H5SAN_TEST_PYTHONS", "").split(":"))]
-
 
 def places(outcome, direction="write"):
     rows = [row["location"] for row in outcome.report["io"] if row["direction"] == direction]
     return {(Path(row["file"]).name, row["line"]) for row in rows}
-
-
-@pytest.mark.parametrize("python", INTERPRETERS, ids=str)
-def test_every_kind_of_frame_gives_the_interpreters_own_line(lab, python):
-    outcome = lab.run([python, "-B", HOSTS / "frames.py", LIBRARY])
-    calls = Counter()
-    for row in outcome.report["io"]:
-        calls[tuple(map(row["location"].get, ("file", "line", "function")))] += row["calls"]
-    rows = [[*place, count] for place, count in calls.items()]
-    assert len(rows) > 35, outcome.stderr
-    assert sorted(rows) == sorted(json.loads(outcome.stdout))
 
 
 CLIENTS = {

@@ -11,7 +11,8 @@ static void *(*real_dlsym)(void *, const char *);
  * change where libraries are searched for. */
 static void *wrap_dlsym(void *handle, const char *name)
 {
-    if (string_starts(name, "PyInit_") && session_enter()) {
+    if ((string_starts(name, "PyInit_") || string_starts(name, "PyModExport_")) &&
+        session_enter()) {
         site_on_new_code();
         session_leave();
     }

@@ -1,7 +1,6 @@
 """Advice on a whole file: flushes, small objects and wasted space; its order; and who gets it."""
 
 import pytest
-
 from lab import HDF5
 
 pytestmark = pytest.mark.needs("h5py")

@@ -12,8 +12,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# The package lies in PREFIX/lib/h5san/python/h5san.
-PREFIX = Path(__file__).resolve().parents[4]
+# The package lies in PREFIX/lib/h5san/python/h5san, unless it came in a wheel and holds PREFIX.
+PACKAGE = Path(__file__).resolve().parent
+PREFIX = PACKAGE / "_prefix" if (PACKAGE / "_prefix").is_dir() else PACKAGE.parents[3]
 
 
 class Error(RuntimeError):
@@ -36,7 +37,7 @@ def command(*arguments: str, **variables: str) -> str:
 @functools.cache
 def library() -> ctypes.CDLL:
     # CDLL releases the GIL, so a call cannot deadlock with a thread that is inside HDF5.
-    loaded = ctypes.CDLL(str(PREFIX / "lib/libh5san.so.0"))
+    loaded = ctypes.CDLL(str(PREFIX / "lib/h5san/plugin/libh5san.so"))
     loaded.h5san_set_fapl.argtypes = [ctypes.c_int64, ctypes.c_char_p]
     loaded.h5san_last_transfer.argtypes = [ctypes.c_int64, ctypes.c_void_p]
     loaded.h5san_binding_attach.argtypes = [ctypes.c_void_p]

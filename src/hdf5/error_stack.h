@@ -13,9 +13,9 @@ enum {
 struct failure {
     char frames[FAILURE_FRAMES][FAILURE_TEXT]; /* descriptions, the deepest first */
     size_t depth;
-    bool is_damage;   /* some of the file's metadata could not be loaded */
-    bool is_bad_chunk; /* a filter that is installed has rejected what was read */
-    int system_error; /* the errno that a frame quotes, or 0 */
+    bool is_damage;            /* some of the file's metadata could not be loaded */
+    bool is_bad_chunk;         /* a filter that is installed has rejected what was read */
+    int system_error;          /* the errno that a frame quotes, or 0 */
     struct file_read reads[2]; /* latest_reads, before h5san looks around */
 };
 

@@ -42,7 +42,8 @@ bool selection_find_outside(const struct selection *selection, const extent_t *d
                             struct piece *piece);
 
 /* Adds the selected elements of a space that has been through space_bound. A box costs a few dozen
- * instructions. The region becomes unknown if the selection is, or has another number of dimensions.
+ * instructions. The region becomes unknown if the selection is, or has another number of
+ * dimensions.
  */
 void region_add_selection(struct region *region, const struct space *space);
 

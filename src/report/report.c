@@ -81,8 +81,9 @@ static bool admits_finding(const struct report *report, const struct finding *fi
            filter_admits(filter, finding->file, finding->object);
 }
 
-/* Advice on a call to which none of the user's code led, as in h5dump. A file can be repacked whoever
- * wrote it, and the chunks that a Python library's own threads read are still the user's choice. */
+/* Advice on a call to which none of the user's code led, as in h5dump. A file can be repacked
+ * whoever wrote it, and the chunks that a Python library's own threads read are still the user's
+ * choice. */
 static bool cannot_be_followed(const struct finding *finding)
 {
     const struct location *place = finding->location;

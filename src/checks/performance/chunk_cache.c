@@ -11,15 +11,16 @@ enum {
     DISTANCES = 16
 };
 
-/* A chunk that loses its slot counts as never seen, and as cached for as long as its successor is. */
+/* A chunk that loses its slot counts as never seen, and as cached for as long as its successor is.
+ */
 struct cache_model {
     uint64_t cache_bytes, capacity, loads, hits, distinct;
     uint64_t bytes;                 /* that the program moved */
     size_t slot_count, cache_slots; /* the model's, and HDF5's */
     bool has_reloaded, has_collided;
-    uint32_t *occupants; /* of HDF5's slots; NULL while there is a slot for every chunk */
+    uint32_t *occupants;          /* of HDF5's slots; NULL while there is a slot for every chunk */
     unsigned char bits[MAX_DIMS]; /* that each coordinate takes in HDF5's hash of a chunk */
-    uint64_t dataset_bytes;     /* when those were counted */
+    uint64_t dataset_bytes;       /* when those were counted */
     /* Reloads by the power of two of how many chunks the cache would have had to hold. */
     struct distance {
         uint64_t reloads, chunks;
@@ -50,8 +51,8 @@ void chunks_touched(struct chunk_range *range, const struct transfer *transfer)
     }
 }
 
-void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk, const extent_t *at, void *context),
-                  void *context)
+void chunks_visit(const struct chunk_range *range,
+                  void (*visit)(uint64_t chunk, const extent_t *at, void *context), void *context)
 {
     extent_t at[MAX_DIMS];
 

@@ -17,14 +17,14 @@ struct chunk_range {
 void chunks_touched(struct chunk_range *range, const struct transfer *transfer);
 
 /* Passes each chunk's position, and a hash of that. */
-void chunks_visit(const struct chunk_range *range, void (*visit)(uint64_t chunk, const extent_t *at, void *context),
-                  void *context);
+void chunks_visit(const struct chunk_range *range,
+                  void (*visit)(uint64_t chunk, const extent_t *at, void *context), void *context);
 
 struct chunk_loads {
     uint64_t loads, reloads, cache_bytes, cache_slots;
-    uint64_t chunks_needed; /* in the cache, for reloads to stop mattering */
-    uint64_t collisions;    /* further loads, of chunks that only lacked a slot */
-    uint64_t chunks_held;   /* if none did */
+    uint64_t chunks_needed;          /* in the cache, for reloads to stop mattering */
+    uint64_t collisions;             /* further loads, of chunks that only lacked a slot */
+    uint64_t chunks_held;            /* if none did */
     bool has_reloaded, has_collided; /* the handle, in this transfer or an earlier one */
     bool is_cut;                     /* a read that uses little of what it loads */
 };

@@ -43,8 +43,9 @@ COLD static void record_objects(struct file *file, struct file_use *use)
 {
     patterns_count_for_file(
         PATTERN_OBJECTS, use->groups_made_at, file,
-        (uint64_t[PATTERN_COUNTERS]){use->calls, use->nanoseconds, [PATTERN_ITEMS] = use->deleted,
-                                     [PATTERN_GROUPS] = use->groups});
+        (uint64_t[PATTERN_COUNTERS]){
+            use->calls,
+            use->nanoseconds, [PATTERN_ITEMS] = use->deleted, [PATTERN_GROUPS] = use->groups});
     use->calls = use->nanoseconds = use->deleted = 0;
     use->is_recorded = true;
 }

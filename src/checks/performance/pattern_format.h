@@ -37,7 +37,7 @@ enum {
     PATTERN_CACHE_SLOTS,
     PATTERN_COUNTERS,
     PATTERN_FIRST_PEAK = PATTERN_CACHE_BYTES,
-    PATTERN_GROUPS = PATTERN_FIRST_PEAK, /* of objects: those created during one open */
+    PATTERN_GROUPS = PATTERN_FIRST_PEAK,     /* of objects: those created during one open */
     PATTERN_WAS_RESIZED = PATTERN_FIRST_PEAK /* of rereads */
 };
 

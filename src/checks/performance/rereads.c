@@ -85,8 +85,9 @@ ASIDE static void note_read(const struct transfer *transfer)
         (file->uses_mpi && file->writable) || !transfer->file.bounded ||
         !space_box(&transfer->file, box))
         return;
-    struct run *run = table_get(
-        &runs, hash_mix(transfer->dataset->description, (uintptr_t)transfer->call->site), sizeof *run);
+    struct run *run =
+        table_get(&runs, hash_mix(transfer->dataset->description, (uintptr_t)transfer->call->site),
+                  sizeof *run);
     if (!run) {
         out_of_memory();
         return;
@@ -110,7 +111,8 @@ static void after_transfer(const struct transfer *transfer, struct findings *out
 static void after(struct call *call, struct findings *out)
 {
     (void)out;
-    if (call->opened && call->operation == OPERATION_FILE_OPEN && call->number & FILE_FLAG_SWMR_READ)
+    if (call->opened && call->operation == OPERATION_FILE_OPEN &&
+        call->number & FILE_FLAG_SWMR_READ)
         *follows_a_writer(call->opened->file) = true;
 }
 

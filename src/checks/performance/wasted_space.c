@@ -1,10 +1,10 @@
 /* wasted-space: much of a file is dead space, or the indexes of tiny compressed datasets.
  *
  * HDF5 does not shrink a file when something in it is deleted or rewritten, and by default forgets
- * the hole when the file is closed. And in the earliest file format a compressed dataset takes 2 KiB
- * or more for its index, however little it holds. It is raised for 4 MiB or more that make up at
- * least a tenth of the file. A run counts what the process itself wasted, when it closes the file;
- * `h5san inspect` finds all dead space.
+ * the hole when the file is closed. And in the earliest file format a compressed dataset takes 2
+ * KiB or more for its index, however little it holds. It is raised for 4 MiB or more that make up
+ * at least a tenth of the file. A run counts what the process itself wasted, when it closes the
+ * file; `h5san inspect` finds all dead space.
  *
  * Wrong:
  *     f["raw"] = raw; f["result"] = reduce(f["raw"]); del f["raw"]
@@ -41,7 +41,8 @@ static bool matters(uint64_t wasted, uint64_t size)
            wasted <= size;
 }
 
-struct finding *check_wasted_space(const char *file, uint64_t size, uint64_t used, struct findings *out)
+struct finding *check_wasted_space(const char *file, uint64_t size, uint64_t used,
+                                   struct findings *out)
 {
     uint64_t dead = size > used ? size - used : 0;
 
@@ -63,8 +64,8 @@ static struct finding *check_indexes(const char *file, uint64_t size, const stru
 {
     if (!matters(waste->in_indexes, size))
         return NULL;
-    struct finding *finding = finding_add(
-        out, CHECK_WASTED_SPACE, "tiny-compressed", "compressing tiny datasets makes %s larger", file);
+    struct finding *finding = finding_add(out, CHECK_WASTED_SPACE, "tiny-compressed",
+                                          "compressing tiny datasets makes %s larger", file);
     finding_note(finding,
                  "%" PRIu64 " compressed datasets are smaller than their own chunk index, which "
                  "wastes at least %s of the file's %s",
@@ -215,9 +216,7 @@ static void after(struct call *call, struct findings *out)
     }
 }
 
-const struct checker wasted_space_checker = {DOES_CLOSE | DOES_UNLINK | OPENS_FILE,
-                                             TRANSFER_WRITES | TRANSFER_FILTERED,
-                                             .object_state = sizeof(bool),
-                                             .before = before,
-                                             .after_transfer = after_write,
-                                             .after = after};
+const struct checker wasted_space_checker = {
+    DOES_CLOSE | DOES_UNLINK | OPENS_FILE, TRANSFER_WRITES | TRANSFER_FILTERED,
+    .object_state = sizeof(bool),          .before = before,
+    .after_transfer = after_write,         .after = after};

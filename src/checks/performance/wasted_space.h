@@ -9,6 +9,7 @@ enum {
 };
 
 /* `used` is the most that the file's objects can take of its `size`. Returns any finding. */
-struct finding *check_wasted_space(const char *file, uint64_t size, uint64_t used, struct findings *out);
+struct finding *check_wasted_space(const char *file, uint64_t size, uint64_t used,
+                                   struct findings *out);
 
 #endif

@@ -1,8 +1,8 @@
 /* frequent-flush: a file is flushed after every small write.
  *
  * Each flush writes all changed metadata and compresses unfinished chunks again; in a shared file
- * it also makes every rank wait for the disk. It is raised when one line flushes a file 200 times in
- * a process, with under 1 MiB written in between, and that takes 1% of the run. A SWMR writer's
+ * it also makes every rank wait for the disk. It is raised when one line flushes a file 200 times
+ * in a process, with under 1 MiB written in between, and that takes 1% of the run. A SWMR writer's
  * flushes and those that a library makes by itself are left alone.
  *
  * Wrong:
@@ -43,7 +43,8 @@ static void advise(struct report *report, const struct report_pattern *pattern)
         return;
     struct finding *finding = finding_add(&list, CHECK_FREQUENT_FLUSH, "small-writes",
                                           "%s is flushed after every small write", pattern->file);
-    finding_note(finding, "a process flushed it %" PRIu64 " times, after writing about %s each time",
+    finding_note(finding,
+                 "a process flushed it %" PRIu64 " times, after writing about %s each time",
                  pattern->most_calls, words_bytes(each).text);
     finding_note(finding, "the flushes took %s, %s each",
                  words_duration(counters[PATTERN_NANOSECONDS] / pattern_processes(pattern)).text,

@@ -99,8 +99,9 @@ static void advise(struct report *report, const struct report_dataset *dataset,
     finding_number(finding, "bytes", total);
     finding_number(finding, "busiest_bytes", top);
     /* With an even share, the busiest rank would move only so much. */
-    finding_saves(finding, (uint64_t)((double)shares[0].nanoseconds *
-                                      (1 - (double)total / (double)count / (double)shares[0].bytes)));
+    finding_saves(finding,
+                  (uint64_t)((double)shares[0].nanoseconds *
+                             (1 - (double)total / (double)count / (double)shares[0].bytes)));
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, balance->location);
     report_raised_by(report_add(report, finding, &busy), balance->process);

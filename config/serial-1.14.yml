@@ -13,6 +13,7 @@ dependencies:
   - netcdf4
   - pytables
   - xarray
+  - h5netcdf
   - pandas
   - pytest
   # Not netcdf-fortran: its builds for this HDF5 need a libnetcdf that has no filter plugins.

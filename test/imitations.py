@@ -22,27 +22,56 @@ def search_path(folder):
     return {"LD_LIBRARY_PATH": f"{folder}:{HDF5}/lib"}
 
 
-def privatise(source, target):
-    """Turns libhdf5.so.310 into libhdf5-310.so in a file, as a wheel's builder would."""
-    target.write_bytes(SONAMES.sub(rb"\1-\2.so\0", source.read_bytes()))
+def privatise(source, target, mark="-"):
+    """Turns libhdf5.so.310 into libhdf5-310.so in a file, as a wheel's builder would. Another
+    `mark`, a letter, replaces the first digit, and so gives another copy."""
+
+    def private(match):
+        number = match[2] if mark == "-" else mark.encode() + match[2][1:]
+        return b"%s-%s.so\0" % (match[1], number)
+
+    target.write_bytes(SONAMES.sub(private, source.read_bytes()))
 
 
-def private_copy(folder):
-    """Puts HDF5 into `folder` under a private name, and returns that file."""
-    for source in (HDF5 / "lib").glob("libhdf5*.so.*"):
+def private_copy(folder, mark="-", root=HDF5):
+    """Puts the HDF5 of `root` into `folder` under a private name, and returns that file."""
+    for source in (root / "lib").glob("libhdf5*.so.*"):
         if match := SONAMES.fullmatch(source.name.encode() + b"\0"):
-            privatise(source, folder / match.expand(rb"\1-\2.so").decode())
-    return next(folder.glob("libhdf5-*.so"))
+            number = match[2].decode() if mark == "-" else mark + match[2].decode()[1:]
+            privatise(source, folder / f"{match[1].decode()}-{number}.so", mark)
+    return folder / f"libhdf5-{number}.so"
+
+
+def copy_package(name, folder):
+    where = f"import importlib.util as u; print(u.find_spec({name!r}).origin)"
+    package = Path(subprocess.check_output([PYTHON, "-c", where], text=True).strip()).parent
+    return shutil.copytree(package, folder / name, ignore=shutil.ignore_patterns("tests", "*.pyc"))
 
 
 def h5py_wheel(folder):
     """Puts an h5py with its own HDF5 into `folder`, and returns that HDF5."""
-    where = "import importlib.util as u; print(u.find_spec('h5py').origin)"
-    package = Path(subprocess.check_output([PYTHON, "-c", where], text=True).strip()).parent
-    shutil.copytree(package, folder / "h5py", ignore=shutil.ignore_patterns("tests", "*.pyc"))
-    for extension in (folder / "h5py").glob("*.so"):
+    for extension in copy_package("h5py", folder).glob("*.so"):
         privatise(extension, extension)
     return private_copy(folder)
+
+
+def netcdf4_wheel(folder):
+    """Puts a netCDF4 with its own netCDF and HDF5 into `folder`, and returns that HDF5."""
+    copy_package("netCDF4", folder)
+    netcdf = min((HDF5 / "lib").glob("libnetcdf.so.*"))
+    privatise(netcdf, folder / netcdf.name, "n")
+    return private_copy(folder, "n")
+
+
+def wheels(folder):
+    """Puts both into `folder`, and returns the variables with which a script there gets them.
+
+    This needs nothing of h5san, so it serves for any install of it, and for any Python that has
+    the packages of the one under test.
+    """
+    h5py_wheel(folder)
+    netcdf4_wheel(folder)
+    return search_path(folder)
 
 
 def claim_release(target, major, minor, *flags):

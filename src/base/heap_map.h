@@ -6,7 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HEAP_MAP_SYMBOL "h5san_heap_map_1"
+#define HEAP_MAP_SYMBOL "h5san_heap_map_2"
+
+enum {
+    MOST_HDF5S = 16 /* that are checked in one process */
+};
 
 struct heap_block {
     uintptr_t start;
@@ -29,8 +33,11 @@ struct heap_map {
 
     /* libh5san sets these. */
     bool fills;                      /* new blocks get the bytes of `unset_byte` */
-    uintptr_t hdf5_start, hdf5_size; /* this code's blocks are not entered */
+    unsigned hdf5_end;               /* of those in use below */
     void *_Atomic own_thread;        /* it runs h5san, whose blocks never reach the program */
+    struct code_range {
+        uintptr_t start, size;
+    } hdf5[MOST_HDF5S]; /* this code's blocks are not entered */
 };
 
 /* As a float or a double this is an ordinary number, so it raises no trap. */

@@ -93,13 +93,10 @@ int command_doctor(int argc, char **argv)
         explain_absence(&search, optind < argc ? argv[optind] : "python3");
     for (size_t i = 0; i < search.count; i++)
         healthy &= self_test(text_string(&search.libraries[i]), attach);
-    if (search.count > 1) {
-        doctor_print("problem", "of these copies of HDF5, a process has only the first to start "
-                                "checked");
-        doctor_print("fix", "import the package that matters first, or install packages that share "
-                            "one HDF5, as conda-forge's do");
-    }
-    healthy &= attach && search.count == 1;
+    if (search.count > 1)
+        doctor_print("copies", "each of these %zu is checked by itself, in one report",
+                     search.count);
+    healthy &= attach && search.count;
     doctor_print("verdict", healthy ? "h5san works here" : "h5san will not check everything here");
     return healthy ? EXIT_SUCCESS : EXIT_FINDINGS;
 }

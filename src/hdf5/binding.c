@@ -3,6 +3,7 @@
 #include "base/system.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <string.h>
 
 struct hdf5 binding;
@@ -81,7 +82,7 @@ static void *open_library(const void *address, struct module *module)
 void library_start(const void *address)
 {
     struct module module;
-    void *library = host.handle ? host.handle : open_library(address, &module);
+    void *library = host_contains(address) ? host.handle : open_library(address, &module);
     ssize_t (*count_errors)(hid_t);
 
     /* Unlike H5open, this leaves the error stack alone. */
@@ -91,6 +92,8 @@ void library_start(const void *address)
 
 enum binding library_bind(const void *address, const H5VL_class_t **found, struct text *why)
 {
+    /* Each HDF5 has a lock of its own, so two can start at once. */
+    static atomic_bool has_host;
     struct hdf5 table = {0};
     struct module module;
     void *library = host_contains(address) ? host.handle : open_library(address, &module);
@@ -113,8 +116,8 @@ enum binding library_bind(const void *address, const H5VL_class_t **found, struc
         text_add(why, "has a connector interface that this h5san does not know");
     else if (missing)
         text_format(why, "does not export %s", missing);
-    else if (host.handle)
-        text_format(why, "is a second copy in this process, after %s", host.module.path);
+    else if (atomic_exchange(&has_host, true))
+        return BINDING_FURTHER;
     else {
         binding = table;
         native = *found;
@@ -124,12 +127,17 @@ enum binding library_bind(const void *address, const H5VL_class_t **found, struc
     return BINDING_UNCHECKED;
 }
 
-bool library_is_within(const struct module *module)
+const void *library_used_at(const void *address)
 {
     struct module found;
-    void *library = open_library(module->segments, &found);
+    void *library = open_library(address, &found);
 
     if (library)
         dlclose(library);
-    return library && found.start == module->start;
+    return library ? found.segments : NULL;
+}
+
+bool library_is_within(const struct module *module)
+{
+    return library_used_at(module->segments) == module->segments;
 }

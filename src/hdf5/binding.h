@@ -33,6 +33,7 @@ extern const H5VL_class_t *native;
 
 enum binding {
     BINDING_CHECKED,
+    BINDING_FURTHER,   /* it could be checked, but this instance has its host */
     BINDING_UNCHECKED, /* h5san can only forward for this library */
     BINDING_NONE       /* not even that */
 };
@@ -41,6 +42,9 @@ enum binding {
  * h5san can check becomes the host. `found` gets its native class; `why` gets the reason for any
  * result but BINDING_CHECKED. The library's error stack stays as it is. */
 enum binding library_bind(const void *address, const H5VL_class_t **found, struct text *why);
+
+/* An address in the HDF5 that the code at `address` belongs to or was linked with, or NULL. */
+const void *library_used_at(const void *address);
 
 /* Whether the module has an HDF5 linked into it, and does not just use one. */
 bool library_is_within(const struct module *module);

@@ -1,6 +1,7 @@
 #include "process/console.h"
 
 #include "base/system.h"
+#include "process/siblings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,6 +81,8 @@ void console_say(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(plain, sizeof plain, format, arguments);
     va_end(arguments);
+    if (!siblings_may_say(plain))
+        return;
     text_add(&message, "h5san: ");
     text_visible(&message, plain);
     text_add(&message, "\n");

@@ -1,6 +1,7 @@
 #include "process/heap.h"
 
 #include "process/host.h"
+#include "process/siblings.h"
 #include "process/site.h"
 #include "symbol/symbol.h"
 
@@ -43,9 +44,10 @@ void heap_connect(bool fills)
     struct heap_map *map = dlsym(RTLD_DEFAULT, HEAP_MAP_SYMBOL);
 
     if (map) {
-        map->hdf5_start = host.module.start;
-        map->hdf5_size = host.module.end - host.module.start;
-        map->fills = fills;
+        map->hdf5[sibling_index] =
+            (struct code_range){host.module.start, host.module.end - host.module.start};
+        map->hdf5_end = siblings_count();
+        map->fills = fills || (map->fills && siblings_count() > 1);
         heap_map = map;
     }
     find_function("__asan_region_is_poisoned", &asan.region_is_poisoned);

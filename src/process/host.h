@@ -11,7 +11,7 @@ extern struct host {
 
 static inline bool host_contains(const void *address)
 {
-    return (uintptr_t)address >= host.module.start && (uintptr_t)address < host.module.end;
+    return module_contains(&host.module, address);
 }
 
 static inline bool host_is(const struct module *module)

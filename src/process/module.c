@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "base/table.h"
+#include "process/siblings.h"
 #include "symbol/symbol.h"
 
 #include <limits.h>
@@ -62,7 +63,10 @@ bool module_is_own(const struct module *module)
 {
     static const char here;
 
-    return (uintptr_t)&here >= module->start && (uintptr_t)&here < module->end;
+    for (unsigned i = 0; i < siblings_count(); i++)
+        if (siblings->members[i].start == module->start)
+            return true;
+    return module_contains(module, &here);
 }
 
 bool module_is_preloaded(const struct module *module)

@@ -18,6 +18,12 @@ bool module_at(const void *address, struct module *module);
 
 struct module module_from(const struct dl_phdr_info *info);
 
+static inline bool module_contains(const struct module *module, const void *address)
+{
+    return (uintptr_t)address >= module->start && (uintptr_t)address < module->end;
+}
+
+/* Whether it is this or another instance of libh5san. */
 bool module_is_own(const struct module *module);
 
 /* Whether LD_PRELOAD names it. */

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "base/table.h"
 #include "process/host.h"
+#include "process/siblings.h"
 
 #include <dlfcn.h>
 
@@ -20,7 +21,7 @@ enum {
 };
 
 static struct {
-    bool tried, known, handles_are_ints;
+    bool tried, known, is_taken, handles_are_ints;
     handle world, self, null, null_request, null_type;
     int (*thread_level)(int *), (*is_inter)(handle, int *), (*type_size)(handle, int *);
     int (*initialized)(int *), (*finalized)(int *);
@@ -80,9 +81,14 @@ COLD static bool load(void)
 bool mpi_is_known(void)
 {
     if (!mpi.tried)
-        mpi.known = load();
+        mpi.known = load() && !(mpi.is_taken = atomic_exchange(&siblings->mpi_is_taken, true));
     mpi.tried = true;
     return mpi.known;
+}
+
+bool mpi_is_taken(void)
+{
+    return !mpi_is_known() && mpi.is_taken;
 }
 
 bool mpi_world(int *rank, int *size)

@@ -9,6 +9,9 @@
 /* Whether the MPI under this HDF5 has the binary interface of Open MPI or of MPICH. */
 bool mpi_is_known(void);
 
+/* Whether that is false only because another instance of libh5san follows MPI. */
+bool mpi_is_taken(void);
+
 /* The process's rank in MPI_COMM_WORLD and its size. False unless a known MPI is running. */
 bool mpi_world(int *rank, int *size);
 

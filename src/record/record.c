@@ -150,6 +150,8 @@ static void write_header(const struct options *options, const struct record_orig
     line_string(line, "command", program_invocation_short_name);
     add_command_line(line);
     line_string(line, "hdf5", origin->hdf5);
+    line_number(line, "image", origin->image);
+    line_number(line, "mpi", origin->follows_mpi);
     size_t lines = line_counters(line, "lines", NULL, 1);
     record_header = record_commit_urgent(counters);
     record.final_lines = position_past(record_header, lines - counters);

@@ -22,7 +22,8 @@ extern bool record_shows_call;
 
 struct record_origin {
     const char *hdf5; /* release and path */
-    bool forked;
+    uint64_t image;   /* with the process's id, it is the same for the records of all its HDF5s */
+    bool forked, follows_mpi;
     void (*complain)(const char *format, ...);
 };
 

@@ -28,7 +28,8 @@ static void add_run(struct json *json, const struct report *report)
     for (size_t i = 0; i < report->process_count; i++) {
         names_add(&commands, process_command(&report->processes[i]));
         names_add(&hosts, report->processes[i].host);
-        names_add(&releases, report->processes[i].hdf5);
+        for (size_t record = 0; record <= report->processes[i].further_count; record++)
+            names_add(&releases, process_record(&report->processes[i], record)->hdf5);
     }
     json_string(json, "release", H5SAN_VERSION);
     add_names(json, "commands", &commands);

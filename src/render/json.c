@@ -109,6 +109,10 @@ static void add_process(struct json *json, const struct process *process)
     add_number_if(json, "signal", process->signal, (uint64_t)process->signal);
     json_string(json, "command", process->command);
     json_string(json, "hdf5", process->hdf5);
+    json_open(json, "further_hdf5", '[');
+    for (size_t i = 0; i < process->further_count; i++)
+        json_string(json, NULL, process->further[i].hdf5);
+    json_close(json, ']');
     json_string(json, "problem", process->problem);
     json_seconds(json, "seconds", process_nanoseconds(process));
     json_seconds(json, "hdf5_seconds", process->hdf5_nanoseconds);

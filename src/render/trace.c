@@ -239,7 +239,7 @@ static void add_gap(struct output *out, const char *gap)
                                       .ran = {larger(out->latest, seen)}});
 }
 
-static void add_process(struct output *out, struct process *process)
+static void add_record(struct output *out, struct process *process)
 {
     struct trace_reader trace;
     struct fields fields;
@@ -248,16 +248,9 @@ static void add_process(struct output *out, struct process *process)
     out->process = process;
     out->latest = since_start(out->report, process->started);
     out->has_open_call = false;
-    name_process(&words, process);
-    open_event(out, "process_name", "M", process->pid);
-    add_microseconds(out, "ts", 0);
-    json_open(&out->json, "args", '{');
-    json_string(&out->json, "name", text_string(&words));
-    close_two_objects(out);
     if (trace_reader_open(&trace, out->report, process))
         while (lines_next(&trace.lines, "call\t", NULL, &fields))
             read_call(out, &trace, &fields);
-    text_clear(&words);
     word_gap(&words, &trace);
     if (words.length)
         add_gap(out, report_string(out->report, words.data));
@@ -265,19 +258,43 @@ static void add_process(struct output *out, struct process *process)
     text_free(&words);
 }
 
-bool report_has_trace(struct report *report, struct text *why_not)
+static void add_process(struct output *out, struct process *process)
+{
+    struct text name = {0};
+
+    out->process = process;
+    name_process(&name, process);
+    open_event(out, "process_name", "M", process->pid);
+    add_microseconds(out, "ts", 0);
+    json_open(&out->json, "args", '{');
+    json_string(&out->json, "name", text_string(&name));
+    close_two_objects(out);
+    text_free(&name);
+    for (size_t i = 0; i <= process->further_count; i++)
+        add_record(out, process_record(process, i));
+}
+
+static bool process_has_trace(struct report *report, struct process *process, struct text *why_not)
 {
     bool found = false;
 
-    for (size_t i = 0; i < report->process_count && !found; i++) {
+    for (size_t i = 0; i <= process->further_count && !found; i++) {
         struct trace_reader trace;
-        if (!filter_admits_rank(&report->filter, report->processes[i].rank))
-            continue;
-        found = trace_reader_open(&trace, report, &report->processes[i]);
+        found = trace_reader_open(&trace, report, process_record(process, i));
         if (!found && trace.was_asked_for && !why_not->length)
             word_gap(why_not, &trace);
         trace_reader_close(&trace);
     }
+    return found;
+}
+
+bool report_has_trace(struct report *report, struct text *why_not)
+{
+    bool found = false;
+
+    for (size_t i = 0; i < report->process_count && !found; i++)
+        found = filter_admits_rank(&report->filter, report->processes[i].rank) &&
+                process_has_trace(report, &report->processes[i], why_not);
     if (!found && !why_not->length)
         text_format(why_not,
                     "the job in %s left no trace; record one with h5san run --options trace=1 -- "

@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "record/line_reader.h"
 #include "record/run_log.h"
+#include "report/further_records.h"
 #include "report/outcome.h"
 
 #include <dirent.h>
@@ -56,6 +57,8 @@ static void read_header(struct report *report, const struct fields *fields, cons
         .hdf5 = string_or(report, fields, "hdf5", "unknown"),
         .job = string_or(report, fields, "job", NULL),
         .launch = field_number(fields, "launch"),
+        .image = field_number(fields, "image"),
+        .follows_mpi = field_number(fields, "mpi"),
         .pid = self[0],
         .birth = self[1],
         .parent_pid = parent[0],
@@ -227,10 +230,12 @@ static void keep_job(struct report *report, const char *name)
 
     for (size_t i = 0; name && !job && i < report->job_count; i++)
         job = strcmp(report->jobs[i].name, name) == 0 ? &report->jobs[i] : NULL;
-    for (size_t i = 0; job && i < report->process_count; i++)
-        if (report->processes[i].job_key == job->key &&
+    for (size_t i = 0; i < report->process_count; i++)
+        if (job && report->processes[i].job_key == job->key &&
             report->processes[i].started >= report->since)
             report->processes[kept++] = report->processes[i];
+        else
+            free(report->processes[i].further);
     report->has_other_jobs = kept < report->process_count;
     report->process_count = kept;
 }
@@ -246,6 +251,7 @@ bool report_find(struct report *report, const char *job, struct text *why)
         return false;
     }
     array_sort(report->processes, report->process_count, sizeof *report->processes, by_start);
+    further_records_gather(report);
     assign_jobs(report);
     summarise_jobs(report);
     if (report->job_count && string_compare(job, "all") != 0)

@@ -36,6 +36,26 @@ bool merge_traceback(struct reader *reader, const struct fields *fields)
     return true;
 }
 
+void last_notes_move(struct process *process, struct process *further)
+{
+    for (size_t i = 0; i < further->note_count; i++)
+        *(struct last_note *)must(array_add(&process->notes, &process->note_count,
+                                            sizeof *process->notes)) = further->notes[i];
+    if (further->last_failure_sequence > process->last_failure_sequence) {
+        process->last_failure = further->last_failure;
+        process->last_failure_sequence = further->last_failure_sequence;
+        process->stopped_at_failure = further->stopped_at_failure;
+    }
+    if (process->traceback)
+        free(further->traceback);
+    else
+        process->traceback = further->traceback;
+    free(further->notes);
+    further->notes = NULL;
+    further->traceback = NULL;
+    further->note_count = 0;
+}
+
 static void raise_cause(const struct process *process, const struct traceback *traceback)
 {
     const struct last_note *cause = NULL;

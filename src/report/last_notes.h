@@ -13,4 +13,7 @@ bool merge_traceback(struct reader *reader, const struct fields *fields);
 /* Once all records are read. Frees what the two above have kept. */
 void raise_last_notes(struct report *report);
 
+/* Gives a process what was kept for one of its further records. */
+void last_notes_move(struct process *process, struct process *further);
+
 #endif

@@ -369,7 +369,7 @@ static const struct line_kind *kind_named(const char *name)
     return kind;
 }
 
-void reader_merge(struct report *report, struct process *process)
+void reader_merge(struct report *report, struct process *process, size_t done)
 {
     struct reader reader;
     struct fields fields;
@@ -378,7 +378,7 @@ void reader_merge(struct report *report, struct process *process)
     while (reader_next(&reader, "step\t", &fields)) {
         const struct line_kind *kind = kind_named(fields.kind);
         if (report->progress && reader.lines.number % LINES_PER_PROGRESS == 1)
-            report->progress((uint64_t)(process - report->processes) * 1000 +
+            report->progress(done * 1000 +
                                  lines_thousandths(&reader.lines),
                              report->process_count * 1000 + 1);
         if (kind && !kind->merge(&reader, &fields))

@@ -4,7 +4,7 @@
 
 #include "report/report.h"
 
-/* Adds the record's findings, datasets and ledger rows. */
-void reader_merge(struct report *report, struct process *process);
+/* Adds the record's findings, datasets and ledger rows. `done` processes came before it. */
+void reader_merge(struct report *report, struct process *process, size_t done);
 
 #endif

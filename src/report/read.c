@@ -2,6 +2,7 @@
 
 #include "report/calls.h"
 #include "report/check.h"
+#include "report/further_records.h"
 #include "report/last_notes.h"
 #include "report/merge.h"
 #include "report/problems.h"
@@ -77,6 +78,14 @@ static void find_missing_ranks(struct report *report)
     ranks_free(&present);
 }
 
+static void read_process(struct report *report, struct process *process)
+{
+    further_records_prepare(process);
+    for (size_t i = 0; i <= process->further_count; i++)
+        reader_merge(report, process_record(process, i), (size_t)(process - report->processes));
+    further_records_fold(report, process);
+}
+
 void report_read(struct report *report)
 {
     report->started = UINT64_MAX;
@@ -86,7 +95,7 @@ void report_read(struct report *report)
             larger(report->ended, larger(report->processes[i].seen, report->processes[i].started));
     }
     for (size_t i = 0; i < report->process_count; i++)
-        reader_merge(report, &report->processes[i]);
+        read_process(report, &report->processes[i]);
     if (report->progress)
         report->progress(1, 1);
     find_missing_ranks(report);

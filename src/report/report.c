@@ -273,6 +273,8 @@ void report_free(struct report *report)
     free(report->losses);
     free(report->inspected);
     free(report->jobs);
+    for (size_t i = 0; i < report->process_count; i++)
+        free(report->processes[i].further);
     free(report->processes);
     *report = (struct report){0};
 }

@@ -36,6 +36,12 @@ struct process {
     bool lags;      /* its record was written now and then, so it may not show the last call */
     bool is_worker; /* forked, or started by a Python pool */
 
+    /* Its records for other copies of HDF5; see report/further_records.h. */
+    struct process *further;
+    size_t further_count;
+    uint64_t image; /* 0 in older records */
+    bool follows_mpi;
+
     /* From the run's log, if there is one. */
     bool end_is_known, was_interrupted; /* the latter: `h5san run` was told to stop */
     bool hung;                          /* h5san ended its job for standing still */
@@ -286,6 +292,12 @@ bool filter_admits_rank(const struct filter *filter, int rank);
 
 /* The report's one copy of a string. NULL stays NULL. */
 const char *report_string(struct report *report, const char *string);
+
+/* Its own record for 0, and then the further ones, up to `further_count`. */
+static inline struct process *process_record(struct process *process, size_t index)
+{
+    return index ? &process->further[index - 1] : process;
+}
 
 /* With its arguments, if the record has them. */
 static inline const char *process_command(const struct process *process)

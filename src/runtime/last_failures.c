@@ -1,6 +1,7 @@
 #include "runtime/last_failures.h"
 
 #include "process/python.h"
+#include "process/siblings.h"
 #include "process/traceback.h"
 
 enum {
@@ -12,14 +13,14 @@ static struct failed_call {
     position counters;
     enum standing standing;
     bool in_library; /* one other than h5py made the call */
-    uint64_t line, place, sequence;
+    uint64_t line, place, sequence; /* the last is the finding's number in the process */
     char *name;
     const struct file *file;
 } followed[FOLLOWED];
 
 static struct {
-    uint64_t sequence;
-    uint64_t lines; /* a bit for the line of each followed call */
+    /* A bit for the line of each followed call. Another instance that has a failure sets all. */
+    _Atomic uint64_t lines;
     bool has_last;
 } all;
 
@@ -54,6 +55,21 @@ static const char *name_of(const struct call *call)
     return call->attribute ? call->attribute : call->at.path;
 }
 
+void last_failures_begin(void)
+{
+    siblings->members[sibling_index].failed_lines = &all.lines;
+    all.lines = sibling_index ? UINT64_MAX : 0;
+}
+
+static void alert_siblings(void)
+{
+    for (unsigned i = 0; i < siblings_count(); i++) {
+        _Atomic uint64_t *lines = siblings->members[i].failed_lines;
+        if (lines && i != sibling_index)
+            *lines = UINT64_MAX;
+    }
+}
+
 void last_failures_add(const struct call *call, const struct finding *note, position counters)
 {
     if (is_clean_up(call))
@@ -75,13 +91,14 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
                                  .line = call->site->line,
                                  .place = place,
                                  .in_library = in_library,
-                                 .sequence = ++all.sequence,
+                                 .sequence = siblings->findings,
                                  .name = string_copy(name_of(call)),
                                  .file = call->handle ? call->handle->file->file : NULL};
     record_count(counters, SEEN_PLACE, slot->place);
     set_standing(slot, standing);
     all.lines |= bit_for(slot->line);
     all.has_last = true;
+    alert_siblings();
 }
 
 /* Whether the call has made or removed what the failure was about, or a group on its path. */
@@ -101,7 +118,10 @@ static bool outdates(const struct call *call, const struct failed_call *failed)
 
 ASIDE static void follow(const struct call *call, bool is_work, bool changes_name)
 {
-    all.lines = 0;
+    uint64_t lines = !is_work && all.lines == UINT64_MAX ? UINT64_MAX : 0;
+
+    if (is_work)
+        siblings->worked_after = siblings->findings;
     all.has_last &= !is_work;
     for (struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++) {
         if (!failed->note)
@@ -111,13 +131,14 @@ ASIDE static void follow(const struct call *call, bool is_work, bool changes_nam
             set_standing(failed, STANDING_VOID);
         else if (is_work && failed->standing == STANDING_LAST)
             set_standing(failed, STANDING_PASSED);
-        all.lines |= failed->note ? bit_for(failed->line) : 0;
+        lines |= failed->note ? bit_for(failed->line) : 0;
     }
+    all.lines = lines;
 }
 
 void last_failures_follow(const struct call *call)
 {
-    if (!RARELY(all.lines))
+    if (!RARELY(atomic_load_explicit(&all.lines, memory_order_relaxed)))
         return;
     /* Closing, flushing, asking and deleting are how a program cleans up after a failure. */
     bool is_work = call_is(call, DOES_CREATE | DOES_OPEN | DOES_TRANSFER);
@@ -137,6 +158,11 @@ const struct finding *last_failures_conclude(void)
                      fatal_traceback.count);
         record_commit_urgent(0);
     }
+    /* The program may have gone on in another HDF5. */
+    for (struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++)
+        if (failed->note && failed->standing == STANDING_LAST &&
+            failed->sequence <= siblings->worked_after)
+            set_standing(failed, STANDING_PASSED);
     for (const struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++)
         if (failed->note && (!cause || failed->sequence > cause->sequence) &&
             may_be_cause(failed->standing, failed->place, &fatal_traceback))
@@ -149,5 +175,6 @@ void last_failures_disown(void)
     for (size_t i = 0; i < FOLLOWED; i++)
         free(followed[i].name);
     memset(followed, 0, sizeof followed);
-    memset(&all, 0, sizeof all);
+    all.lines = 0;
+    all.has_last = false;
 }

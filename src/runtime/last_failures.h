@@ -11,6 +11,9 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
 /* After a call that succeeded. */
 void last_failures_follow(const struct call *call);
 
+/* From now on this instance's work also follows the failures of the others. */
+void last_failures_begin(void);
+
 /* The process is ending badly. Records the exception that ends it, if there is one, and returns
  * the note that may be the cause, or NULL. */
 const struct finding *last_failures_conclude(void);

@@ -2,6 +2,7 @@
 
 #include "process/console.h"
 #include "process/mpi.h"
+#include "process/siblings.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -92,8 +93,9 @@ static size_t count_ranks(void *object, H5I_type_t type)
 
     if (!mpi_is_known() && !told) {
         told = true;
-        console_say("this MPI is neither Open MPI nor of the MPICH family: transfers are checked, "
-                    "but ranks are not compared with each other");
+        console_say("%s: transfers are checked, but ranks are not compared with each other",
+                    mpi_is_taken() ? "this is a second parallel HDF5 in the process"
+                                   : "this MPI is neither Open MPI nor of the MPICH family");
     }
     ranks_free(&members);
     return count;
@@ -225,7 +227,7 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct open_fil
     handle->object = object;
     handle->type = type;
     handle->address = identity.address;
-    handle->serial = ++serial;
+    handle->serial = serial = ++siblings->handles;
     handle->generation = record_generation;
     return handle;
 }

@@ -11,8 +11,10 @@
 #include "process/lock.h"
 #include "process/mpi.h"
 #include "process/python.h"
+#include "process/siblings.h"
 #include "process/traceback.h"
 #include "runtime/datasets.h"
+#include "runtime/last_failures.h"
 #include "runtime/settings.h"
 #include "runtime/sink.h"
 
@@ -177,6 +179,7 @@ COLD static void configure(const char *string)
         options_default(&settings);
         pthread_atfork(before_fork, after_fork, after_fork_in_child);
         on_exit(note_exit_status, NULL);
+        last_failures_begin();
     }
     session.configured = session.wants_record = true;
     settings_apply(string);
@@ -197,7 +200,8 @@ COLD static void open_record(void)
 
     snprintf(hdf5, sizeof hdf5, "%u.%u.%u %s", binding.major, binding.minor, binding.release,
              host.module.path);
-    record_open(&settings, &(struct record_origin){hdf5, session.forked, console_say});
+    record_open(&settings, &(struct record_origin){hdf5, siblings_image(), session.forked,
+                                                   mpi_is_known(), console_say});
     sink_record_settings();
     name_unknown_python();
     traceback_watch();
@@ -268,7 +272,7 @@ int session_rank(void)
     return session.rank;
 }
 
-bool session_is_selected(void)
+static bool variable_selects(void)
 {
     const char *selection = getenv("HDF5_VOL_CONNECTOR");
     char beneath[32];
@@ -276,6 +280,26 @@ bool session_is_selected(void)
     snprintf(beneath, sizeof beneath, "under_vol=%d", H5SAN_VALUE);
     return selection && (string_starts(selection + strspn(selection, " \t"), H5SAN_NAME) ||
                          strstr(selection, beneath));
+}
+
+static bool started_too_early(const struct module *hdf5)
+{
+    for (size_t i = 0; i < LENGTH(siblings->unselected) && siblings->unselected[i]; i++)
+        if (module_contains(hdf5, siblings->unselected[i]))
+            return true;
+    return false;
+}
+
+bool session_is_selected(void)
+{
+    return variable_selects() && !started_too_early(&host.module);
+}
+
+bool is_selected_in(const void *address)
+{
+    struct module hdf5;
+
+    return variable_selects() && !(module_at(address, &hdf5) && started_too_early(&hdf5));
 }
 
 bool session_is_closing(void)

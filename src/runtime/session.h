@@ -30,8 +30,12 @@ void session_start(bool is_transfer);
  * result lasts for ever. Needs the lock. */
 const struct file_options *session_configure(const char *string);
 
-/* Whether HDF5_VOL_CONNECTOR names h5san, alone or beneath another connector. */
+/* Whether HDF5_VOL_CONNECTOR names h5san, alone or beneath another connector, and did so when the
+ * host started. */
 bool session_is_selected(void);
+
+/* The same for the HDF5 that `address` lies in. */
+bool is_selected_in(const void *address);
 
 /* Whether HDF5 is shutting down, and closing what the program left open. */
 bool session_is_closing(void);

@@ -4,6 +4,7 @@
 #include "h5san.h"
 #include "model/launcher.h"
 #include "process/console.h"
+#include "process/siblings.h"
 #include "process/site.h"
 #include "runtime/sink.h"
 
@@ -52,7 +53,7 @@ static void print_help(void)
     static bool printed;
     struct text help = {0};
 
-    if (!settings.help || printed)
+    if (!settings.help || printed || !siblings_may_say("help"))
         return;
     printed = true;
     options_help(&help);

@@ -5,6 +5,7 @@
 #include "process/console.h"
 #include "process/heap.h"
 #include "process/mpi.h"
+#include "process/siblings.h"
 #include "record/finding_data.h"
 #include "record/standing.h"
 #include "runtime/last_failures.h"
@@ -61,7 +62,6 @@ bool (*sink_editor)(struct finding *, const struct findings *, struct site *);
 static struct {
     struct entry *known, *quotas, *causes, *printed;
     uint64_t counts[CHECK_COUNT][SEVERITY_COUNT];
-    uint64_t sequence, unprinted;
     uint32_t recorded;
     bool must_halt, hinted;
 } seen;
@@ -84,7 +84,8 @@ static void print(const struct finding *finding)
     finding_format(&message, &once,
                    &(struct message_style){.color = console_has_color(),
                                            .ranks = rank == NO_RANK ? NULL : rank_text});
-    if (location_lacks_lines(finding->location) && !seen.hinted) {
+    if (location_lacks_lines(finding->location) && !seen.hinted &&
+        siblings_may_say(DEBUG_INFORMATION_HINT)) {
         seen.hinted = true;
         text_add(&message, "h5san: " DEBUG_INFORMATION_HINT "\n");
     }
@@ -136,7 +137,7 @@ static void count(struct known *known, uint64_t times, const struct findings *li
     if (needs_recording(&known->generation))
         known->counters = record_finding(finding, known->number = ++seen.recorded);
     record_count(known->counters, SEEN_COUNT, known->finding->count += times);
-    record_count(known->counters, SEEN_SEQUENCE, ++seen.sequence);
+    record_count(known->counters, SEEN_SEQUENCE, ++siblings->findings);
     record_count(known->counters, SEEN_SHOWN, known->shown);
     if (list->failed_call && finding->severity == SEVERITY_NOTE)
         last_failures_add(list->failed_call, finding, known->counters);
@@ -303,7 +304,7 @@ static void announce(struct known *known, struct finding *finding)
         known->was_printed = true;
         print(finding);
     } else if (prints_live(known) && finding->severity != SEVERITY_NOTE) {
-        seen.unprinted++;
+        siblings->unprinted++;
     }
     if (observer) {
         symbol_resolve_once(finding->location);
@@ -425,10 +426,10 @@ void sink_finish(int exit_status)
 
     if (known && settings.print && !known->was_printed && !known->suppressed)
         print(cause);
-    if (seen.unprinted)
+    uint64_t unprinted = atomic_exchange(&siblings->unprinted, 0);
+    if (unprinted)
         console_say("%" PRIu64 " more finding%s like those above; max_repeats=0 prints them all",
-                    seen.unprinted, plural(seen.unprinted));
-    seen.unprinted = 0;
+                    unprinted, plural(unprinted));
 }
 
 static void free_known(void *known)
@@ -449,4 +450,5 @@ void sink_disown(void)
     table_free(&seen.printed, NULL);
     table_free(&seen.causes, NULL);
     memset(&seen, 0, sizeof seen);
+    siblings->unprinted = 0;
 }

@@ -82,12 +82,13 @@ def test_python_without_an_hdf5_package_is_told_so(lab):
 
 
 @pytest.mark.needs("h5py")
-def test_two_copies_are_a_problem(lab):
+def test_two_copies_are_both_tried(lab):
     private = imitations.h5py_wheel(lab.folder)
     (lab.folder / "netCDF4.py").write_text(f"import ctypes; ctypes.CDLL('{imitations.LIBRARY}')")
     said = doctor(lab, PYTHON, env=imitations.search_path(lab.folder))
     assert str(private) in said["HDF5"]
-    assert_problem(said, "only the first", "share one HDF5")
+    assert "each of these 2 is checked" in said["copies"]
+    assert "h5san works here" in said["verdict"]
 
 
 def test_old_release_is_named(lab):

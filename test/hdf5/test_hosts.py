@@ -5,7 +5,7 @@ import subprocess
 import imitations
 import pytest
 from imitations import HOSTS, LIBRARY
-from lab import IMPORTABLE, PLUGINS, PYTHON, line_with
+from lab import IMPORTABLE, PLUGINS, line_with
 
 OVERRUN = HOSTS / "overrun.c"
 WRITE_LINE = line_with(OVERRUN, "H5Dwrite(")
@@ -104,29 +104,6 @@ def test_unknown_release_hears_nothing_unless_h5san_is_selected(lab):
     assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "wrote 7\n", "")
 
 
-@pytest.mark.parametrize("private_first", [True, False])
-def test_first_of_two_copies_is_checked_and_the_second_is_named(lab, private_first):
-    first, second = [LIBRARY, imitations.private_copy(lab.folder)][:: -1 if private_first else 1]
-    script = lab.script(f"""\
-import threading
-from bare import Hdf5
-copies = Hdf5({str(first)!r}, "first.h5"), Hdf5({str(second)!r}, "second.h5")
-results = []
-def work(copy):
-    results.extend(copy.write() for _ in range(2000))
-threads = [threading.Thread(target=work, args=[copy]) for copy in copies]
-[thread.start() for thread in threads]
-[thread.join() for thread in threads]
-copies[1].close()
-print(results.count(0), copies[0].overrun())
-""")
-    outcome = lab.run(script, env=BARE | imitations.search_path(lab.folder))
-    assert outcome.stdout == "4000 -1\n"
-    assert outcome.finding("selection-out-of-extent")["location"]["line"] == 11
-    assert {row["file"] for row in outcome.report["io"]} == {"first.h5"}
-    assert outcome.stderr.count(f"({second}) is a second copy in this process") == 1
-
-
 @pytest.mark.needs("h5py")
 @pytest.mark.parametrize("start", ["import h5py; h5san.enable()", "h5san.enable(); import h5py"])
 def test_module_checks_a_wheels_private_hdf5(lab, start):
@@ -140,53 +117,3 @@ print(findings[0].check, findings[0].line, *h5san._library.hdf5_copies())
     env = imitations.search_path(lab.folder) | IMPORTABLE
     outcome = lab.native(script, env)
     assert outcome.stdout == f"name-not-found 3 {private}\n", outcome.stderr
-
-
-@pytest.mark.needs("h5py", "netCDF4")
-@pytest.mark.parametrize(("first", "checked"), [("h5py", "a.h5"), ("netCDF4", "b.nc")])
-def test_h5py_and_netcdf_both_work_with_their_own_copies(lab, first, checked):
-    imitations.h5py_wheel(lab.folder)
-    script = lab.script(f"""\
-import {first}, h5py, netCDF4
-with h5py.File("a.h5", "w") as f, netCDF4.Dataset("b.nc", "w") as nc:
-    f["x"] = [1, 2]
-    nc.createDimension("n", 2)
-    nc.createVariable("x", "i8", "n")[:] = f["x"][:]
-    print(nc["x"][:].sum())
-""")
-    outcome = lab.run(script, env=imitations.search_path(lab.folder))
-    assert (outcome.status, outcome.stdout) == (0, "3\n")
-    assert {row["file"] for row in outcome.report["io"]} == {checked}
-    assert outcome.stderr.count(UNCHECKED) == 1
-
-
-@pytest.mark.needs("h5py")
-def test_module_does_not_take_a_second_copys_ids_for_the_firsts(lab):
-    imitations.h5py_wheel(lab.folder)
-    script = lab.script(f"""\
-from bare import Hdf5
-Hdf5({str(LIBRARY)!r}, "first.h5").write()
-import h5py, h5san
-h5san.last_transfer(h5py.File("a.h5", "w").create_dataset("x", data=[1]))
-""")
-    env = BARE | imitations.search_path(lab.folder)
-    outcome = lab.run(script, env=env)
-    assert "Error: h5py's HDF5 is not being checked" in outcome.stderr
-
-
-@pytest.mark.needs("h5py", "pytest")
-def test_pytest_names_the_copy_that_it_did_not_check(lab):
-    private = imitations.h5py_wheel(lab.folder)
-    source = f"""\
-from bare import Hdf5
-Hdf5({str(LIBRARY)!r}, "first.h5")
-import h5py
-def test_file():
-    h5py.File("a.h5", "w").close()
-"""
-    lab.script(source, "test_it.py")
-    env = imitations.search_path(lab.folder) | BARE
-    env["PYTHONPATH"] = f"{HOSTS}:{IMPORTABLE['PYTHONPATH']}"
-    outcome = lab.native([PYTHON, "-m", "pytest", "--h5san"], env)
-    assert outcome.status == 0, outcome.stdout
-    assert f"h5san: {private} was not checked" in outcome.stdout

@@ -23,8 +23,8 @@ enum {
 static size_t usable_size(const struct heap_block *block);
 static bool owns(uintptr_t address);
 
-EXPORTED struct heap_map h5san_heap_map_1 = {block_find_at, block_find, usable_size, owns};
-extern struct heap_map map __attribute__((alias("h5san_heap_map_1"), visibility("hidden")));
+EXPORTED struct heap_map h5san_heap_map_2 = {block_find_at, block_find, usable_size, owns};
+extern struct heap_map map __attribute__((alias("h5san_heap_map_2"), visibility("hidden")));
 
 static void *first_malloc(size_t size);
 static void first_free(void *block);
@@ -85,7 +85,12 @@ COLD static void fill(unsigned char *block, size_t from, size_t size)
 
 static bool is_hdf5s(const void *place)
 {
-    return (uintptr_t)place - map.hdf5_start < map.hdf5_size;
+    if ((uintptr_t)place - map.hdf5[0].start < map.hdf5[0].size)
+        return true;
+    for (size_t i = 1; RARELY(i < map.hdf5_end); i++)
+        if ((uintptr_t)place - map.hdf5[i].start < map.hdf5[i].size)
+            return true;
+    return false;
 }
 
 static bool is_h5sans(void)

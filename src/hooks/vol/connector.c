@@ -7,6 +7,7 @@
 #include "hooks/vol/attributes.h"
 #include "hooks/vol/datasets.h"
 #include "hooks/vol/files.h"
+#include "hooks/vol/instances.h"
 #include "hooks/vol/links.h"
 #include "hooks/vol/objects.h"
 #include "hooks/vol/queries.h"
@@ -26,7 +27,7 @@ enum {
     FIRST_CLASS_WITH_WIDE_FLAGS = 3
 };
 
-static struct connector connector = {.services = &own_services};
+static struct connector connector = {.services = &all_services};
 
 static struct {
     const H5VL_class_t *native;
@@ -183,8 +184,33 @@ static void log_unchecked(const char *reason)
     free(options);
 }
 
+/* Otherwise NULL, and `why` goes on with the reason. */
+static const struct instance *add_instance(struct text *why)
+{
+    text_add(why, "is a further copy in this process, and h5san cannot load itself again for it: ");
+    const struct instance *instance = instance_load(why);
+
+    if (instance) {
+        instance->services->set_callback(listeners.callback, listeners.context);
+        instance->services->set_queueing(listeners.queueing);
+    }
+    return instance;
+}
+
+static bool only_forwards(const H5VL_class_t *found)
+{
+    for (size_t i = 0; i < MOST_UNCHECKED; i++)
+        if (unchecked[i].native == found && unchecked[i].told)
+            return true;
+    return false;
+}
+
 const H5VL_class_t *connector_for(const void *address, bool quiet)
 {
+    const struct instance *instance = instance_hosting(address);
+
+    if (instance && instance != &own_instance)
+        return instance->connector_for(address, quiet);
     const H5VL_class_t *found, *class = NULL;
     struct text why = {0}, message = {0};
     int saved = errno;
@@ -195,7 +221,11 @@ const H5VL_class_t *connector_for(const void *address, bool quiet)
         if (!connector.class.name)
             build_overlay(&connector.class);
         class = &connector.class;
-    } else if (binding == BINDING_UNCHECKED) {
+    } else if (binding == BINDING_FURTHER && !only_forwards(found) &&
+               (instance = add_instance(&why))) {
+        class = instance->connector_for(address, quiet);
+        is_news = false;
+    } else if (binding != BINDING_NONE) {
         class = forwarder_for(found, !quiet, &is_news);
     }
     if (binding != BINDING_CHECKED && is_news && !quiet) {
@@ -211,6 +241,9 @@ const H5VL_class_t *connector_for(const void *address, bool quiet)
     return class;
 }
 
+const struct instance own_instance = {siblings_join, connector_for, &host,        &binding,
+                                      guard_enter,   guard_leave,   &own_services};
+
 EXPORTED H5PL_type_t H5PLget_plugin_type(void)
 {
     return plugin_stand_in_for(__builtin_return_address(0)) ? H5PL_TYPE_FILTER : H5PL_TYPE_VOL;
@@ -220,5 +253,5 @@ EXPORTED const void *H5PLget_plugin_info(void)
 {
     const void *caller = __builtin_return_address(0), *stand_in = plugin_stand_in_for(caller);
 
-    return stand_in ? stand_in : connector_for(caller, !session_is_selected());
+    return stand_in ? stand_in : connector_for(caller, !is_selected_in(caller));
 }

@@ -23,7 +23,15 @@ struct services {
     int (*leaks)(uint64_t first_mark, uint64_t last_mark, bool report);
 };
 
-extern const struct services own_services;
+/* For this instance, and for all in the process; see hooks/vol/instances.h. */
+extern const struct services own_services, all_services;
+
+/* Who wants to hear of findings. */
+extern struct listeners {
+    h5san_callback_t callback;
+    void *context;
+    bool queueing;
+} listeners;
 
 /* Asking a registered h5san for its current class gives the address of this. */
 struct connector {
@@ -31,7 +39,7 @@ struct connector {
     const struct services *services;
 };
 
-/* The class for the HDF5 that the code at `address` uses: the real one, or one that only forwards.
+/* The class for the HDF5 that `address` lies in: the real one, or one that only forwards.
  * NULL if there can be neither. Unless `quiet`, anything but the first is explained. */
 const H5VL_class_t *connector_for(const void *address, bool quiet);
 

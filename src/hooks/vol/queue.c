@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/table.h"
 #include "model/message.h"
+#include "process/siblings.h"
 
 /* A block that probes a million names must not fill the memory; errors always have room. */
 enum {
@@ -15,8 +16,6 @@ struct queued {
     struct text members;
     uint64_t count;
 };
-
-static struct entry *queue;
 
 static void describe(struct text *out, const struct finding *finding, const char *text)
 {
@@ -41,13 +40,16 @@ void queue_add(const struct finding *finding)
     once.count = 1;
     finding_format(&text, &once, &(struct message_style){0});
     uint64_t key = hash_string(0, text_string(&text));
-    struct queued *queued = table_find(queue, key);
+    struct entry **queue = &siblings->queue;
+    pthread_mutex_lock(&siblings->queue_lock);
+    struct queued *queued = table_find(*queue, key);
     if (!queued &&
-        table_count(queue) < (finding->severity == SEVERITY_NOTE ? MOST_NOTES : MOST_QUEUED) &&
-        (queued = table_add(&queue, key, sizeof *queued)))
+        table_count(*queue) < (finding->severity == SEVERITY_NOTE ? MOST_NOTES : MOST_QUEUED) &&
+        (queued = table_add(queue, key, sizeof *queued)))
         describe(&queued->members, finding, text_string(&text));
     if (queued)
         queued->count++;
+    pthread_mutex_unlock(&siblings->queue_lock);
     text_free(&text);
 }
 
@@ -60,6 +62,10 @@ const char *queue_take(void)
 {
     static struct text list;
 
+    pthread_mutex_lock(&siblings->queue_lock);
+    struct entry *queue = siblings->queue;
+    siblings->queue = NULL;
+    pthread_mutex_unlock(&siblings->queue_lock);
     text_clear(&list);
     for (const struct queued *queued = (void *)queue; queued; queued = table_next(queued)) {
         if (queued->members.failed)

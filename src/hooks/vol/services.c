@@ -1,10 +1,11 @@
-/* Answers the public API's questions from this copy's state. */
+/* Answers the public API's questions from this instance's state. */
 #include "hooks/vol/connector.h"
 
 #include "base/clock.h"
 #include "checks/leaks/objects_left_open.h"
 #include "hdf5/guard.h"
 #include "hooks/vol/queue.h"
+#include "process/siblings.h"
 #include "runtime/ledger.h"
 #include "runtime/session.h"
 #include "runtime/sink.h"
@@ -23,9 +24,7 @@ struct leak_question {
     bool report, any;
 };
 
-static h5san_callback_t callback;
-static void *callback_context;
-static bool queueing;
+struct listeners listeners;
 
 static void leave_if(bool entered)
 {
@@ -177,11 +176,11 @@ static void call_back(const struct finding *finding)
                             location->line,
                             location->function};
     static _Thread_local bool calling;
-    h5san_callback_t function = callback;
-    void *context = callback_context;
+    h5san_callback_t function = listeners.callback;
+    void *context = listeners.context;
     struct guard guard;
 
-    if (queueing)
+    if (listeners.queueing)
         queue_add(finding);
     if (calling || !function)
         return;
@@ -199,9 +198,9 @@ static herr_t set_callback(h5san_callback_t function, void *context)
 {
     bool entered = session_enter();
 
-    callback = function;
-    callback_context = context;
-    sink_observe(callback || queueing ? call_back : NULL);
+    listeners.callback = function;
+    listeners.context = context;
+    sink_observe(listeners.callback || listeners.queueing ? call_back : NULL);
     leave_if(entered);
     return 0;
 }
@@ -210,8 +209,8 @@ static void set_queueing(bool on)
 {
     bool entered = session_enter();
 
-    queueing = on;
-    sink_observe(callback || queueing ? call_back : NULL);
+    listeners.queueing = on;
+    sink_observe(listeners.callback || listeners.queueing ? call_back : NULL);
     leave_if(entered);
 }
 
@@ -226,11 +225,7 @@ static const char *take_queued(void)
 
 static uint64_t mark(void)
 {
-    bool entered = session_enter();
-    uint64_t serial = handles_mark();
-
-    leave_if(entered);
-    return serial;
+    return siblings->handles;
 }
 
 static void look_for_leaks(void *argument)
@@ -250,8 +245,11 @@ static void look_for_leaks(void *argument)
 static int leaks(uint64_t first_mark, uint64_t last_mark, bool report)
 {
     struct leak_question question = {first_mark, last_mark, report};
+    bool entered = session_enter();
+    bool has_opened = first_mark < smaller(last_mark, handles_mark()) && !session_is_closing();
 
-    if (first_mark < last_mark)
+    leave_if(entered);
+    if (has_opened)
         context_run(look_for_leaks, &question);
     return question.any;
 }

@@ -54,10 +54,10 @@ def last_transfer(dataset: Any) -> Transfer | None:
         identifier = identifier.id
     if not isinstance(identifier, int):
         raise TypeError(f"expected an h5py dataset, not {type(dataset).__name__}")
-    require_h5py_checked()
+    hdf5 = require_h5py_checked()
     last = CTransfer()
     with bound() as library:
-        status = library.h5san_last_transfer(identifier, ctypes.byref(last))
+        status = library.h5san_binding_last_transfer(hdf5, identifier, ctypes.byref(last))
     if status < 0:
         raise Error("this is not an open dataset in a file that was opened with h5san on")
     mode = last.mode

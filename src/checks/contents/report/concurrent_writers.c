@@ -123,16 +123,19 @@ static void add_finding(struct report *report, const struct span *first, const s
 {
     struct findings list = {0};
     struct ranks ranks = {0};
+    bool is_one_process =
+        first->process->pid == second->process->pid && first->process->host == second->process->host;
     struct finding *finding = must(finding_add(
         &list, CHECK_CONCURRENT_WRITERS, "held-at-once",
-        "two processes have %s open for writing at once, without MPI-IO", second->file));
+        "two %s have %s open for writing at once, without MPI-IO",
+        is_one_process ? "copies of HDF5 in one process" : "processes", second->file));
 
     note_writer(finding, first, "");
     note_writer(finding, second, " meanwhile");
     finding_note(finding, "each has its own copy of the file's structure, so their changes "
                           "overwrite each other, without an error");
     finding_fix(finding, FIX_TAKE_TURNS);
-    if (first->process->rank != NO_RANK && second->process->rank != NO_RANK)
+    if (!is_one_process && first->process->rank != NO_RANK && second->process->rank != NO_RANK)
         finding_fix_or(finding, FIX_SHARE_THROUGH_MPI);
     finding_about(finding, second->file, NULL);
     finding_locate(finding, second->location);

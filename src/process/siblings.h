@@ -30,9 +30,10 @@ extern struct siblings {
     /* Addresses in the HDF5s that had started before HDF5_VOL_CONNECTOR was set. */
     const void *_Atomic unselected[MOST_HDF5S];
 
-    /* hooks/vol/queue.c's. The lock is taken only under an instance's, so no fork finds it held. */
-    struct entry *queue;
-    pthread_mutex_t queue_lock;
+    struct entry *queue; /* hooks/vol/queue.c's */
+
+    /* These are taken only under an instance's lock, so no fork finds them held. */
+    pthread_mutex_t queue_lock, slots_lock;
 } *siblings;
 
 /* This instance's place among the members. */

@@ -1,6 +1,7 @@
 #include "process/slots.h"
 
 #include "base/table.h"
+#include "process/siblings.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,6 +22,7 @@ struct slot {
     void **address;
     const char *name, *version;
     bool is_data, is_read;
+    any_function *wrapper;
 };
 
 /* What a module's dynamic section says. */
@@ -204,25 +206,41 @@ static int protect(const struct module *module, int protection)
     return start == end || mprotect(at(start), end - start, protection) == 0 ? 0 : errno;
 }
 
+/* Another instance of libh5san must not protect the pages meanwhile. */
+static int store_wrappers(const struct linkage *linkage)
+{
+    pthread_mutex_lock(&siblings->slots_lock);
+    int error = protect(&linkage->module, PROT_READ | PROT_WRITE);
+
+    for (size_t i = 0; !error && i < linkage->slot_count; i++) {
+        const struct slot *slot = &linkage->slots[i];
+        if (slot->wrapper)
+            __atomic_store_n((any_function **)slot->address, slot->wrapper, __ATOMIC_RELEASE);
+    }
+    error = error ? error : protect(&linkage->module, PROT_READ);
+    pthread_mutex_unlock(&siblings->slots_lock);
+    return error;
+}
+
 static int rewrite(struct linkage *linkage, struct redirection *redirection, void *handle,
                    void *program)
 {
-    int error = protect(&linkage->module, PROT_READ | PROT_WRITE);
-
     bool takes_all = redirection->never_compares && redirection->never_compares(&linkage->module);
+    size_t count = 0;
+
     if (!takes_all)
         find_all_reads(linkage);
-    for (size_t i = 0; !error && i < linkage->slot_count; i++) {
-        const struct slot *slot = &linkage->slots[i];
+    for (size_t i = 0; i < linkage->slot_count; i++) {
+        struct slot *slot = &linkage->slots[i];
         void *target =
             slot->is_read && !takes_all ? NULL : target_of(linkage, slot, handle, program);
-        any_function *wrapper = target ? redirection->wrap(slot->name, target) : NULL;
-        if (wrapper)
-            __atomic_store_n((any_function **)slot->address, wrapper, __ATOMIC_RELEASE);
-        redirection->redirected += wrapper != NULL;
-        redirection->missed += !wrapper && *slot->address;
+        slot->wrapper = target ? redirection->wrap(slot->name, target) : NULL;
+        count += slot->wrapper != NULL;
+        redirection->missed += !slot->wrapper && *slot->address;
     }
-    return error ? error : protect(&linkage->module, PROT_READ);
+    int error = count ? store_wrappers(linkage) : 0;
+    redirection->redirected += error ? 0 : count;
+    return error;
 }
 
 /* Opening the module waits until another thread has finished loading it, and keeps it loaded. */

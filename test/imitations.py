@@ -57,9 +57,12 @@ def h5py_wheel(folder):
 
 def netcdf4_wheel(folder):
     """Puts a netCDF4 with its own netCDF and HDF5 into `folder`, and returns that HDF5."""
-    copy_package("netCDF4", folder)
     netcdf = min((HDF5 / "lib").glob("libnetcdf.so.*"))
-    privatise(netcdf, folder / netcdf.name, "n")
+    # Under its own name, Python's run path would find the original first.
+    name = netcdf.name.replace(".so.", "-") + ".so"
+    privatise(netcdf, folder / name, "n")
+    for path in [folder / name, *copy_package("netCDF4", folder).glob("*.so")]:
+        path.write_bytes(path.read_bytes().replace(netcdf.name.encode(), name.encode()))
     return private_copy(folder, "n")
 
 

@@ -32,9 +32,9 @@ struct heap_map {
     bool sees_every_free;
 
     /* libh5san sets these. */
-    bool fills;                      /* new blocks get the bytes of `unset_byte` */
-    unsigned hdf5_end;               /* of those in use below */
-    void *_Atomic own_thread;        /* it runs h5san, whose blocks never reach the program */
+    bool fills;               /* new blocks get the bytes of `unset_byte` */
+    unsigned hdf5_end;        /* of those in use below */
+    void *_Atomic own_thread; /* it runs h5san, whose blocks never reach the program */
     struct code_range {
         uintptr_t start, size;
     } hdf5[MOST_HDF5S]; /* this code's blocks are not entered */

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-static struct siblings own = {.queue_lock = PTHREAD_MUTEX_INITIALIZER, .slots_lock = PTHREAD_MUTEX_INITIALIZER};
+static struct siblings own = {.queue_lock = PTHREAD_MUTEX_INITIALIZER,
+                              .slots_lock = PTHREAD_MUTEX_INITIALIZER};
 
 struct siblings *siblings = &own;
 unsigned sibling_index;

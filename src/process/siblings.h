@@ -34,7 +34,7 @@ extern struct siblings {
 
     /* These are taken only under an instance's lock, so no fork finds them held. */
     pthread_mutex_t queue_lock, slots_lock;
-} *siblings;
+} * siblings;
 
 /* This instance's place among the members. */
 extern unsigned sibling_index;

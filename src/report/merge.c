@@ -378,8 +378,7 @@ void reader_merge(struct report *report, struct process *process, size_t done)
     while (reader_next(&reader, "step\t", &fields)) {
         const struct line_kind *kind = kind_named(fields.kind);
         if (report->progress && reader.lines.number % LINES_PER_PROGRESS == 1)
-            report->progress(done * 1000 +
-                                 lines_thousandths(&reader.lines),
+            report->progress(done * 1000 + lines_thousandths(&reader.lines),
                              report->process_count * 1000 + 1);
         if (kind && !kind->merge(&reader, &fields))
             lines_reject(&reader.lines, "is corrupt, or from a newer h5san");

@@ -12,7 +12,7 @@ static struct failed_call {
     const struct finding *note; /* NULL once it is void */
     position counters;
     enum standing standing;
-    bool in_library; /* one other than h5py made the call */
+    bool in_library;                /* one other than h5py made the call */
     uint64_t line, place, sequence; /* the last is the finding's number in the process */
     char *name;
     const struct file *file;

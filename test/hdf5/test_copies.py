@@ -14,7 +14,7 @@ FIRST_LINE = 4
 
 
 class Copies:
-    """Scripts in which `a`, `b` and `c` each have a file of that name open in an HDF5 of its own."""
+    """Scripts in which `a`, `b` and `c` each have a file of that name open in their own HDF5."""
 
     def __init__(self, lab):
         self.lab = lab
@@ -27,7 +27,7 @@ class Copies:
     def script(self, text, names="abc"):
         """`text` begins at FIRST_LINE."""
         opens = "; ".join(f"{name} = start({name!r})" for name in names)
-        paths = dict(zip("abc", map(str, self.paths)))
+        paths = dict(zip("abc", map(str, self.paths), strict=True))
         return self.lab.script(f"""\
 import ctypes, os, sys, threading; from bare import Hdf5, Id; paths = {paths}
 def start(name, file=None): return Hdf5(paths[name], file or name + ".h5")
@@ -81,7 +81,7 @@ def work(name):
 threads = [threading.Thread(target=work, args=[name]) for name in "abc"]
 [thread.start() for thread in threads], [thread.join() for thread in threads]
 results["b"][1].close()
-print([results[name][0] for name in "abc"], results["c"][1].overrun(), start("b", "d.h5").overrun())"""
+print([results[n][0] for n in "abc"], results["c"][1].overrun(), start("b", "d.h5").overrun())"""
     outcome = copies.run(text, "")
     assert outcome.stdout == "[2000, 2000, 2000] -1 -1\n", outcome.stderr
     calls = {row["file"]: row["calls"] for row in outcome.report["io"] if not row["failed"]}
@@ -104,9 +104,10 @@ def test_variables_alone_print_each_fault_and_say_the_rest_once(copies):
 
 
 def test_suppression_holds_in_every_copy(copies):
-    (copies.lab.folder / "rules").write_text(f"{OVERRUN}:file:[bc].h5\n")
+    (copies.lab.folder / "rules").write_text(f"{OVERRUN}:[bc].h5\n")
     outcome = copies.run("a.overrun(), b.overrun(), c.overrun()", options="suppressions=rules")
     assert overruns(outcome.report) == [("a.h5", 0)]
+    assert [rule["hits"] for rule in outcome.report["suppressions"]] == [2]
 
 
 def test_trace_has_all_copies_calls_under_one_process(copies):
@@ -131,7 +132,8 @@ os.wait(), b.overrun()"""
 
 
 def test_program_after_an_exec_is_not_taken_for_a_copy(copies):
-    text = "if not sys.argv[1:]: a.close(), b.close(), os.execv(sys.executable, ['python', __file__, '1'])"
+    text = """\
+if not sys.argv[1:]: a.close(), b.close(), os.execv(sys.executable, ['python', __file__, '1'])"""
     processes = copies.run(text, "ab").report["processes"]
     assert [len(libraries(process)) for process in processes] == [2, 2]
 
@@ -282,7 +284,9 @@ print(*[finding.file for finding in findings if finding.check == "file-still-ope
     outcome = lab.native(script, env)
     is_late = late_if_shared if share else late_if_separate
     assert outcome.stdout == ("b.h5\n" if is_late else "a.nc b.h5\n"), outcome.stderr
-    warned = re.findall(r"script.py:2: TooLateWarning: it is too late to check (.*?):", outcome.stderr)
+    warned = re.findall(
+        r"script.py:2: TooLateWarning: it is too late to check (.*?):", outcome.stderr
+    )
     assert warned == ["netCDF4"] * is_late
     assert outcome.stderr.count("TooLateWarning") == is_late
 

@@ -75,7 +75,8 @@ static herr_t set_fapl(const void *hdf5, hid_t fapl, const char *options)
     if (!visit_begin(&visit, hdf5))
         return (herr_t)visit_end(&visit, -1);
     const void *info = visit.services->configure(options);
-    return (herr_t)visit_end(&visit, visit.instance->binding->Pset_vol(fapl, visit.connector, info));
+    return (herr_t)visit_end(&visit,
+                             visit.instance->binding->Pset_vol(fapl, visit.connector, info));
 }
 
 static int last_transfer(const void *hdf5, hid_t dataset, h5san_transfer_t *transfer)
@@ -151,7 +152,8 @@ EXPORTED int h5san_binding_attach(const void *address)
 EXPORTED void h5san_binding_unselected(const void *address)
 {
     for (size_t i = 0; i < LENGTH(siblings->unselected); i++)
-        if (atomic_compare_exchange_strong(&siblings->unselected[i], &(const void *){NULL}, address))
+        if (atomic_compare_exchange_strong(&siblings->unselected[i], &(const void *){NULL},
+                                           address))
             return;
 }
 

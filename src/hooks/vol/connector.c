@@ -199,7 +199,7 @@ static const struct instance *add_instance(struct text *why)
 
 static bool only_forwards(const H5VL_class_t *found)
 {
-    for (size_t i = 0; i < MOST_UNCHECKED; i++)
+    for (size_t i = 0; i < MOST_UNCHECKED && unchecked[i].native; i++)
         if (unchecked[i].native == found && unchecked[i].told)
             return true;
     return false;

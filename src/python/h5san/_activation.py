@@ -187,7 +187,7 @@ def is_missed(package: str) -> bool:
 
 
 def missed() -> list[str]:
-    """What goes unchecked because enable() came too late: packages, and the paths of other HDF5s."""
+    """What enable() came too late for: packages, and the paths of other HDF5s."""
     used = set(map(hdf5_of, EXTENSIONS))
     others = [path for path in hdf5_copies() if hdf5_address(path) in unselected - used]
     return [*filter(is_missed, ENVIRONMENT_ONLY), *others]

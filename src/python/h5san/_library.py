@@ -19,7 +19,7 @@ PREFIX = PACKAGE / "_prefix" if (PACKAGE / "_prefix").is_dir() else PACKAGE.pare
 # For each package that may bring an HDF5, an extension through which its functions can be found.
 EXTENSIONS = {"h5py": "h5py.defs", "netCDF4": "netCDF4._netCDF4", "tables": "tables.utilsextension"}
 
-# An HDF5 is known by the address of its H5open. These had read their variables before h5san set them.
+# An HDF5 is known by the address of its H5open. These started before h5san set its variables.
 unselected: set[int] = set()
 # Those of them whose files h5py opens with h5san all the same.
 wrapped: set[int] = set()

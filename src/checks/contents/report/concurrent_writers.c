@@ -123,12 +123,12 @@ static void add_finding(struct report *report, const struct span *first, const s
 {
     struct findings list = {0};
     struct ranks ranks = {0};
-    bool is_one_process =
-        first->process->pid == second->process->pid && first->process->host == second->process->host;
-    struct finding *finding = must(finding_add(
-        &list, CHECK_CONCURRENT_WRITERS, "held-at-once",
-        "two %s have %s open for writing at once, without MPI-IO",
-        is_one_process ? "copies of HDF5 in one process" : "processes", second->file));
+    bool is_one_process = first->process->pid == second->process->pid &&
+                          first->process->host == second->process->host;
+    struct finding *finding = must(
+        finding_add(&list, CHECK_CONCURRENT_WRITERS, "held-at-once",
+                    "two %s have %s open for writing at once, without MPI-IO",
+                    is_one_process ? "copies of HDF5 in one process" : "processes", second->file));
 
     note_writer(finding, first, "");
     note_writer(finding, second, " meanwhile");

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "record/record.h"
 
 static struct siblings own = {.queue_lock = PTHREAD_MUTEX_INITIALIZER,
                               .slots_lock = PTHREAD_MUTEX_INITIALIZER};
@@ -13,6 +14,7 @@ void siblings_join(struct siblings *first, unsigned index)
 {
     siblings = first;
     sibling_index = index;
+    record_tick_always();
 }
 
 uint64_t siblings_image(void)

@@ -45,7 +45,7 @@ static inline unsigned siblings_count(void)
     return (unsigned)smaller(siblings->further + 1, MOST_HDF5S);
 }
 
-/* The first call that a further instance gets. */
+/* The first call that a further instance gets. The one that loaded it gets it too. */
 void siblings_join(struct siblings *first, unsigned index);
 
 /* Equal for all instances, and another after an exec, which keeps the process's id. */

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -282,12 +283,26 @@ void record_note_alive(void)
     record_sync();
 }
 
-void record_tick(uint64_t now)
+static _Atomic uint64_t tick_interval = SECOND;
+
+void record_tick_always(void)
 {
+    tick_interval = 0;
+}
+
+ASIDE static void tick(uint64_t now)
+{
+    record_status(STATUS_SEEN, clock_wall());
     if (now - record.synced < SECOND)
         return;
     record.synced = now;
-    record_note_alive();
+    record_sync();
+}
+
+void record_tick(uint64_t now)
+{
+    if (RARELY(now - record.synced >= atomic_load_explicit(&tick_interval, memory_order_relaxed)))
+        tick(now);
 }
 
 void record_heartbeat(void)

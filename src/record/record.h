@@ -82,8 +82,12 @@ void record_mark(unsigned set, unsigned clear);
 /* Says once what went missing, and marks the record partial. */
 COLD void record_shortfall(const char *what, int error);
 
-/* Does so if the last time is a second before `now`. */
+/* Calls record_note_alive if the last time is a second before `now`. */
 void record_tick(uint64_t now);
+
+/* From now on each tick is a sign of life, which shows which of a process's records has its latest
+ * call. Needs no lock. */
+void record_tick_always(void);
 
 /* Notes that the process is alive, and syncs. */
 COLD void record_note_alive(void);

@@ -26,7 +26,8 @@ struct output {
     size_t gap_count;
 
     /* Of the process at hand. */
-    const struct process *process;
+    uint64_t number;
+    const struct process *process; /* one of its records */
     uint64_t latest;
     bool has_open_call;
 };
@@ -52,7 +53,7 @@ static void open_event(struct output *out, const char *name, const char *phase, 
     json_open(&out->json, NULL, '{');
     json_string(&out->json, "name", name);
     json_string(&out->json, "ph", phase);
-    json_number(&out->json, "pid", (uint64_t)(out->process - out->report->processes) + 1);
+    json_number(&out->json, "pid", out->number);
     json_number(&out->json, "tid", thread);
 }
 
@@ -262,7 +263,7 @@ static void add_process(struct output *out, struct process *process)
 {
     struct text name = {0};
 
-    out->process = process;
+    out->number = (uint64_t)(process - out->report->processes) + 1;
     name_process(&name, process);
     open_event(out, "process_name", "M", process->pid);
     add_microseconds(out, "ts", 0);

@@ -117,6 +117,15 @@ def test_trace_has_all_copies_calls_under_one_process(copies):
     writes = sorted((e["ts"], e["args"]["file"]) for e in events if e["name"] == "H5Dwrite")
     assert [file for _, file in writes] == ["a.h5", "b.h5", "c.h5", "a.h5"]
     assert [event["name"] for event in events].count("process_name") == 1
+    assert {event["pid"] for event in events} == {1}
+
+
+@pytest.mark.parametrize("order", ["bab", "aba", "cbac"])
+def test_killed_process_is_placed_after_its_latest_call_in_any_copy(copies, order):
+    text = "".join(f"{name}.write()\n" for name in order) + "os.kill(os.getpid(), 9)"
+    outcome = copies.run(text)
+    (line,) = re.findall(r"died outside HDF5, after .* at \S*:(\d+)", outcome.stderr)
+    assert int(line) == FIRST_LINE + len(order) - 1
 
 
 def test_forked_child_is_one_more_process(copies):
@@ -317,3 +326,19 @@ def test_xarrays_faults_through_both_engines_are_at_the_users_line(lab):
     outcome = lab.run([PYTHON, script], env=env)
     assert outcome.stdout == "netcdf4 failed\nh5netcdf failed\n", outcome.stderr
     two_engines.assert_both_are_reported(outcome.report)
+
+
+@pytest.mark.parallel
+@pytest.mark.needs("h5py", "mpi4py")
+def test_ranks_are_compared_and_counted_once_beside_a_further_copy(copies):
+    text = """\
+from mpi4py import MPI; import h5py; rank = MPI.COMM_WORLD.rank
+start("b", f"b{rank}.h5").overrun()
+with h5py.File("a.h5", "w", driver="mpio", comm=MPI.COMM_WORLD) as f: f.create_group(f"g{rank}")"""
+    outcome = copies.lab.run(copies.lab.mpi(2, copies.script(text, "")), env=copies.env)
+    assert [(p["rank"], len(libraries(p))) for p in outcome.report["processes"]] == [(0, 2), (1, 2)]
+    assert sorted((f["file"], f["ranks"]) for f in outcome.findings(OVERRUN)) == [
+        ("b0.h5", [0]),
+        ("b1.h5", [1]),
+    ]
+    assert outcome.finding("collective-mismatch")["file"] == "a.h5"

@@ -20,7 +20,9 @@ endif()
 
 include(config/cmake/Dependencies.cmake)
 add_subdirectory(src)
-include(config/cmake/Package.cmake)
+if(NOT SKBUILD)
+  include(config/cmake/Package.cmake)
+endif()
 
 if(H5SAN_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

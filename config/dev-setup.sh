@@ -139,6 +139,12 @@ need_header() {
     has_header "$1" "$2" || { can_use_apt && apt_install "$3"; }
 }
 
+# need_uthash PREFIX
+need_uthash() {
+    [[ -f /usr/include/uthash.h ]] || need_header "$1" uthash.h uthash-dev ||
+        say "No uthash.h (Debian: uthash-dev), so CMake downloads it"
+}
+
 # hdf5_version PREFIX: as in 1.14.6; nothing if there is no HDF5.
 hdf5_version() {
     [[ -f $1/include/H5public.h ]] || return 0
@@ -235,8 +241,7 @@ fail_without_hdf5() {
 # that CMake caches has changed.
 build_h5san() {
     local build=$WORK/build/$1 prefix=$2 stamp
-    [[ -f /usr/include/uthash.h ]] || need_header "$prefix" uthash.h uthash-dev ||
-        say "No uthash.h (Debian: uthash-dev), so CMake downloads it"
+    need_uthash "$prefix"
     stamp=$(echo "$SOURCE" "${@:2}" && type -P cc cmake && hdf5_version "$prefix")
     [[ -f $build/.made-from && $(<"$build/.made-from") == "$stamp" ]] || rm -rf "$build"
     say "Building against HDF5 $(hdf5_version "$prefix") in $prefix"

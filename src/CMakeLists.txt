@@ -44,9 +44,6 @@ add_custom_command(OUTPUT embedded.c
   VERBATIM)
 target_sources(h5san_render PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded.c")
 
-# The build tree has the install's layout, so the command also runs from there.
-set(plugin_folder "${PROJECT_BINARY_DIR}/lib/h5san/plugin")
-
 # One file is both the plugin and the library that programs link. It must never be unloaded:
 # HDF5 closes plugins in H5close, and the program may go on.
 add_library(h5san SHARED)
@@ -61,10 +58,23 @@ target_include_directories(h5san INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
 target_link_libraries(h5san INTERFACE h5san::hdf5)
 add_library(h5san::h5san ALIAS h5san)
-set_target_properties(h5san PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-file(MAKE_DIRECTORY "${plugin_folder}")
-file(CREATE_LINK ../../libh5san.so.0 "${plugin_folder}/libh5san.so" SYMBOLIC)
+
+# The build tree has the install's layout, so the command also runs from there. The command finds
+# the plugin relative to itself, so the folder names are fixed.
+set(plugin_folder "${PROJECT_BINARY_DIR}/lib/h5san/plugin")
+if(SKBUILD)
+  # A wheel holds no links, and two files would be loaded as two libraries.
+  set_target_properties(h5san PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${plugin_folder}")
+  install(TARGETS h5san LIBRARY DESTINATION lib/h5san/plugin)
+else()
+  set_target_properties(h5san PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  file(MAKE_DIRECTORY "${plugin_folder}")
+  file(CREATE_LINK ../../libh5san.so.0 "${plugin_folder}/libh5san.so" SYMBOLIC)
+  install(TARGETS h5san EXPORT h5sanTargets LIBRARY DESTINATION lib)
+  install(DIRECTORY "${plugin_folder}" DESTINATION lib/h5san)
+  install(FILES ../include/h5san.h DESTINATION include)
+endif()
 
 add_executable(h5san_command)
 target_link_libraries(h5san_command PRIVATE
@@ -72,6 +82,7 @@ target_link_libraries(h5san_command PRIVATE
 set_target_properties(h5san_command PROPERTIES
   OUTPUT_NAME h5san EXPORT_NAME command RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(h5san::command ALIAS h5san_command)
+install(TARGETS h5san_command EXPORT h5sanTargets RUNTIME DESTINATION bin)
 
 # Every process under `h5san run` loads this, so it never depends on a sanitizer's runtime.
 file(GLOB sources CONFIGURE_DEPENDS hooks/preload/*.c)
@@ -84,11 +95,5 @@ set_target_properties(h5san_preload PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/h5san/preload")
 add_dependencies(h5san_command h5san_preload)
 install(TARGETS h5san_preload LIBRARY DESTINATION lib/h5san/preload)
-
-# The command finds the plugin relative to itself, so the folder names are fixed.
-install(TARGETS h5san h5san_command EXPORT h5sanTargets
-  LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
-install(DIRECTORY "${plugin_folder}" DESTINATION lib/h5san)
-install(FILES ../include/h5san.h DESTINATION include)
 
 add_subdirectory(python)

@@ -1,5 +1,6 @@
 #include "cli/endings.h"
 
+#include "base/kernel.h"
 #include "base/system.h"
 #include "cli/run_folder.h"
 #include "model/launcher.h"
@@ -9,7 +10,6 @@
 #include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

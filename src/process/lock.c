@@ -4,9 +4,10 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#if __GLIBC_PREREQ(2, 32)
-#include <sys/single_threaded.h>
-#endif
+
+/* From glibc 2.32 on, whichever glibc this was built with. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern char __libc_single_threaded __attribute__((weak));
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_locked;
@@ -16,11 +17,7 @@ static _Atomic pthread_t holder;
 /* No thread that takes the lock is started while it is held, so a lone thread can skip it. */
 static bool is_alone(void)
 {
-#if __GLIBC_PREREQ(2, 32)
-    return __libc_single_threaded;
-#else
-    return false;
-#endif
+    return &__libc_single_threaded && __libc_single_threaded;
 }
 
 bool lock_take(void)

@@ -12,6 +12,12 @@ file(CONFIGURE OUTPUT "${metadata}/entry_points.txt" CONTENT
   "[pytest11]\nh5san = h5san.pytest_plugin\n")
 install(DIRECTORY "${folder}" DESTINATION lib/h5san PATTERN __pycache__ EXCLUDE)
 
+# In a wheel, the copy above is what `h5san run` offers to the interpreters of other environments.
+if(SKBUILD)
+  install(DIRECTORY "${folder}/h5san" DESTINATION "${SKBUILD_PLATLIB_DIR}")
+  return()
+endif()
+
 # A Python in the same prefix, as in a conda or virtual environment, then needs no PYTHONPATH.
 install(CODE [[
   file(GLOB sites "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/python3*/site-packages")

@@ -1,11 +1,11 @@
 #include "record/mapped_file.h"
 
+#include "base/kernel.h"
 #include "base/system.h"
 #include "base/table.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/own_stack.h"
+#include "base/kernel.h"
 #include "base/system.h"
 #include "base/table.h"
 #include "model/libraries.h"
@@ -14,7 +15,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define CRC32_POLYNOMIAL 0xedb88320U

@@ -33,6 +33,15 @@ need_interpreters() {
     done
 }
 
+# For test_wheel.py, which runs in the serial environment.
+need_wheel() {
+    package_manager >/dev/null || { untested+=(wheel) && return; }
+    # shellcheck source=config/dev-wheel.sh
+    source "$SOURCE/config/dev-wheel.sh"
+    command_wheel "$WORK/wheel"
+    export H5SAN_TEST_WHEEL=$WHEEL H5SAN_TEST_WHEEL_TOOLS=$WORK/envs/wheel
+}
+
 # test_one NAME HDF5_PREFIX PYTHON_PREFIX PYTEST_ARGUMENT...: adds NAME to `failed` if it fails, and
 # to `idle` if the arguments select none of its tests.
 test_one() {
@@ -77,6 +86,7 @@ command_test() {
         for name in $names; do
             FOUND=$main
             if [[ $name == "$MAIN_ENVIRONMENT" ]] || hdf5_for "$name"; then
+                [[ $name != serial-* ]] || need_wheel
                 test_one "$name" "$FOUND" "$main" "$@"
                 tested+=("$name")
             else

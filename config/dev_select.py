@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 SERIAL_MODULES = {"netCDF4", "tables", "xarray", "pandas"}
 SERIAL_FILES = ["test_clients.py", "test_python*.py"]
 # These build h5san afresh, which takes minutes and depends little on the HDF5.
-SERIAL_ONLY_FILES = ["test_packages.py"]
+SERIAL_ONLY_FILES = ["test_packages.py", "test_wheel.py"]
 
 
 def pytest_addoption(parser):

@@ -1,5 +1,5 @@
 # Builds the manylinux wheel. The system root sets its tag: glibc 2.12, the only older one, lacks
-# process_vm_readv, secure_getenv, O_PATH and more.
+# process_vm_readv, secure_getenv and O_PATH. config/dev puts this processor in place of linux-64.
 channels:
   - conda-forge
   - nodefaults

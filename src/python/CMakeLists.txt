@@ -6,7 +6,13 @@ foreach(source ${sources})
   configure_file("${source}" "${folder}/${source}" COPYONLY)
 endforeach()
 set(metadata "${folder}/h5san-${PROJECT_VERSION}.dist-info")
-file(CONFIGURE OUTPUT "${metadata}/METADATA" CONTENT
+set(fields METADATA)
+if(SKBUILD)
+  # A wheel may hold no .dist-info but its own.
+  set(metadata "${folder}/h5san.egg-info")
+  set(fields PKG-INFO)
+endif()
+file(CONFIGURE OUTPUT "${metadata}/${fields}" CONTENT
   "Metadata-Version: 2.1\nName: h5san\nVersion: ${PROJECT_VERSION}\nRequires-Python: >=3.9\n")
 file(CONFIGURE OUTPUT "${metadata}/entry_points.txt" CONTENT
   "[pytest11]\nh5san = h5san.pytest_plugin\n")

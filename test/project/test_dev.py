@@ -56,7 +56,7 @@ def test_help_lists_the_commands(machine):
     outcome = machine.dev("--help")
     assert outcome.status == 0
     listed = {line.split()[0] for line in outcome.stdout.splitlines() if line.startswith("  ")}
-    assert {"demo", "test", "sanitize", "lint", "bench", "build"} <= listed
+    assert {"demo", "test", "sanitize", "lint", "bench", "build", "wheel"} <= listed
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,7 @@ def test_help_lists_the_commands(machine):
     [
         (["tset"], {}, "unknown command 'tset'; the commands are: demo test sanitize lint"),
         (["lint", "--fox"], {}, "lint takes only --fix, not '--fox'"),
+        (["wheel", "--out"], {}, "wheel takes only a folder, not '--out'"),
         (["bench", "grow"], {}, "unknown benchmark 'grow'; the benchmarks are: overhead growth"),
         (["test"], {"H5SAN_DEV_ONLY": "p"}, "is 'p'; the environments are: parallel-1.14"),
     ],
@@ -129,6 +130,15 @@ def test_environment_is_reused_until_its_package_list_differs(machine, lab):
     stamp.write_text(stamp.read_text().replace("1.14.6", "1.14.5"))
     assert machine.dev("build").status == 0
     assert (lab.folder / "calls").read_text().splitlines() == calls * 2
+
+
+@pytest.mark.parametrize(("processor", "suffix"), [("x86_64", "64"), ("aarch64", "aarch64")])
+def test_wheel_asks_for_the_compiler_of_this_processor(machine, processor, suffix):
+    machine.add("uname", script=f"echo {processor}")
+    machine.add("conda", script="exit 1")
+    outcome = machine.dev("wheel")
+    assert outcome.status == 1
+    assert f" gcc_linux-{suffix} sysroot_linux-{suffix}=2.17 " in outcome.stderr
 
 
 def test_cmake_refuses_an_hdf5_older_than_1_14(lab):

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 from lab import HDF5, PYTHON, SOURCE, TESTS, Lab, line_with
+from shipping import BUILD_TIMEOUT, OVERRUN, commit_sources, copy_sources
 
-BUILD_TIMEOUT = 900
-OVERRUN = SOURCE / "config/demo/overrun.c"
 CONSUMER = TESTS / "programs/consumer"
 
 # Nothing may lead back to the install that the other tests use.
@@ -34,13 +33,6 @@ def succeed(lab, *command, **env):
     outcome = lab.native(command, ALONE | env, timeout=BUILD_TIMEOUT)
     assert outcome.status == 0, outcome.stdout + outcome.stderr
     return outcome
-
-
-def copy_sources(folder):
-    for part in ["src", "include", "config", "docs"]:
-        shutil.copytree(SOURCE / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(SOURCE / "CMakeLists.txt", folder)
-    return folder
 
 
 def build_and_install(lab, source, prefix, *definitions):
@@ -128,11 +120,7 @@ def test_pkg_config_gives_a_moved_install(lab, moved):
 
 
 def test_fetch_content_gives_the_library_and_the_command(lab):
-    repository, app = copy_sources(lab.folder / "repository"), lab.folder / "app"
-    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    succeed(lab, *git, "init", "--initial-branch=main")
-    succeed(lab, *git, "add", ".")
-    succeed(lab, *git, "commit", "--no-gpg-sign", "--message=Add the sources")
+    repository, app = commit_sources(lab), lab.folder / "app"
     build_and_install(
         lab, CONSUMER, app, f"-DH5SAN_REPOSITORY=file://{repository}", f"-DCMAKE_PREFIX_PATH={HDF5}"
     )

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from ._library import PREFIX
 
+COMMANDS = ("run", "report", "diff", "inspect", "explain", "doctor", "env", "help", "--version")
 USAGE = """\
 usage: python -m h5san [FLAGS] SCRIPT [ARGUMENT...]
        python -m h5san [FLAGS] -m MODULE [ARGUMENT...]
@@ -25,12 +26,17 @@ def refuse(message: str) -> NoReturn:
     sys.exit(2)
 
 
+def at_start(part: str) -> list[str]:
+    """The "cmdline" or "environ" that this process was given."""
+    return os.fsdecode(Path("/proc/self", part).read_bytes()).split("\0")[:-1]
+
+
 def become_command(arguments: list[str] | None = None) -> NoReturn:
     """Replaces this process, without passing on what Python changed in it as it started."""
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
     # In the C locale, Python has since set LC_CTYPE.
-    entries = (entry.partition(b"=") for entry in Path("/proc/self/environ").read_bytes().split(b"\0"))
+    entries = (entry.partition("=") for entry in at_start("environ"))
     variables = {name: value for name, _, value in entries if name}
     command = str(PREFIX / "bin/h5san")
     try:
@@ -41,9 +47,11 @@ def become_command(arguments: list[str] | None = None) -> NoReturn:
 
 def interpreter() -> list[str]:
     """This Python, with the flags that came before -m."""
-    flags = getattr(sys, "orig_argv", [])[1 : -len(sys.argv)]
-    if flags and re.fullmatch(r"-[a-zA-Z]*m", flags[-1]):
-        flags[-1] = flags[-1][:-1]
+    words = at_start("cmdline")[1:]
+    flags = words[: len(words) - len(sys.argv) + 1]
+    # They end in "-m h5san", or in a word such as "-umh5san".
+    last = flags.pop()
+    flags.append(re.sub(r"m(h5san.*)?$", "", last if last.startswith("-") else flags.pop()))
     return [sys.executable, *(flag for flag in flags if flag != "-")]
 
 
@@ -52,7 +60,7 @@ def is_script(word: str) -> bool:
 
 
 def main(words: list[str]) -> None:
-    if words[:1] == ["--version"] or (words and words[0].isalpha() and not is_script(words[0])):
+    if words and words[0] in COMMANDS:
         become_command(words)
     flags: list[str] = []
     while words and words[0].startswith(("--", "-h")):
@@ -67,7 +75,7 @@ def main(words: list[str]) -> None:
     if not words:
         refuse(f"no script to run{' after ' + ' '.join(flags) if flags else ''}\n{USAGE}")
     if not words[0].startswith("-") and not is_script(words[0]):
-        refuse(f"there is no script '{words[0]}'")
+        refuse(f"'{words[0]}' is neither a script nor a command; see python -m h5san --help")
     become_command(["run", *flags, "--", *interpreter(), *words])
 
 

@@ -1,0 +1,3 @@
+repo:
+  namespace: h5san
+  api: v2.0

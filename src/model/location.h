@@ -81,6 +81,4 @@ uint64_t location_hash(const struct location *location);
 /* Frees a frame's strings and the frames that it is inlined into, or a place's stack. */
 void location_release(struct location *location);
 
-#define DEBUG_INFORMATION_HINT "compile with -g to see source lines"
-
 #endif

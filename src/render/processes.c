@@ -1,6 +1,7 @@
 #include "render/processes.h"
 
 #include "report/outcome.h"
+#include "symbol/libdw.h"
 
 #include <inttypes.h>
 
@@ -133,7 +134,8 @@ static void add_unjudged_buffers(struct text *out, const struct report *report)
     if (module) {
         text_add(out, "stack variables and types in ");
         text_visible(out, module);
-        text_add(out, report->buffers_without_preload ? " (no -g), and " : " (no -g)");
+        text_format(out, " (no %s)%s", libdw_is_missing() ? "libdw" : "-g",
+                    report->buffers_without_preload ? ", and " : "");
     }
     if (report->buffers_without_preload)
         text_add(out, "heap blocks (no preload; use h5san run)");

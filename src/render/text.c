@@ -9,6 +9,7 @@
 #include "render/time_spent.h"
 #include "render/verdict.h"
 #include "report/problems.h"
+#include "symbol/libdw.h"
 
 enum {
     PROBLEMS_SHOWN = 20,
@@ -73,7 +74,7 @@ static void render_problems(struct text *out, const struct report *report, const
             out, "%zu note%s on failed calls that the program handled; report --all shows them\n",
             quiet, plural(quiet));
     if (lacks_lines)
-        text_add(out, DEBUG_INFORMATION_HINT "\n");
+        text_format(out, "%s\n", libdw_lines_hint());
     text_free(&bodies);
     text_free(&contents);
 }

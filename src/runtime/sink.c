@@ -85,9 +85,9 @@ static void print(const struct finding *finding)
                    &(struct message_style){.color = console_has_color(),
                                            .ranks = rank == NO_RANK ? NULL : rank_text});
     if (location_lacks_lines(finding->location) && !seen.hinted &&
-        siblings_may_say(DEBUG_INFORMATION_HINT)) {
+        siblings_may_say(libdw_lines_hint())) {
         seen.hinted = true;
-        text_add(&message, "h5san: " DEBUG_INFORMATION_HINT "\n");
+        text_format(&message, "h5san: %s\n", libdw_lines_hint());
     }
     console_write(&message);
     free(once.help);

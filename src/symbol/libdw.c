@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 struct libdw dw;
+static bool tried, loaded;
 
 bool libdw_load(void)
 {
@@ -14,10 +15,10 @@ bool libdw_load(void)
     } functions[] = {
 #define ROW(name) {#name, &dw.name},
         LIBDW_FUNCTIONS(ROW)};
-    static bool loaded;
 
     if (loaded)
         return true;
+    tried = true;
     void *library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         library = dlopen(H5SAN_LIBDW_AT_BUILD, RTLD_LAZY | RTLD_LOCAL);
@@ -25,4 +26,15 @@ bool libdw_load(void)
         if (!library || !address_load(library, functions[i].name, functions[i].slot))
             return false;
     return loaded = true;
+}
+
+bool libdw_is_missing(void)
+{
+    return tried && !loaded;
+}
+
+const char *libdw_lines_hint(void)
+{
+    return libdw_is_missing() ? "install elfutils' libdw.so.1 to see source lines of compiled code"
+                              : "compile with -g to see source lines";
 }

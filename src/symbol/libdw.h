@@ -46,4 +46,10 @@ extern struct libdw {
 
 bool libdw_load(void);
 
+/* Whether the last attempt to load it failed. */
+bool libdw_is_missing(void);
+
+/* What to do about compiled code that has no source lines. */
+const char *libdw_lines_hint(void);
+
 #endif

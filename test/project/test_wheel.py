@@ -14,6 +14,7 @@ from pathlib import Path
 
 import imitations
 import pytest
+import two_engines
 from lab import HDF5, PYTHON, SOURCE, Lab, line_with
 from shipping import BUILD_TIMEOUT, OVERRUN, commit_sources
 
@@ -170,6 +171,15 @@ def test_pytest_is_silent_about_a_module_that_was_imported_before_it(lab, venv):
     assert " 1 passed in " in outcome.stdout
 
 
+@pytest.mark.needs("xarray", "netCDF4", "h5netcdf")
+def test_faults_through_both_of_xarrays_engines_are_reported_at_their_lines(lab, venv):
+    script, env = two_engines.prepare(lab.folder)
+    outcome = venv.run(lab, "python", "-m", "h5san", "--out", "records", script, **env)
+    assert outcome.stdout == "netcdf4 failed\nh5netcdf failed\n", outcome.stderr
+    report = venv.run(lab, "h5san", "report", "records", "--format", "json")
+    two_engines.assert_both_are_reported(json.loads(report.stdout))
+
+
 def test_command_passes_on_the_signals_and_variables_that_it_was_given(lab, venv):
     show = ["/bin/sh", "-c", "/bin/grep SigIgn /proc/self/status; echo ${LC_CTYPE-unset}"]
     c_locale = {"LANG": "C", "LC_ALL": None, "LC_CTYPE": None}
@@ -182,12 +192,17 @@ def test_python_lines_need_no_libdw(lab):
     venv = with_wheel(lab)
     for part in (venv.prefix / name for name in BINARIES[:2]):
         part.write_bytes(imitations.rename(part.read_bytes(), b"libdw.so.1"))
-    script = faulty(lab)
-    assert_refused_at_its_line(venv.run(lab, "python", "-m", "h5san", script), script)
+    script = faulty(lab, "import h5san; h5san.enable()")
+    for launcher, status in [(["python", "-m", "h5san"], 1), (["python"], 0)]:
+        outcome = venv.run(lab, *launcher, script)
+        assert_refused_at_its_line(outcome, script, status)
+        assert "libdw" not in outcome.stderr
 
     compiled = venv.run(lab, "h5san", "run", "--", lab.compile(OVERRUN))
     assert "error[selection-out-of-extent]" in compiled.stderr
     assert "overrun.c:" not in compiled.stderr
+    assert "install elfutils' libdw.so.1 to see source lines" in compiled.stderr
+    assert not re.search(r" -g\b", compiled.stderr)
 
 
 def test_uninstall_leaves_nothing(lab):

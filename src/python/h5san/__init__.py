@@ -5,6 +5,8 @@ import h5san
 h5san.enable()
 with h5san.collect() as findings:
     ...
+
+PYTEST_DONT_REWRITE keeps pytest from warning that this package was imported before it.
 """
 
 from ._activation import TooLateWarning, enable

@@ -1,8 +1,8 @@
 #include "symbol/symbol.h"
 
 #include "base/clock.h"
-#include "base/own_stack.h"
 #include "base/kernel.h"
+#include "base/own_stack.h"
 #include "base/system.h"
 #include "base/table.h"
 #include "model/libraries.h"

@@ -40,7 +40,9 @@ def become_command(arguments: list[str] | None = None) -> NoReturn:
     variables = {name: value for name, _, value in entries if name}
     command = str(PREFIX / "bin/h5san")
     try:
-        os.execve(command, [command, *(sys.argv[1:] if arguments is None else arguments)], variables)
+        os.execve(
+            command, [command, *(sys.argv[1:] if arguments is None else arguments)], variables
+        )
     except OSError as error:
         refuse(f"cannot run {command}: {error.strerror}")
 

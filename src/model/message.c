@@ -139,19 +139,28 @@ static void add_callers(struct text *out, const struct location *place,
     text_free(&line);
 }
 
+static bool is_python_extension(const char *module)
+{
+    return strstr(path_base(module), ".cpython-") || string_ends(module, ".abi3.so");
+}
+
 /* The libraries between the user's line and HDF5, from the one that the user called. */
 static void add_libraries(struct text *out, const struct location *place,
                           const struct wrapping *wrapping)
 {
     struct text names = {0}, longer = {0};
-    bool has_users = place->stack->has_users;
+    bool has_users = place->stack->has_users, has_extension = false;
 
     for (struct stack_walk walk = {place}; stack_next(&walk) && walk.frame->is_library;) {
         text_add(&longer, " ");
         library_name(&longer, walk.frame);
         text_add(&longer, ",");
-        /* Python's own frames between a package's say nothing. */
-        bool is_glue = names.length && strcmp(text_string(&longer), " Python,") == 0;
+        /* Python's own frames between a package's say nothing. Nor do an outer extension's: all
+         * that Cython made call through the code of whichever was imported first. */
+        bool is_extension = walk.frame->module && is_python_extension(walk.frame->module);
+        bool is_glue = (names.length && strcmp(text_string(&longer), " Python,") == 0) ||
+                       (is_extension && has_extension);
+        has_extension |= is_extension;
         if (!is_glue && !strstr(text_string(&names), text_string(&longer))) {
             text_add(&longer, text_string(&names));
             text_clear(&names);

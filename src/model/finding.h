@@ -51,6 +51,7 @@ struct findings {
     struct finding *first, *last;
     uint64_t next_cause;
     const void *failed_call; /* in the connector, the call that these explain */
+    bool dooms_call;         /* in the connector, these say why their call is going to fail */
     bool incomplete;         /* memory ran out */
     bool failure_shown;      /* HDF5 itself prints the failure that these explain */
 };

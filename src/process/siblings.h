@@ -30,7 +30,7 @@ extern struct siblings {
     /* Addresses in the HDF5s that had started before HDF5_VOL_CONNECTOR was set. */
     const void *_Atomic unselected[MOST_HDF5S];
 
-    struct entry *queue; /* hooks/vol/queue.c's */
+    struct entry *queue; /* runtime/queue.c's */
 
     /* These are taken only under an instance's lock, so no fork finds them held. */
     pthread_mutex_t queue_lock, slots_lock;

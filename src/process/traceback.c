@@ -27,6 +27,7 @@ static struct {
 } py;
 
 struct traceback fatal_traceback;
+bool fatal_is_explained;
 
 uint32_t traceback_place(const char *file, int line)
 {
@@ -43,6 +44,7 @@ static void read_places(const char *text)
 {
     size_t count = 0;
 
+    fatal_is_explained = strstr(text, "\nh5san: ");
     for (const char *end; (text = strstr(text, FRAME_START)) && (end = strstr(text, FRAME_END));
          text = end)
         fatal_traceback.places[count++ % LENGTH(fatal_traceback.places)] =

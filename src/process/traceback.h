@@ -9,6 +9,9 @@
  * the one that a pool's worker sent. */
 extern struct traceback fatal_traceback;
 
+/* Whether the Python module has attached a finding to that exception. */
+extern bool fatal_is_explained;
+
 /* Has the interpreter, if there is one, fill it in. Needs no GIL. */
 void traceback_watch(void);
 

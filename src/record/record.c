@@ -256,6 +256,11 @@ void record_shortfall(const char *what, int error)
     record.complained = true;
 }
 
+void record_hush(void)
+{
+    record.complained = true;
+}
+
 void record_note_written(int error)
 {
     if (!error)

@@ -82,6 +82,9 @@ void record_mark(unsigned set, unsigned clear);
 /* Says once what went missing, and marks the record partial. */
 COLD void record_shortfall(const char *what, int error);
 
+/* From now on, it says nothing. */
+void record_hush(void);
+
 /* Calls record_note_alive if the last time is a second before `now`. */
 void record_tick(uint64_t now);
 

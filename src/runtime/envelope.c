@@ -4,6 +4,7 @@
 #include "runtime/call_names.h"
 #include "runtime/last_failures.h"
 #include "runtime/ledger.h"
+#include "runtime/listener.h"
 #include "runtime/look_around.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
@@ -89,6 +90,7 @@ static void hand_to_sink(struct call *call)
         sink_halt_if_asked();
     }
     call->findings.next_cause = 0;
+    call->findings.dooms_call = false;
 }
 
 void call_resume(struct call *call, bool failed)
@@ -182,6 +184,11 @@ void call_explain(struct call *call)
 
     failure_read(&failure);
     call->failure = &failure;
+    found.dooms_call = last_failures_may_raise(call);
+    if (found.dooms_call)
+        listener_withdraw();
+    /* From here on, a repeat may be of a failure on another name. */
+    found.dooms_call &= call->site->failures < FAILURES_LOOKED_INTO;
     uint64_t cause = hash_mix(failure_key(call), found.failure_shown);
     if (!finding_repeats(&found, cause)) {
         call->site->failures += call->site->failures < FAILURES_LOOKED_INTO;

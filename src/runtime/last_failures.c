@@ -3,6 +3,7 @@
 #include "process/python.h"
 #include "process/siblings.h"
 #include "process/traceback.h"
+#include "runtime/listener.h"
 
 enum {
     FOLLOWED = 32 /* a library may probe many times while an exception unwinds */
@@ -50,6 +51,11 @@ static bool is_clean_up(const struct call *call)
            (string_ends(call_api(call), "close") || call->called->function == CALLED_H5Idec_ref);
 }
 
+bool last_failures_may_raise(const struct call *call)
+{
+    return !is_clean_up(call) && !(call->site->through_netcdf && is_probe(call));
+}
+
 static const char *name_of(const struct call *call)
 {
     return call->attribute ? call->attribute : call->at.path;
@@ -72,7 +78,7 @@ static void alert_siblings(void)
 
 void last_failures_add(const struct call *call, const struct finding *note, position counters)
 {
-    if (is_clean_up(call))
+    if (is_clean_up(call) || listener->judges)
         return;
     struct failed_call *slot = followed;
     bool in_library = call->site->through_netcdf;
@@ -138,14 +144,18 @@ ASIDE static void follow(const struct call *call, bool is_work, bool changes_nam
 
 void last_failures_follow(const struct call *call)
 {
-    if (!RARELY(atomic_load_explicit(&all.lines, memory_order_relaxed)))
+    if (!RARELY(atomic_load_explicit(&all.lines, memory_order_relaxed) |
+                atomic_load_explicit(&listener->explanations, memory_order_relaxed)))
         return;
     /* Closing, flushing, asking and deleting are how a program cleans up after a failure. */
     bool is_work = call_is(call, DOES_CREATE | DOES_OPEN | DOES_TRANSFER);
     bool changes_name = call_is(call, DOES_CREATE | DOES_UNLINK) || !call->at.object ||
                         call->operation == OPERATION_ATTRIBUTE_DELETE;
 
-    if (changes_name || (is_work && (all.has_last || all.lines & bit_for(call->site->line))))
+    if (is_work)
+        listener_withdraw();
+    if (all.lines &&
+        (changes_name || (is_work && (all.has_last || all.lines & bit_for(call->site->line)))))
         follow(call, is_work, changes_name);
 }
 
@@ -167,7 +177,7 @@ const struct finding *last_failures_conclude(void)
         if (failed->note && (!cause || failed->sequence > cause->sequence) &&
             may_be_cause(failed->standing, failed->place, &fatal_traceback))
             cause = failed;
-    return cause ? cause->note : NULL;
+    return cause && !fatal_is_explained ? cause->note : NULL;
 }
 
 void last_failures_disown(void)

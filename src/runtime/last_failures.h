@@ -8,6 +8,9 @@
 /* The note that explains this failed call, and the counters of its line in the record. */
 void last_failures_add(const struct call *call, const struct finding *note, position counters);
 
+/* Whether an exception that Python raises next can be this failed call's doing. */
+bool last_failures_may_raise(const struct call *call);
+
 /* After a call that succeeded. */
 void last_failures_follow(const struct call *call);
 
@@ -15,7 +18,7 @@ void last_failures_follow(const struct call *call);
 void last_failures_begin(void);
 
 /* The process is ending badly. Records the exception that ends it, if there is one, and returns
- * the note that may be the cause, or NULL. */
+ * the note that may be the cause, or NULL if there is none or the exception shows it. */
 const struct finding *last_failures_conclude(void);
 
 /* In the child of a fork. */

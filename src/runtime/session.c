@@ -15,6 +15,7 @@
 #include "process/traceback.h"
 #include "runtime/datasets.h"
 #include "runtime/last_failures.h"
+#include "runtime/listener.h"
 #include "runtime/settings.h"
 #include "runtime/sink.h"
 
@@ -203,6 +204,7 @@ COLD static void open_record(void)
     record_open(&settings, &(struct record_origin){hdf5, siblings_image(), session.forked,
                                                    mpi_is_known(), console_say});
     sink_record_settings();
+    listener_tell_record();
     name_unknown_python();
     traceback_watch();
     session.wants_record = false;

@@ -9,6 +9,8 @@
 #include "record/finding_data.h"
 #include "record/standing.h"
 #include "runtime/last_failures.h"
+#include "runtime/listener.h"
+#include "runtime/queue.h"
 #include "symbol/symbol.h"
 
 #include <inttypes.h>
@@ -122,10 +124,17 @@ static bool is_loud(const struct known *known)
     return severity >= SEVERITY_WARNING || (severity == SEVERITY_NOTE && known->shown);
 }
 
+/* A process that halts does not return to Python. */
+static bool is_left_to_listener(const struct finding *finding)
+{
+    return listener->shows && finding->severity >= SEVERITY_WARNING && !console_is_file() &&
+           !settings.halt_on_error && !settings.abort_on_error;
+}
+
 /* What the record cannot take is printed even under `h5san run`, so that it is not lost. */
 static bool prints_live(const struct known *known)
 {
-    return is_loud(known) &&
+    return is_loud(known) && !is_left_to_listener(known->finding) &&
            (settings.print || console_is_file() || (settings.record_dir[0] && !known->counters));
 }
 
@@ -133,6 +142,10 @@ static void count(struct known *known, uint64_t times, const struct findings *li
 {
     const struct finding *finding = known->finding;
 
+    if (listener_allows(finding)) {
+        seen.counts[finding->check][finding->severity] += known->suppressed ? 0 : times;
+        return;
+    }
     known->shown |= list->failure_shown;
     if (needs_recording(&known->generation))
         known->counters = record_finding(finding, known->number = ++seen.recorded);
@@ -290,11 +303,10 @@ static void note_printed(struct printing *printing, enum severity severity)
     }
 }
 
-static void announce(struct known *known, struct finding *finding)
+static void print_if_news(struct known *known, const struct finding *finding)
 {
-    if (known->suppressed)
-        return;
     bool prints = prints_live(known) && is_news(known);
+
     if (prints)
         note_printed(known->printing, finding->severity);
     if (known->printing && known->printing->times && known->finding->leaves)
@@ -306,16 +318,37 @@ static void announce(struct known *known, struct finding *finding)
     } else if (prints_live(known) && finding->severity != SEVERITY_NOTE) {
         siblings->unprinted++;
     }
-    if (observer) {
+}
+
+/* Of the findings that doom a call, the first is its explanation. */
+static void announce(struct known *known, struct finding *finding, struct findings *list)
+{
+    if (known->suppressed)
+        return;
+    bool is_allowed = listener_allows(finding);
+    bool explains = listener->explains && list->dooms_call &&
+                    (list->failed_call || finding->severity == SEVERITY_ERROR);
+
+    if (!is_allowed)
+        print_if_news(known, finding);
+    if (observer || listener->queues || explains) {
         symbol_resolve_once(finding->location);
         finding_word_help(finding);
+    }
+    if (listener->queues)
+        queue_add(finding, is_allowed);
+    if (explains) {
+        listener_offer(finding);
+        list->dooms_call = false;
+    }
+    if (observer) {
         heap_set_own(false);
         observer(finding);
         heap_set_own(true);
     }
 }
 
-static void take_one(struct finding *finding, const struct findings *list)
+static void take_one(struct finding *finding, struct findings *list)
 {
     uint64_t times = finding->count;
     struct known *known = known_for(finding);
@@ -323,9 +356,9 @@ static void take_one(struct finding *finding, const struct findings *list)
     if (known) {
         remember_cause(finding->cause, known);
         count(known, times, list);
-        if (known == known->quota->overflow)
+        if (known == known->quota->overflow && !listener_allows(finding))
             name_subject(known, finding->file, finding->object);
-        announce(known, finding);
+        announce(known, finding, list);
     } else {
         out_of_memory();
         if (finding->severity >= SEVERITY_WARNING)
@@ -359,7 +392,9 @@ bool finding_repeats(struct findings *findings, uint64_t cause)
     if (!entry)
         return false;
     count(entry->known, 1, findings);
-    announce(entry->known, entry->known->finding);
+    /* What stands for the findings past a quota explains none of them. */
+    findings->dooms_call &= entry->known != entry->known->quota->overflow;
+    announce(entry->known, entry->known->finding, findings);
     return true;
 }
 

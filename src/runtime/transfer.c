@@ -152,6 +152,7 @@ static void plan_batch(struct plan *plan, struct transfer *transfer, struct call
         transfer->collective = plan->collective;
         enum verdict verdict = checks_before_transfer(transfer);
         call->is_explained |= verdict != VERDICT_FORWARD;
+        call->findings.dooms_call = call->is_explained;
         if (transfer->has_selections ? !transfer->buffer && transfer->file.count
                                      : batch->file_spaces[i] != H5S_PLIST)
             verdict = VERDICT_HDF5_FAILS;
@@ -314,7 +315,7 @@ herr_t transfer_chunk(const struct direct_chunk *chunk)
     if (load_chunk(&transfer, &call, chunk) && transfer.dataset->chunk) {
         transfer.bytes = chunk->bytes(chunk);
         enum verdict verdict = checks_before_transfer(&transfer);
-        call.is_explained = verdict != VERDICT_FORWARD;
+        call.findings.dooms_call = call.is_explained = verdict != VERDICT_FORWARD;
         is_refused = verdict == VERDICT_REFUSE && transfer.handle->file->options.enforce;
     }
     if (is_refused)

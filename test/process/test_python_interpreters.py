@@ -56,6 +56,22 @@ print(*[(f.check, f.line) for f in findings])
     assert outcome.stdout == "('selection-out-of-extent', 5)\n", outcome.stderr
 
 
+@on_each
+def test_exception_is_explained_before_and_after_its_code_is_specialised(lab, python):
+    _, script = lab.script(f"""\
+import bare, concurrent.futures, h5san
+h5san.enable()
+file = bare.Hdf5("{LIBRARY}", "a.h5")
+file.overrun.func.errcheck = lambda status, *rest: 1 / (status + 1)
+def work(): file.overrun()
+with concurrent.futures.ThreadPoolExecutor(1) as pool:
+    errors = [pool.submit(work).exception() for _ in range(200)]
+print(sum("script.py:5 in work" in note for error in errors for note in error.__notes__))
+""")
+    outcome = lab.native([python, "-W", "error", script], BARE)
+    assert outcome.stdout == "200\n", outcome.stderr
+
+
 @pytest.fixture
 def future_python(lab):
     """A copy of the interpreter that calls itself 3.99."""

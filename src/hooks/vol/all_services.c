@@ -49,15 +49,20 @@ static herr_t set_callback(h5san_callback_t callback, void *context)
     return 0;
 }
 
-static void set_queueing(bool on)
+static void listen_to(struct listener *shared)
 {
     unsigned index = 0;
 
     for (const struct services *each; (each = next(&index));)
-        each->set_queueing(on);
+        each->listen(shared);
 }
 
-/* The queue and the marks are shared. */
+/* The listener, the queue and the marks are shared. */
+static void set_queueing(bool on)
+{
+    own_services.set_queueing(on);
+}
+
 static const char *take_queued(void)
 {
     return own_services.take_queued();
@@ -79,5 +84,5 @@ static int leaks(uint64_t first_mark, uint64_t last_mark, bool report)
 }
 
 const struct services all_services = {
-    sizeof all_services, configure,    last_transfer, totals, finding_count,
-    set_callback,        set_queueing, take_queued,   mark,   leaks};
+    sizeof all_services, configure,   last_transfer, totals, finding_count, set_callback,
+    set_queueing,        take_queued, mark,          leaks,  listen_to};

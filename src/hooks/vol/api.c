@@ -192,9 +192,20 @@ static const struct services *binding_services(void)
     return registered ? registered : &all_services;
 }
 
-EXPORTED void h5san_binding_queue(int on)
+/* NULL if the process has no room for another thread-specific value. */
+EXPORTED struct listener *h5san_binding_listen(void)
 {
-    binding_services()->set_queueing(on);
+    struct listener *shared = listener_own();
+
+    if (shared)
+        binding_services()->listen(shared);
+    return shared;
+}
+
+/* Whichever copy of h5san offered it. Takes no lock, so the caller may keep the GIL. */
+EXPORTED const char *h5san_binding_explanation(const void *code, int offset)
+{
+    return listener_explanation(code, offset);
 }
 
 EXPORTED const char *h5san_binding_take(void)

@@ -191,8 +191,8 @@ static const struct instance *add_instance(struct text *why)
     const struct instance *instance = instance_load(why);
 
     if (instance) {
-        instance->services->set_callback(listeners.callback, listeners.context);
-        instance->services->set_queueing(listeners.queueing);
+        instance->services->set_callback(callback.function, callback.context);
+        instance->services->listen(listener);
     }
     return instance;
 }

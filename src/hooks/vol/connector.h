@@ -3,6 +3,7 @@
 #define H5SAN_HOOKS_VOL_CONNECTOR_H
 
 #include "h5san.h"
+#include "runtime/listener.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -17,21 +18,21 @@ struct services {
     herr_t (*set_callback)(h5san_callback_t callback, void *context);
 
     /* For the Python module. */
-    void (*set_queueing)(bool on);
+    void (*set_queueing)(bool on); /* of earlier releases */
     const char *(*take_queued)(void);
     uint64_t (*mark)(void);
     int (*leaks)(uint64_t first_mark, uint64_t last_mark, bool report);
+    void (*listen)(struct listener *listener);
 };
 
 /* For this instance, and for all in the process; see hooks/vol/instances.h. */
 extern const struct services own_services, all_services;
 
-/* Who wants to hear of findings. */
-extern struct listeners {
-    h5san_callback_t callback;
+/* What h5san_set_callback was given. */
+extern struct callback {
+    h5san_callback_t function;
     void *context;
-    bool queueing;
-} listeners;
+} callback;
 
 /* Asking a registered h5san for its current class gives the address of this. */
 struct connector {

@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "checks/leaks/objects_left_open.h"
 #include "hdf5/guard.h"
-#include "hooks/vol/queue.h"
 #include "process/siblings.h"
 #include "runtime/ledger.h"
+#include "runtime/queue.h"
 #include "runtime/session.h"
 #include "runtime/sink.h"
 
@@ -24,7 +24,7 @@ struct leak_question {
     bool report, any;
 };
 
-struct listeners listeners;
+struct callback callback;
 
 static void leave_if(bool entered)
 {
@@ -176,12 +176,10 @@ static void call_back(const struct finding *finding)
                             location->line,
                             location->function};
     static _Thread_local bool calling;
-    h5san_callback_t function = listeners.callback;
-    void *context = listeners.context;
+    h5san_callback_t function = callback.function;
+    void *context = callback.context;
     struct guard guard;
 
-    if (listeners.queueing)
-        queue_add(finding);
     if (calling || !function)
         return;
     /* Without our lock, the callback's own HDF5 calls are checked like any others. */
@@ -198,19 +196,25 @@ static herr_t set_callback(h5san_callback_t function, void *context)
 {
     bool entered = session_enter();
 
-    listeners.callback = function;
-    listeners.context = context;
-    sink_observe(listeners.callback || listeners.queueing ? call_back : NULL);
+    callback.function = function;
+    callback.context = context;
+    sink_observe(callback.function ? call_back : NULL);
     leave_if(entered);
     return 0;
 }
 
 static void set_queueing(bool on)
 {
+    listener->queues = on;
+}
+
+static void listen_to(struct listener *shared)
+{
     bool entered = session_enter();
 
-    listeners.queueing = on;
-    sink_observe(listeners.callback || listeners.queueing ? call_back : NULL);
+    listener_set(shared);
+    /* The module may be about to read the record. */
+    record_sync();
     leave_if(entered);
 }
 
@@ -255,5 +259,5 @@ static int leaks(uint64_t first_mark, uint64_t last_mark, bool report)
 }
 
 const struct services own_services = {
-    sizeof own_services, configure,    last_transfer, totals, finding_count,
-    set_callback,        set_queueing, take_queued,   mark,   leaks};
+    sizeof own_services, configure,   last_transfer, totals, finding_count, set_callback,
+    set_queueing,        take_queued, mark,          leaks,  listen_to};

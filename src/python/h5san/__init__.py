@@ -9,7 +9,8 @@ with h5san.collect() as findings:
 PYTEST_DONT_REWRITE keeps pytest from warning that this package was imported before it.
 """
 
-from ._activation import TooLateWarning, enable
+from ._activation import TooLateWarning, enable, is_selected
+from ._exceptions import explain_exceptions
 from ._findings import Finding, collect
 from ._library import Error
 from ._records import load
@@ -25,3 +26,6 @@ __all__ = [
     "last_transfer",
     "load",
 ]
+
+if is_selected():
+    explain_exceptions()

@@ -12,6 +12,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from ._exceptions import explain_exceptions
 from ._library import (
     EXTENSIONS,
     Error,
@@ -233,6 +234,7 @@ def enable(**options: object) -> None:
     if is_missed("h5py") or (options and not is_first and hdf5_of("h5py")):
         wrap_h5py()
     State.enabled = True
+    explain_exceptions()
     if is_first and is_missed("h5py"):
         warn_of_open_files(sys.modules["h5py"])
     if is_first and (names := missed()):

@@ -16,6 +16,9 @@ dependencies:
   - h5netcdf
   - pandas
   - pytest
+  - pytest-rerunfailures
+  - ipykernel
+  - jupyter_client
   # Not netcdf-fortran: its builds for this HDF5 need a libnetcdf that has no filter plugins.
   - highfive
   - anndata

@@ -13,6 +13,7 @@ from ._activation import TooLateWarning, enable, is_selected
 from ._exceptions import explain_exceptions
 from ._findings import Finding, collect
 from ._library import Error
+from ._notebook import load_ipython_extension, unload_ipython_extension
 from ._records import load
 from ._transfers import Transfer, last_transfer
 
@@ -25,6 +26,8 @@ __all__ = [
     "enable",
     "last_transfer",
     "load",
+    "load_ipython_extension",
+    "unload_ipython_extension",
 ]
 
 if is_selected():

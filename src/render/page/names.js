@@ -16,6 +16,7 @@ function shortPath(path) {
 }
 
 function place(frame) {
+  if (frame.cell) return `${frame.cell}, line ${frame.line}`; // python/h5san/_cells.py adds this
   if (frame.file) return `${shortPath(frame.file)}:${frame.line}`;
   const address = frame.module && `${shortPath(frame.module)}+0x${frame.offset.toString(16)}`;
   return frame.function && address ? `${frame.function} (${address})`

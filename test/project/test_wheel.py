@@ -15,6 +15,7 @@ from pathlib import Path
 import imitations
 import pytest
 import two_engines
+from kernel import run_cells
 from lab import HDF5, PYTHON, SOURCE, Lab, line_with
 from shipping import BUILD_TIMEOUT, OVERRUN, commit_sources
 
@@ -178,6 +179,31 @@ def test_faults_through_both_of_xarrays_engines_are_reported_at_their_lines(lab,
     assert outcome.stdout == "netcdf4 failed\nh5netcdf failed\n", outcome.stderr
     report = venv.run(lab, "h5san", "report", "records", "--format", "json")
     two_engines.assert_both_are_reported(json.loads(report.stdout))
+
+
+@pytest.mark.needs("xarray", "netCDF4", "h5netcdf", "ipykernel")
+def test_notebook_shows_a_cells_finding_each_time_through_both_engines(lab, venv):
+    prepare = """\
+import xarray
+data, held = xarray.Dataset({"t": ("n", [1.0, 2.0])}), []
+for engine in ("netcdf4", "h5netcdf"):
+    data.to_netcdf(f"{engine}.nc", engine=engine)
+    held.append(xarray.open_dataset(f"{engine}.nc", engine=engine))"""
+    engines = two_engines.ENGINES * 2
+    faults = [f"engine = {name!r}\ndata.to_netcdf(engine + '.nc', engine=engine)" for name in engines]
+    cells = ["%load_ext h5san", prepare, *faults, "print(open('/proc/self/maps').read())"]
+    env = lab.environment(venv.env | imitations.wheels(lab.folder))
+    load, prepared, *outputs, maps = run_cells(venv.python, cells, lab.folder, env)
+
+    assert load.error + load.stderr + prepared.error == ""
+    assert "h5san" not in prepared.stderr
+    for number, (engine, output) in enumerate(zip(engines, outputs, strict=True), 3):
+        shown = output.stderr + output.error
+        (finding,) = re.findall(r"h5san: \w+\[file-still-open\]: (.*\n.*)", shown)
+        assert f"{engine}.nc" in finding
+        assert f"at Cell In[{number}], line 2" in finding
+    assert len(set(re.findall(r"/libhdf5-\w+\.so", maps.stdout))) == 2
+    assert str(venv.prefix / BINARIES[1]) in maps.stdout
 
 
 def test_command_passes_on_the_signals_and_variables_that_it_was_given(lab, venv):

@@ -190,7 +190,9 @@ for engine in ("netcdf4", "h5netcdf"):
     data.to_netcdf(f"{engine}.nc", engine=engine)
     held.append(xarray.open_dataset(f"{engine}.nc", engine=engine))"""
     engines = two_engines.ENGINES * 2
-    faults = [f"engine = {name!r}\ndata.to_netcdf(engine + '.nc', engine=engine)" for name in engines]
+    faults = [
+        f"engine = {name!r}\ndata.to_netcdf(engine + '.nc', engine=engine)" for name in engines
+    ]
     cells = ["%load_ext h5san", prepare, *faults, "print(open('/proc/self/maps').read())"]
     env = lab.environment(venv.env | imitations.wheels(lab.folder))
     load, prepared, *outputs, maps = run_cells(venv.python, cells, lab.folder, env)

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HEAP_MAP_SYMBOL "h5san_heap_map_2"
+#define HEAP_MAP_SYMBOL "h5san_heap_map_3"
 
 enum {
     MOST_HDF5S = 16 /* that are checked in one process */
@@ -28,6 +28,8 @@ struct heap_map {
     size_t (*usable_size)(const struct heap_block *block);
     /* Whether only malloc can hand out that address. */
     bool (*owns)(uintptr_t address);
+    /* For a library whose blocks need no entry. */
+    void *(*unlisted_malloc)(size_t size), *(*unlisted_calloc)(size_t count, size_t size);
     bool is_tracking;
     bool sees_every_free;
 

@@ -68,9 +68,20 @@ static inline uint64_t hash_quickly(uint64_t hash, const void *data, size_t leng
     return hash_fold(hash ^ words[0], words[1]) + length;
 }
 
+/* Most keys are one word. */
+static inline unsigned hash_of_key(const void *key, size_t length)
+{
+    uint64_t word;
+
+    if (length != sizeof word)
+        return (unsigned)hash_bytes(0, key, length);
+    memcpy(&word, key, sizeof word);
+    return (unsigned)((word ^ word >> 32) * 0x9e3779b97f4a7c15U >> 32);
+}
+
 /* Without this, uthash calls exit when memory runs out. */
 #define HASH_NONFATAL_OOM 1
-#define HASH_FUNCTION(key, length, result) ((result) = (unsigned)hash_bytes(0, key, length))
+#define HASH_FUNCTION(key, length, result) ((result) = hash_of_key(key, length))
 #include <uthash.h>
 
 /* The head of anything kept in a table under a 64-bit key: a pointer, an id or a hash.

@@ -60,6 +60,12 @@ static inline enum selection_kind selection_kind_of(H5S_sel_type type)
                                       : SELECTION_NONE;
 }
 
+/* HDF5 stores nothing in that one, and its transfers are independent. */
+static inline bool is_default_list(hid_t transfer_list)
+{
+    return transfer_list == DEFAULT_TRANSFER || transfer_list == H5P_DEFAULT;
+}
+
 #define QUESTION(result, name, parameters, arguments)                                              \
     result private_##name parameters;                                                              \
     ASIDE result public_##name parameters;                                                         \

@@ -21,6 +21,8 @@ enum {
     F(void *, A_nameof, (void *), true)                                                            \
     F(void *, A_type, (const void *), true)                                                        \
     F(herr_t, CX_get_no_selection_io_cause, (int32_t *), false)                                    \
+    F(herr_t, CX_get_mpio_global_no_coll_cause, (uint32_t *), false) \
+    F(herr_t, CX_get_mpio_local_no_coll_cause, (uint32_t *), false) \
     F(herr_t, CX_get_nlinks, (size_t *), true)                                                     \
     F(herr_t, CX_set_nlinks, (size_t), true)                                                       \
     F(bool, F_get_coll_metadata_reads, (const void *), false)                                      \
@@ -512,21 +514,21 @@ bool private_list_has_transform(hid_t transfer_list)
 {
     void *transform = NULL;
 
-    return read_property(transfer_list, "data_transform", &transform) && transform;
+    return !is_default_list(transfer_list) &&
+           read_property(transfer_list, "data_transform", &transform) && transform;
 }
 
 bool private_list_io_mode(hid_t transfer_list, bool uses_mpi, struct io_mode *mode)
 {
-    if (internal.CX_get_no_selection_io_cause)
-        read_property(transfer_list, "no_selection_io_cause", &mode->selection_cause);
-    return !uses_mpi ||
-           (read_property(transfer_list, "actual_io_mode", &mode->mode) &&
-            read_property(transfer_list, "local_no_collective_cause", &mode->local_cause) &&
-            read_property(transfer_list, "global_no_collective_cause", &mode->global_cause));
+    return !uses_mpi || read_property(transfer_list, "actual_io_mode", &mode->mode);
 }
 
-bool private_context_io_mode(struct io_mode *mode)
+bool private_context_io_mode(bool uses_mpi, struct io_mode *mode)
 {
-    return internal.CX_get_no_selection_io_cause &&
-           internal.CX_get_no_selection_io_cause(&mode->selection_cause) >= 0;
+    if (internal.CX_get_no_selection_io_cause)
+        internal.CX_get_no_selection_io_cause(&mode->selection_cause);
+    return !uses_mpi ||
+           (internal.CX_get_mpio_local_no_coll_cause && internal.CX_get_mpio_global_no_coll_cause &&
+            internal.CX_get_mpio_local_no_coll_cause(&mode->local_cause) >= 0 &&
+            internal.CX_get_mpio_global_no_coll_cause(&mode->global_cause) >= 0);
 }

@@ -318,8 +318,8 @@ bool public_list_io_mode(hid_t transfer_list, bool uses_mpi, struct io_mode *mod
                                                              &mode->global_cause) >= 0);
 }
 
-bool public_context_io_mode(struct io_mode *mode)
+bool public_context_io_mode(bool uses_mpi, struct io_mode *mode)
 {
-    (void)mode;
+    (void)uses_mpi, (void)mode;
     return false;
 }

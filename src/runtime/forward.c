@@ -7,6 +7,8 @@
 
 struct errand {
     const struct batch *batch;
+    bool uses_mpi;
+    struct io_mode *mode;
     herr_t status;
     int error_number;
     bool ran;
@@ -31,16 +33,20 @@ static void run_errand(void *argument)
     errand->status = forward(errand->batch);
     errand->error_number = errno;
     errand->ran = true;
+    if (errand->status >= 0)
+        context_io_mode(errand->uses_mpi, errand->mode);
 }
 
-herr_t forward_in_context(const struct batch *batch)
+herr_t forward_in_context(const struct batch *batch, bool uses_mpi, struct io_mode *mode)
 {
-    struct errand errand = {batch, .error_number = errno};
+    struct errand errand = {batch, uses_mpi, mode, .error_number = errno};
 
     if (!session_is_closing())
         context_run(run_errand, &errand);
+    if (!errand.ran)
+        run_errand(&errand);
     errno = errand.error_number;
-    return errand.ran ? errand.status : forward(batch);
+    return errand.status;
 }
 
 static hid_t empty_selection(void *dataset)

@@ -18,17 +18,12 @@ struct batch {
 /* None of these holds h5san's lock. */
 herr_t forward(const struct batch *batch);
 
-/* In an API context of its own, so that the transfer list then tells how the call ran. */
-ASIDE herr_t forward_in_context(const struct batch *batch);
+/* In an API context of its own, so that the transfer list then tells how the call ran. `mode` gets
+ * what the context tells before it ends. */
+ASIDE herr_t forward_in_context(const struct batch *batch, bool uses_mpi, struct io_mode *mode);
 
 /* Makes the call with nothing selected, so that the other ranks of a collective transfer go on. It
  * fails if HDF5 would have failed the real one for its types or its file. */
 herr_t forward_nothing(const struct batch *batch);
-
-/* HDF5 stores nothing in that one, and its transfers are independent. */
-static inline bool is_default_list(hid_t transfer_list)
-{
-    return transfer_list == DEFAULT_TRANSFER || transfer_list == H5P_DEFAULT;
-}
 
 #endif

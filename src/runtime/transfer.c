@@ -10,6 +10,7 @@ struct plan {
     size_t first_failure; /* the dataset at which HDF5 fails it */
     bool uses_mpi, collective;
     bool has_context; /* it was forwarded in one of its own */
+    struct io_mode mode; /* as that context told it */
     struct file_options options;
     uint64_t bytes;
     struct text reason;
@@ -191,7 +192,10 @@ static herr_t carry_out(const struct batch *batch, struct plan *plan, const stru
     plan->has_context = RARELY(call->needs_own_context || (plan->options.query_io_mode &&
                                                            (plan->uses_mpi || !uses_internals))) &&
                         !is_default_list(batch->transfer_list);
-    return plan->has_context ? forward_in_context(batch) : forward(batch);
+    if (!plan->has_context)
+        return forward(batch);
+    plan->mode = IO_MODE_UNKNOWN;
+    return forward_in_context(batch, plan->uses_mpi, &plan->mode);
 }
 
 /* Only an MPI-IO file has a mode. */
@@ -205,10 +209,12 @@ static struct io_mode io_mode_of(const struct batch *batch, const struct plan *p
         return RARELY(plan->uses_mpi) ? (struct io_mode){MODE_NO_COLLECTIVE, CAUSE_SET_INDEPENDENT,
                                                          CAUSE_SET_INDEPENDENT, MODE_UNKNOWN}
                                       : mode;
-    if (!failed && plan->has_context)
+    if (!failed && plan->has_context) {
+        mode = plan->mode;
         list_io_mode(batch->transfer_list, plan->uses_mpi, &mode);
-    else if (!failed)
-        context_io_mode(&mode);
+    } else if (!failed) {
+        context_io_mode(false, &mode);
+    }
     return mode;
 }
 

@@ -201,5 +201,5 @@ def test_preload_needs_only_the_c_library_and_replaces_few_of_its_functions():
     assert set(needed) - {"libdl"} == {"libc"}
     exported = {"getenv", "execve", "execv", "posix_spawn", "__asan_default_options"}
     exported |= {"malloc", "calloc", "realloc", "free", "memalign", "aligned_alloc", "valloc"}
-    exported |= {"pvalloc", "posix_memalign", "malloc_usable_size", "sbrk", "h5san_heap_map_2"}
+    exported |= {"pvalloc", "posix_memalign", "malloc_usable_size", "sbrk", "h5san_heap_map_3"}
     assert dynamic_symbols(preload, defined=True) == exported

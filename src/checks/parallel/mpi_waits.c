@@ -1,6 +1,7 @@
 #include "checks/parallel/mpi_waits.h"
 
 #include "base/clock.h"
+#include "checks/parallel/collective_calls.h"
 #include "checks/parallel/communicators.h"
 #include "checks/parallel/requests.h"
 #include "checks/parallel/wait_format.h"
@@ -99,6 +100,13 @@ static struct need need_of(const struct mpi_call *call, const struct communicato
     }
 }
 
+static struct site *site_of_wait(const struct mpi_call *call)
+{
+    if (!call->by_hdf5)
+        return site_find_above(call->hook, call->function->name);
+    return collective_site() ? collective_site() : site_find(call->hook);
+}
+
 static void show_wait(struct mpi_call *call, struct need need)
 {
     const struct mpi_function *function = call->function;
@@ -112,8 +120,7 @@ static void show_wait(struct mpi_call *call, struct need need)
         return;
     waits.shown = call;
     call->is_shown = true;
-    show(STATUS_MPI_SITE,
-         site_recorded(site_find_above(call->hook, call->by_hdf5 ? NULL : function->name)));
+    show(STATUS_MPI_SITE, site_recorded(site_of_wait(call)));
     show(STATUS_MPI_CALLS, tally);
     show(STATUS_MPI_PEER, (uint64_t)need.peer + 1);
     show(STATUS_MPI_NEEDS, need.bits | (call->by_hdf5 ? MADE_BY_HDF5 : 0));

@@ -1,6 +1,7 @@
 #include "hooks/api/intercept.h"
 
 #include "hdf5/file_reads.h"
+#include "hooks/api/allocations.h"
 #include "hooks/api/hdf5_calls.h"
 #include "hooks/api/hdf5_messages.h"
 #include "hooks/api/mpi_calls.h"
@@ -11,6 +12,7 @@ void intercept_attach(void)
 {
     if (!settings.intercept)
         return;
+    allocations_redirect();
     slots_redirect(&hdf5_messages);
     slots_redirect(&file_reads);
     int error = slots_redirect(&hdf5_calls);

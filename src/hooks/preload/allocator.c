@@ -22,9 +22,12 @@ enum {
 
 static size_t usable_size(const struct heap_block *block);
 static bool owns(uintptr_t address);
+static void *unlisted_malloc(size_t size);
+static void *unlisted_calloc(size_t count, size_t size);
 
-EXPORTED struct heap_map h5san_heap_map_2 = {block_find_at, block_find, usable_size, owns};
-extern struct heap_map map __attribute__((alias("h5san_heap_map_2"), visibility("hidden")));
+EXPORTED struct heap_map h5san_heap_map_3 = {block_find_at, block_find,      usable_size,
+                                             owns,          unlisted_malloc, unlisted_calloc};
+extern struct heap_map map __attribute__((alias("h5san_heap_map_3"), visibility("hidden")));
 
 static void *first_malloc(size_t size);
 static void first_free(void *block);
@@ -103,7 +106,7 @@ ASIDE static void *entered(void *block, size_t size, size_t set, const void *pla
 {
     if (!block || (!is_hdf5s(place) && is_h5sans()))
         return block;
-    block_reuse((uintptr_t)block, size);
+    block_reuse(block, size);
     if (is_hdf5s(place))
         return block;
     block_enter((uintptr_t)block, size, place);
@@ -112,12 +115,19 @@ ASIDE static void *entered(void *block, size_t size, size_t set, const void *pla
     return block;
 }
 
-ASIDE static void *malloc_for_hdf5(size_t size)
+ASIDE static void *unlisted_large(size_t size)
 {
-    void *block = next.malloc(size);
+    return marks_clear(next.malloc(size), size);
+}
 
-    block_reuse((uintptr_t)block, size);
-    return block;
+ASIDE static void *unlisted_malloc(size_t size)
+{
+    return RARELY(size > SMALL) ? unlisted_large(size) : block_reuse(next.malloc(size), SMALL);
+}
+
+static void *unlisted_calloc(size_t count, size_t size)
+{
+    return block_reuse(next.calloc(count, size), count * size);
 }
 
 /* Most blocks are small, and need no further call. */
@@ -127,7 +137,7 @@ ASIDE static void *malloc_for(size_t size, const void *place)
 
     if (RARELY(size > SMALL || !block || map.fills || is_h5sans()))
         return entered(block, size, 0, place);
-    block_reuse((uintptr_t)block, size);
+    block_reuse(block, size);
     block_enter((uintptr_t)block, size, place);
     return block;
 }
@@ -148,9 +158,10 @@ ASIDE static void *malloc_for_new(size_t size, const void *const *frame)
     return malloc_for(size, frame[operator_new.depth]);
 }
 
-ASIDE static void free_large(void *block)
+ASIDE static void free_for(void *block, const void *place)
 {
-    marks_set_inside((uintptr_t)block);
+    if (RARELY(block_leave((uintptr_t)block, place) > SMALL))
+        marks_set_inside((uintptr_t)block);
     next.free(block);
 }
 
@@ -161,7 +172,7 @@ EXPORTED void *malloc(size_t size)
     if (RARELY(!map.is_tracking))
         return next.malloc(size);
     if (is_hdf5s(CALLER))
-        return malloc_for_hdf5(size);
+        return unlisted_malloc(size);
     if ((uintptr_t)CALLER - operator_new.start < operator_new.size)
         return malloc_for_new(size, __builtin_dwarf_cfa());
     return malloc_for(size, CALLER);
@@ -169,8 +180,8 @@ EXPORTED void *malloc(size_t size)
 
 EXPORTED void free(void *block)
 {
-    if (RARELY(block_leave((uintptr_t)block, CALLER) > SMALL))
-        free_large(block);
+    if (block_may_be_live((uintptr_t)block))
+        free_for(block, CALLER);
     else
         next.free(block);
 }
@@ -252,7 +263,7 @@ EXPORTED void *sbrk(intptr_t increment)
         find_next("sbrk", &next.sbrk);
     void *start = next.sbrk(increment);
     if (increment > 0 && map.is_tracking)
-        marks_clear((uintptr_t)start, (size_t)increment + SMALL);
+        marks_clear(start, (size_t)increment + SMALL);
     return start;
 }
 

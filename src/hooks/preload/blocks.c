@@ -17,7 +17,6 @@ static _Atomic uintptr_t starts[LEVELS][STARTS];
 /* A whole row without marks is passed over. */
 ASIDE static void rows_fill(size_t at, size_t left, int mark)
 {
-
     for (left = left < SLOTS ? left : SLOTS; left; at %= SLOTS) {
         size_t count = left < ROW - at % ROW ? left : ROW - at % ROW;
         if (mark) {
@@ -33,22 +32,15 @@ ASIDE static void rows_fill(size_t at, size_t left, int mark)
     }
 }
 
-static inline void marks_fill(uintptr_t start, size_t size, int mark)
+void *marks_clear(void *start, size_t size)
 {
-    size_t at = slot_of(start), count = (size + (1 << GRAIN_BITS) - 1) >> GRAIN_BITS;
+    size_t at = slot_of((uintptr_t)start), count = (size + (1 << GRAIN_BITS) - 1) >> GRAIN_BITS;
 
-    if (RARELY(count > ROW - at % ROW)) {
-        rows_fill(at, count, mark);
-    } else if (mark || LOAD(is_row_marked[at / ROW])) {
-        memset(&marks[at], mark, count);
-        if (mark)
-            row_set_marked(at);
-    }
-}
-
-void marks_clear(uintptr_t start, size_t size)
-{
-    marks_fill(start, size, 0);
+    if (RARELY(count > ROW || at + count > SLOTS))
+        rows_fill(at, count, 0);
+    else
+        memset(&marks[at], 0, count);
+    return start;
 }
 
 /* Differs between the blocks that share marks. */
@@ -62,10 +54,9 @@ void marks_set_inside(uintptr_t start)
     uint64_t word = LOAD(slots[slot_of(start)].word);
     size_t size = word >> SIZE_SHIFT;
 
-    if (word % (1 << SIZE_SHIFT) == (tag_of(start) | FREED_BIT) && size > SMALL)
-        marks_fill(start + (1 << GRAIN_BITS),
-                   (size < MOST_MARKED ? size : MOST_MARKED) - (1 << GRAIN_BITS),
-                   inner_mark(start));
+    if (word % (1 << SIZE_SHIFT) == tag_of(start) && size > SMALL)
+        rows_fill(slot_of(start + (1 << GRAIN_BITS)),
+                  ((size < MOST_MARKED ? size : MOST_MARKED) - 1) >> GRAIN_BITS, inner_mark(start));
 }
 
 void block_index(uintptr_t start, size_t size)
@@ -83,25 +74,25 @@ static bool holds(uintptr_t start, uintptr_t address, uint64_t state, struct hea
     if (word % (1 << SIZE_SHIFT) != (tag_of(start) | state) || start % (1 << GRAIN_BITS) || !word ||
         (address - start >= word >> SIZE_SHIFT && address != start))
         return false;
-    *block = (struct heap_block){start, word >> SIZE_SHIFT, LOAD(slot->place), state};
+    *block = (struct heap_block){start, word >> SIZE_SHIFT, LOAD(slot->place), !state};
     return true;
 }
 
 bool block_find_at(uintptr_t start, uintptr_t address, struct heap_block *block)
 {
-    return holds(start, address, 0, block);
+    return holds(start, address, LIVE_BIT, block);
 }
 
 /* True for a live block. A freed one is left in `block` while the search goes on. */
 static bool try_start(uintptr_t start, uintptr_t address, struct heap_block *block)
 {
-    if (holds(start, address, 0, block))
+    if (holds(start, address, LIVE_BIT, block))
         return true;
     if (!block->is_freed && slot_of(start) >= SMALL_MARKS && slot_of(address) >= SMALL_MARKS &&
         marks[slot_of(start)] == MARK_START &&
         (slot_of(address) == slot_of(start) ? address - start < 1 << GRAIN_BITS
                                             : marks[slot_of(address)] == inner_mark(start)))
-        holds(start, address, FREED_BIT, block);
+        holds(start, address, 0, block);
     return false;
 }
 

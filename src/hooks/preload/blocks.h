@@ -19,7 +19,7 @@ enum {
     GRAIN_BITS = 4,
     SLOT_BITS = 18,
     SLOTS = 1 << SLOT_BITS,
-    FREED_BIT = 1 << 27, /* the address lies below it, and the size above */
+    LIVE_BIT = 1 << 27, /* the address lies below it, and the size above */
     SIZE_SHIFT = 28,
     SMALL_BITS = 7,
     SMALL = 1 << SMALL_BITS, /* such a block is found by looking back from an address */
@@ -55,7 +55,13 @@ static inline size_t block_size(uintptr_t start)
 {
     uint64_t word = LOAD(slots[slot_of(start)].word);
 
-    return word % (1 << SIZE_SHIFT) == tag_of(start) ? word >> SIZE_SHIFT : 0;
+    return word % (1 << SIZE_SHIFT) == (tag_of(start) | LIVE_BIT) ? word >> SIZE_SHIFT : 0;
+}
+
+/* The quickest test, since every free of HDF5's and MPI's takes it. */
+static inline bool block_may_be_live(uintptr_t start)
+{
+    return LOAD(slots[slot_of(start)].word) & LIVE_BIT;
 }
 
 static inline void row_set_marked(size_t slot)
@@ -63,17 +69,18 @@ static inline void row_set_marked(size_t slot)
     atomic_store_explicit(&is_row_marked[slot / ROW], true, memory_order_release);
 }
 
-void marks_clear(uintptr_t start, size_t size);
+/* Returns `start`. */
+void *marks_clear(void *start, size_t size);
 void marks_set_inside(uintptr_t start);
 void block_index(uintptr_t start, size_t size);
 
 /* These bytes have been handed out. To clear too many marks only loses a finding. */
-static inline void block_reuse(uintptr_t start, size_t size)
+static inline void *block_reuse(void *start, size_t size)
 {
     if (RARELY(size > SMALL))
-        marks_clear(start, size);
-    else
-        memset(&marks[slot_of(start)], 0, SMALL_MARKS);
+        return marks_clear(start, size);
+    memset(&marks[slot_of((uintptr_t)start)], 0, SMALL_MARKS);
+    return start;
 }
 
 /* Of two live blocks, the larger keeps the slot. */
@@ -83,9 +90,9 @@ static inline void block_enter(uintptr_t start, size_t size, const void *place)
     uint64_t old = LOAD(slot->word);
 
     if (RARELY(start & ~UINT64_C(0xFFFFFFFFFFF0) || size >> (64 - SIZE_SHIFT)) ||
-        RARELY(!(old & FREED_BIT) && old >> SIZE_SHIFT > size && !block_size(start)))
+        RARELY(old & LIVE_BIT && old >> SIZE_SHIFT > size && !block_size(start)))
         return;
-    STORE(slot->word, size << SIZE_SHIFT | tag_of(start));
+    STORE(slot->word, size << SIZE_SHIFT | LIVE_BIT | tag_of(start));
     STORE(slot->place, place);
     if (RARELY(size > SMALL))
         block_index(start, size);
@@ -98,9 +105,9 @@ static inline size_t block_leave(uintptr_t start, const void *place)
     struct slot *slot = &slots[slot_of(start)];
     uint64_t word = LOAD(slot->word);
 
-    if (word % (1 << SIZE_SHIFT) != tag_of(start))
+    if (word % (1 << SIZE_SHIFT) != (tag_of(start) | LIVE_BIT))
         return 0;
-    STORE(slot->word, word | FREED_BIT);
+    STORE(slot->word, word ^ LIVE_BIT);
     STORE(slot->place, place);
     marks[slot_of(start)] = MARK_START;
     row_set_marked(slot_of(start));

@@ -18,10 +18,12 @@
 #define FILE_NAME "iobench.h5"
 
 enum {
-    COLS = 8,         /* doubles in one row */
-    ROWS = 1024,      /* rows of a fixed-size dataset, reused cyclically */
-    CHUNK_ROWS = 128, /* rows in one chunk of the appended dataset */
-    POINTS = 64       /* points in one point selection */
+    COLS = 8,              /* doubles in one row */
+    ROWS = 1024,           /* rows of a fixed-size dataset, reused cyclically */
+    CHUNK_ROWS = 128,      /* rows in one chunk of the appended dataset */
+    POINTS = 64,           /* points in one point selection */
+    NARROWED = 1 << 17,    /* doubles in one narrowing write */
+    BULK_DOUBLES = 1 << 21 /* 16 MiB */
 };
 
 #define MUST(call) must((call), #call, __LINE__)
@@ -196,6 +198,126 @@ static double reopen(hsize_t n)
     return now() - start;
 }
 
+/* N small datasets, each created, written once and closed. */
+static double many(hsize_t n)
+{
+    hid_t file = create_file(H5P_DEFAULT);
+    hid_t space = MUST(H5Screate_simple(1, (hsize_t[]){COLS}, NULL));
+    const double row[COLS] = {0};
+
+    double start = now();
+    for (hsize_t i = 0; i < n; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "d%08llu", (unsigned long long)i);
+        hid_t dset = create_dataset(file, name, space, H5P_DEFAULT);
+        MUST(H5Dwrite(dset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, row));
+        MUST(H5Dclose(dset));
+    }
+    double seconds = now() - start;
+
+    MUST(H5Sclose(space));
+    MUST(H5Fclose(file));
+    return seconds;
+}
+
+/* N writes of the doubles first, first + step, ... to a float32 dataset. */
+static double write_narrowed(hsize_t n, double first, double step)
+{
+    static double values[NARROWED];
+    struct table t;
+    t.file = create_file(H5P_DEFAULT);
+    t.file_space = MUST(H5Screate_simple(1, (hsize_t[]){NARROWED}, NULL));
+    t.mem_space = MUST(H5Scopy(t.file_space));
+    t.dset = MUST(H5Dcreate2(t.file, "data", H5T_NATIVE_FLOAT, t.file_space, H5P_DEFAULT,
+                             H5P_DEFAULT, H5P_DEFAULT));
+    for (size_t i = 0; i < NARROWED; i++)
+        values[i] = first + step * (double)i;
+
+    double start = now();
+    for (hsize_t i = 0; i < n; i++)
+        write_table(&t, H5P_DEFAULT, values);
+    double seconds = now() - start;
+
+    close_table(&t);
+    return seconds;
+}
+
+static double fractions(hsize_t n)
+{
+    return write_narrowed(n, 0.1, 0.1);
+}
+
+/* Whole numbers above 2^24, all of which float32 holds exactly. */
+static double wholes(hsize_t n)
+{
+    return write_narrowed(n, 1 << 30, 1024);
+}
+
+/* N writes and reads of a float32 attribute as a double. */
+static double attribute(hsize_t n)
+{
+    hid_t file = create_file(H5P_DEFAULT);
+    hid_t scalar = MUST(H5Screate(H5S_SCALAR));
+    hid_t attr = MUST(H5Acreate2(file, "a", H5T_NATIVE_FLOAT, scalar, H5P_DEFAULT, H5P_DEFAULT));
+    double value = 0.5;
+
+    double start = now();
+    for (hsize_t i = 0; i < n; i++) {
+        MUST(H5Awrite(attr, H5T_NATIVE_DOUBLE, &value));
+        MUST(H5Aread(attr, H5T_NATIVE_DOUBLE, &value));
+    }
+    double seconds = now() - start;
+
+    MUST(H5Aclose(attr));
+    MUST(H5Sclose(scalar));
+    MUST(H5Fclose(file));
+    return seconds;
+}
+
+/* N opens of a name that a group of 200 lacks, each failure expected and handled. */
+static double misses(hsize_t n)
+{
+    hid_t file = create_file(H5P_DEFAULT);
+    char name[64];
+    for (int i = 0; i < 200; i++) {
+        snprintf(name, sizeof name, "sample_%032d", i);
+        MUST(H5Gclose(MUST(H5Gcreate2(file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT))));
+    }
+    MUST(H5Eset_auto2(H5E_DEFAULT, NULL, NULL));
+
+    double start = now();
+    for (hsize_t i = 0; i < n; i++) {
+        snprintf(name, sizeof name, "result_%032llu", (unsigned long long)i);
+        MUST(-H5Gopen2(file, name, H5P_DEFAULT));
+    }
+    double seconds = now() - start;
+
+    MUST(H5Fclose(file));
+    return seconds;
+}
+
+/* N writes of 16 MiB, cycling over four rows so that the file stays small. */
+static double bulk(hsize_t n)
+{
+    enum {
+        BULK_ROWS = 4
+    };
+    static double values[BULK_DOUBLES];
+    struct table t = create_table(H5P_DEFAULT, BULK_ROWS, BULK_DOUBLES, BULK_DOUBLES);
+    for (size_t i = 0; i < BULK_DOUBLES; i++)
+        values[i] = (double)i;
+
+    double start = now();
+    for (hsize_t i = 0; i < n; i++) {
+        select_row(t.file_space, i % BULK_ROWS, BULK_DOUBLES);
+        write_table(&t, H5P_DEFAULT, values);
+    }
+    double seconds = now() - start;
+
+    close_table(&t);
+    return seconds;
+}
+
 #ifdef H5_HAVE_PARALLEL
 /* N collective writes in which each rank writes one row of its own. */
 static double collective(hsize_t n)
@@ -236,6 +358,12 @@ static const struct workload {
     {"points", points, false},
     {"meta", meta, false},
     {"reopen", reopen, false},
+    {"bulk", bulk, false},
+    {"many", many, false},
+    {"misses", misses, false},
+    {"attribute", attribute, false},
+    {"wholes", wholes, false},
+    {"fractions", fractions, false},
 #ifdef H5_HAVE_PARALLEL
     {"collective", collective, true},
 #endif

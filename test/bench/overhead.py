@@ -14,49 +14,55 @@ import statistics
 import sys
 
 import bursts
-from measuring import PYTHON, measure, recording, workbench
+from measuring import H5SAN, PYTHON, measure, recording, workbench
 
 # The two run lengths, and the goal as a ratio to native.
 WORKLOADS = {
-    "tiny": (1024, 3072, 1.25),
-    "chunked": (256, 1280, 1.20),
-    "points": (200, 700, 1.06),
-    "meta": (1200, 2000, 1.15),
+    "tiny": (1024, 3072, 1.19),
+    "chunked": (256, 1280, 1.16),
+    "points": (200, 700, 1.05),
+    "meta": (1200, 2000, 1.12),
     "reopen": (130, 250, 1.01),
-    "collective": (200, 712, 1.15),
+    "collective": (200, 712, 1.14),
+    "many": (1200, 2000, 1.18),
+    "fractions": (4, 12, 1.08),
+    "wholes": (4, 12, 1.15),
+    "attribute": (500, 1500, 1.25),
+    "misses": (50, 200, 1.50),
 }
+RUN = [H5SAN, "run", "--"]
 ROUNDS = 21
 BURSTS, WARM_UP = 20, 2
 
 
-def instructions(lab, command, env):
+def instructions(lab, launcher, command, env):
     counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
-    outcome = lab.native([*counter, f"--toggle-collect={command[1]}", *command], env, timeout=900)
-    return int(re.findall(r"Collected : (\d+)", outcome.stderr)[0])
+    counted = [*launcher, *counter, f"--toggle-collect={command[1]}", *command]
+    return int(re.findall(r"Collected : (\d+)", lab.native(counted, env, timeout=900).stderr)[0])
 
 
-def system_calls(lab, command, env):
-    lab.native(["strace", "-o", "trace", *command], env, timeout=900)
+def system_calls(lab, launcher, command, env):
+    lab.native([*launcher, "strace", "-o", "trace", *command], env, timeout=900)
     return len((lab.folder / "trace").read_bytes().splitlines())
 
 
-def slope(count, lab, program, workload, env):
+def slope(count, lab, program, workload, launcher=(), env=None):
     shorter, longer, _ = WORKLOADS[workload]
-    counts = [count(lab, [program, workload, steps], env) for steps in (shorter, longer)]
+    counts = [count(lab, launcher, [program, workload, steps], env) for steps in (shorter, longer)]
     return (counts[1] - counts[0]) / (longer - shorter)
 
 
 def count_operations(lab, program, workloads):
-    print(f"{'workload':12}{'native':>10}{'ratio':>8}{'goal':>7}{'system calls':>14}{'added':>8}")
+    print(f"{'workload':12}{'native':>10}{'run':>8}{'goal':>7}{'variable':>10}", end="")
+    print(f"{'system calls':>14}{'added':>8}")
     for workload in workloads:
-        native, ours, calls, our_calls = (
-            slope(count, lab, program, workload, env)
-            for count in (instructions, system_calls)
-            for env in (None, recording())
-        )
+        native = slope(instructions, lab, program, workload)
+        run = slope(instructions, lab, program, workload, RUN)
+        variable = slope(instructions, lab, program, workload, env=recording())
+        calls, our_calls = (slope(system_calls, lab, program, workload, how) for how in ((), RUN))
         print(
-            f"{workload:12}{native:10.0f}{ours / native:8.3f}{WORKLOADS[workload][2]:7.2f}"
-            f"{calls:14.2f}{our_calls - calls:8.2f}",
+            f"{workload:12}{native:10.0f}{run / native:8.3f}{WORKLOADS[workload][2]:7.2f}"
+            f"{variable / native:10.3f}{calls:14.2f}{our_calls - calls:8.2f}",
             flush=True,
         )
 

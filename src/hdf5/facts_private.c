@@ -21,8 +21,8 @@ enum {
     F(void *, A_nameof, (void *), true)                                                            \
     F(void *, A_type, (const void *), true)                                                        \
     F(herr_t, CX_get_no_selection_io_cause, (int32_t *), false)                                    \
-    F(herr_t, CX_get_mpio_global_no_coll_cause, (uint32_t *), false) \
-    F(herr_t, CX_get_mpio_local_no_coll_cause, (uint32_t *), false) \
+    F(herr_t, CX_get_mpio_global_no_coll_cause, (uint32_t *), false)                               \
+    F(herr_t, CX_get_mpio_local_no_coll_cause, (uint32_t *), false)                                \
     F(herr_t, CX_get_nlinks, (size_t *), true)                                                     \
     F(herr_t, CX_set_nlinks, (size_t), true)                                                       \
     F(bool, F_get_coll_metadata_reads, (const void *), false)                                      \

@@ -73,7 +73,7 @@ bool call_enter(struct call *call)
         return false;
     /* A forked child that only closes what it inherited needs no record of its own. */
     if (!call_is(call, DOES_CLOSE))
-        session_start(is_transfer(call));
+        session_start(!call_is(call, DOES_OPEN | DOES_CREATE));
     call->site = site_find(call->operation);
     mark_progress(call, true);
     if (call_is(call, DOES_CLOSE))

@@ -244,7 +244,7 @@ ASIDE static void learn_rank(void)
         mpi_at_finalize(on_mpi_finalize);
 }
 
-void session_start(bool is_transfer)
+void session_start(bool is_routine)
 {
     if (!session.configured)
         configure(NULL);
@@ -256,9 +256,8 @@ void session_start(bool is_transfer)
         watch_close();
         site_on_new_code();
     }
-    /* MPI may start at any time. Without a launcher that is rare, so transfers do not ask. */
-    if (!session.rank_known && binding.Pget_dxpl_mpio &&
-        RARELY(!is_transfer || session.is_launched))
+    /* MPI may start at any time. Without a launcher that is rare, so routine calls do not ask. */
+    if (!session.rank_known && binding.Pget_dxpl_mpio && RARELY(!is_routine || session.is_launched))
         learn_rank();
 }
 

@@ -23,8 +23,9 @@ COLD void session_say_unintercepted(int error);
 /* Says once what is not checked through HDF5's public interface, if that is all there is. */
 COLD void session_name_limits(void);
 
-/* Starts what is not yet running: in a new process, after a fork, after H5close. Needs the lock. */
-void session_start(bool is_transfer);
+/* Starts what is not yet running: in a new process, after a fork, after H5close. Needs the lock.
+ * A routine call is one that opens and creates nothing. */
+void session_start(bool is_routine);
 
 /* Applies a connector string, which may be NULL. Returns what files opened with it get; the
  * result lasts for ever. Needs the lock. */

@@ -9,7 +9,7 @@ struct plan {
     enum verdict verdict;
     size_t first_failure; /* the dataset at which HDF5 fails it */
     bool uses_mpi, collective;
-    bool has_context; /* it was forwarded in one of its own */
+    bool has_context;    /* it was forwarded in one of its own */
     struct io_mode mode; /* as that context told it */
     struct file_options options;
     uint64_t bytes;

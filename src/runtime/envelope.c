@@ -22,6 +22,15 @@ enum {
 _Atomic uint64_t connector_failures;
 static _Thread_local uint64_t own_latest_failure;
 
+/* Of the calls in progress, since a callback can make more. */
+static struct site *sites[DEEPEST_CALL];
+static unsigned depth;
+
+struct site *site_in_progress(void)
+{
+    return depth && depth <= DEEPEST_CALL ? sites[depth - 1] : NULL;
+}
+
 bool connector_failed_since(uint64_t count)
 {
     return own_latest_failure > count;
@@ -47,9 +56,6 @@ static bool is_transfer(const struct call *call)
 static void mark_progress(const struct call *call, bool entering)
 {
     static uint64_t ticks;
-    static unsigned depth;
-    /* Of the calls in progress, since a callback can make more. */
-    static struct site *sites[DEEPEST_CALL];
 
     if (entering && depth < DEEPEST_CALL)
         sites[depth] = call->site;

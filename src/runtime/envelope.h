@@ -18,6 +18,9 @@ bool call_enter(struct call *call);
 void call_resume(struct call *call, bool failed);
 void call_leave(struct call *call);
 
+/* Of the innermost call that is being forwarded, or NULL. The caller holds h5san's lock. */
+struct site *site_in_progress(void);
+
 /* Has the checks name the cause of a failed call. */
 COLD void call_explain(struct call *call);
 

@@ -304,11 +304,6 @@ bool collective_is_under_way(void)
     return current.call;
 }
 
-struct site *collective_site(void)
-{
-    return current.call ? current.call->site : NULL;
-}
-
 struct stream *collective_stream(const struct call *call)
 {
     return current.call == call ? current.stream : NULL;

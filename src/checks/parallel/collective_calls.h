@@ -16,9 +16,6 @@ struct stream *stream_of(const struct handle *handle);
  * next. */
 bool collective_is_under_way(void);
 
-/* Of the call that is under way, or NULL. */
-struct site *collective_site(void);
-
 /* How many calls have been entered, in all journals. */
 uint64_t collective_call_count(void);
 

@@ -1,7 +1,6 @@
 #include "checks/parallel/mpi_waits.h"
 
 #include "base/clock.h"
-#include "checks/parallel/collective_calls.h"
 #include "checks/parallel/communicators.h"
 #include "checks/parallel/requests.h"
 #include "checks/parallel/wait_format.h"
@@ -10,6 +9,7 @@
 #include "process/python.h"
 #include "runtime/call.h"
 #include "runtime/check.h"
+#include "runtime/envelope.h"
 #include "runtime/generation.h"
 #include "runtime/mpi_order.h"
 #include "runtime/session.h"
@@ -104,7 +104,7 @@ static struct site *site_of_wait(const struct mpi_call *call)
 {
     if (!call->by_hdf5)
         return site_find_above(call->hook, call->function->name);
-    return collective_site() ? collective_site() : site_find(call->hook);
+    return site_in_progress() ? site_in_progress() : site_find(call->hook);
 }
 
 static void show_wait(struct mpi_call *call, struct need need)

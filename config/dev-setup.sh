@@ -64,7 +64,9 @@ can_use_apt() {
 apt_install() {
     say "Installing $* with apt-get"
     quietly apt-get update
-    quietly env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+    # The last two keep systemd and init from starting a package's services.
+    quietly env DEBIAN_FRONTEND=noninteractive SYSTEMD_OFFLINE=1 RUNLEVEL=1 \
+        apt-get install -y --no-install-recommends "$@"
 }
 
 # In an interactive shell these are often functions, which leave their programs in the variables.

@@ -14,6 +14,11 @@ need_test_tools() {
     if can_use_apt && { ! have clang || [[ $(cc -print-file-name=libjemalloc.so.2) != /* ]]; }; then
         (apt_install clang libjemalloc2) || true
     fi
+    # For test_cluster.py, which starts its own daemons. Slurm loads PMIx by the name that -dev has.
+    if can_use_apt && ! { have ip && have munged && have slurmctld && have slurmd && have srun &&
+        dpkg -s libpmix-dev &>/dev/null; }; then
+        (apt_install iproute2 munge slurmctld slurmd slurm-client libpmix-dev) || true
+    fi
     # conda-forge has neither. Ubuntu has no firefox-esr, and the one test that needs it then skips.
     local browser
     for browser in chromium firefox-esr; do

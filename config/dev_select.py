@@ -6,6 +6,7 @@ SERIAL_MODULES = {"netCDF4", "tables", "xarray", "pandas"}
 SERIAL_FILES = ["test_clients.py", "test_python*.py"]
 # These build h5san afresh, which takes minutes and depends little on the HDF5.
 SERIAL_ONLY_FILES = ["test_packages.py", "test_wheel.py"]
+MAIN_ONLY_FILES = ["test_cluster.py"]
 
 
 def pytest_addoption(parser):
@@ -17,6 +18,8 @@ def is_in(item, patterns):
 
 
 def belongs(item, environment):
+    if is_in(item, MAIN_ONLY_FILES):
+        return environment in ("", "own", "parallel-1.14")
     if environment.startswith("serial"):
         needed = {module for marker in item.iter_markers("needs") for module in marker.args}
         return bool(needed & SERIAL_MODULES) or is_in(item, SERIAL_FILES + SERIAL_ONLY_FILES)

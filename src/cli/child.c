@@ -161,7 +161,7 @@ static void await_victims(struct child *child, const struct entry *victims, uint
     reap(child);
 }
 
-void child_stop(struct child *child)
+static struct entry *find_victims(const struct child *child)
 {
     struct entry *victims = NULL;
     struct process_facts facts;
@@ -169,9 +169,25 @@ void child_stop(struct child *child)
     if (!child->ended && process_look_up(child->pid, &facts))
         add_victim(&victims, (uint64_t)child->pid, facts.birth);
     add_descendants(&victims);
+    return victims;
+}
+
+void child_suspend(struct child *child, uint64_t nanoseconds)
+{
+    struct entry *victims = find_victims(child);
+
+    signal_victims(victims, SIGSTOP);
+    await_victims(child, victims, nanoseconds);
+    table_free(&victims, NULL);
+}
+
+void child_stop(struct child *child)
+{
+    struct entry *victims = find_victims(child);
 
     /* The first signal lets a launcher end the ranks on other nodes. */
     signal_victims(victims, SIGTERM);
+    signal_victims(victims, SIGCONT);
     await_victims(child, victims, 5 * SECOND);
     /* A script may start its next command until the moment it is killed. */
     for (int round = 0; round < KILL_ROUNDS; round++) {

@@ -13,4 +13,7 @@ void child_wait(struct child *child, uint64_t nanoseconds);
 /* Ends the command and its descendants, and waits. A launcher ends the ranks on other nodes. */
 void child_stop(struct child *child);
 
+/* Suspends them all, and returns after that long. Only child_stop may follow. */
+void child_suspend(struct child *child, uint64_t nanoseconds);
+
 #endif

@@ -187,6 +187,35 @@ static void log_job(const struct run *run)
     }
 }
 
+/* Inside a launcher, one rank's end says nothing of the others, unless the launcher asked for it.
+ */
+static bool is_over(const struct run *run)
+{
+    return run->child.ended && (!run->per_rank || run->child.signalled);
+}
+
+static void log_end_of_job(const struct run *run, const struct report *report)
+{
+    struct text line = {0};
+
+    for (size_t i = 0; i < report->process_count; i++) {
+        if (report->processes[i].running && strcmp(report->processes[i].host, host_name()) != 0) {
+            begin(&line, "over", run);
+            run_log_write(text_string(&run->folder), &line);
+            return;
+        }
+    }
+}
+
+void endings_log_end_of_job(const struct run *run)
+{
+    struct report report;
+
+    run_find_records(run, &report);
+    log_end_of_job(run, &report);
+    report_free(&report);
+}
+
 void endings_log(const struct run *run)
 {
     static bool job_is_logged;
@@ -199,6 +228,8 @@ void endings_log(const struct run *run)
         if (!job_is_logged)
             log_job(run);
         job_is_logged = true;
+        if (is_over(run))
+            log_end_of_job(run, &report);
     }
     report_free(&report);
 }

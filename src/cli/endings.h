@@ -25,4 +25,7 @@ size_t endings_removed_records(void);
  * well needs no log. */
 void endings_log(const struct run *run);
 
+/* After ending a job: notes that its processes on other nodes no longer run. */
+void endings_log_end_of_job(const struct run *run);
+
 #endif

@@ -40,16 +40,26 @@ static bool find_program(struct text *path, const char *word)
     return is_program(text_string(path));
 }
 
+/* Cray adds the compiler, as in libhdf5_gnu_123.so and libhdf5_parallel_intel.so. Its libraries
+ * above HDF5 have their own word first, as in libhdf5_hl_parallel_gnu.so; Debian's have it last. */
 static bool is_hdf5(const char *path)
 {
-    static const char *const starts[] = {"libhdf5.so",        "libhdf5-",
-                                         "libhdf5_serial.so", "libhdf5_openmpi.so",
-                                         "libhdf5_mpich.so",  "libhdf5_debug.so"};
+    static const char *const builds[] = {"serial", "openmpi", "mpich", "debug",  "parallel", "gnu",
+                                         "cray",   "intel",   "aocc",  "nvidia", "amd",      "pgi"};
+    const char *name = path_base(path);
 
-    for (size_t i = 0; i < LENGTH(starts); i++)
-        if (string_starts(path_base(path), starts[i]))
-            return true;
-    return false;
+    if (!string_starts(name, "libhdf5"))
+        return false;
+    for (name += strlen("libhdf5"); *name == '_';) {
+        size_t length = strcspn(++name, "_.-");
+        bool is_build = isdigit((unsigned char)*name);
+        for (size_t i = 0; i < LENGTH(builds); i++)
+            is_build |= length == strlen(builds[i]) && string_starts(name, builds[i]);
+        if (!is_build)
+            return false;
+        name += length;
+    }
+    return *name == '-' || string_starts(name, ".so");
 }
 
 /* A line is "name => /path (address)" or "name => not found". */

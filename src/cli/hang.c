@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "cli/child.h"
+#include "cli/endings.h"
+#include "cli/presence.h"
 #include "cli/run_folder.h"
 #include "cli/say.h"
 #include "model/launcher.h"
@@ -94,10 +96,26 @@ static void tell_of_wait(const struct report *report, uint64_t still)
     text_free(&places);
 }
 
+static uint64_t patience_of(const struct run *run)
+{
+    return run->hang_timeout ? smaller(run->hang_timeout, DEFAULT_PATIENCE) : DEFAULT_PATIENCE;
+}
+
+static uint64_t pause_of(const struct run *run)
+{
+    return larger(SHORTEST_PAUSE, patience_of(run) / 20);
+}
+
 static void end_job(struct run *run)
 {
     run->hung = true;
+    /* A rank that sees its connection to another node close aborts the job, with MPI's status and
+     * messages. So none ends before every launcher has had the time to suspend its own. */
+    if (run->per_rank)
+        child_suspend(&run->child, pause_of(run) + SECOND);
     child_stop(&run->child);
+    if (launcher_rank() <= 0)
+        endings_log_end_of_job(run);
     per_rank_leave_together(run);
 }
 
@@ -137,12 +155,9 @@ uint64_t run_watch(struct run *run)
 {
     struct hang_watch *watch = &run->watch;
     struct report report;
-    uint64_t before = clock_steady();
-    uint64_t patience =
-        run->hang_timeout ? smaller(run->hang_timeout, DEFAULT_PATIENCE) : DEFAULT_PATIENCE;
-    uint64_t pause = larger(SHORTEST_PAUSE, patience / 20);
+    uint64_t before = clock_steady(), pause = pause_of(run);
 
-    per_rank_join(run);
+    presence_show(run);
     if (run->hung)
         return pause;
     if (run->per_rank && launcher_rank() != 0) {
@@ -156,7 +171,7 @@ uint64_t run_watch(struct run *run)
     uint64_t state = fingerprint(&report), now = clock_steady();
     if (!state || state != watch->state)
         *watch = (struct hang_watch){.state = state, .since = now};
-    else if (now - watch->since >= patience)
+    else if (now - watch->since >= patience_of(run))
         judge(run, &report, now - watch->since);
     report_free(&report);
     /* Looking takes at most a fiftieth of a core, however many ranks there are. */

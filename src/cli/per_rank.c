@@ -8,91 +8,71 @@
 #include "base/system.h"
 #include "cli/child.h"
 #include "cli/endings.h"
+#include "cli/presence.h"
 #include "cli/run_folder.h"
 #include "cli/run_report.h"
 #include "model/launcher.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define WAIT_FOR_LATECOMERS (2 * SECOND)
 #define WAIT_AFTER_FAILURE (500 * MILLISECOND)
 #define WAIT_FOR_STOPPING (15 * SECOND)
+#define WAIT_FOR_REPORT (120 * SECOND)
 #define SHORTEST_PAUSE (20 * MILLISECOND)
 
-/* Launchers at work hold a shared lock on this file, which no way of dying leaves behind. */
-static int presence = -1;
-
 /* An earlier job of the same name may have left the marker. */
-static bool is_stamped(const struct run *run, int descriptor)
+static bool is_stamped(const struct run *run, const struct stat *marker)
 {
-    struct stat marker;
-
-    return fstat(descriptor, &marker) == 0 && marker.st_size &&
-           nanoseconds_of(marker.st_mtim) >= run->started;
+    return marker->st_size && nanoseconds_of(marker->st_mtim) >= run->started;
 }
 
-static void stamp(int descriptor)
+/* All zero if there is none. */
+static struct stat look_at_marker(const struct run *run, const char *kind)
 {
-    struct timespec now = timespec_of(clock_wall());
+    struct stat marker = {0};
+    int descriptor = open_marker(run, kind, O_RDONLY);
 
-    write_quietly(descriptor, "\n", 1, -1);
-    futimens(descriptor, (struct timespec[]){now, now});
+    if (descriptor >= 0) {
+        fstat(descriptor, &marker);
+        close(descriptor);
+    }
+    return marker;
 }
 
-/* Only a rank's first launcher takes the lock, and sets the rank's byte to say so. A script's next
- * command may be waiting in MPI_Init for rank 0, which therefore must not wait for it. */
-void per_rank_join(const struct run *run)
+/* A marker's size counts its stamps. */
+static void stamp(const struct run *run, const char *kind)
 {
-    char joined = 0;
+    int descriptor = open_marker(run, kind, O_WRONLY | O_CREAT | O_APPEND);
 
-    if (!run->per_rank || !run->job.length || presence >= 0)
+    if (descriptor < 0)
         return;
-    presence = open_marker(run, "running", O_RDWR | O_CREAT);
-    if (pread(presence, &joined, 1, launcher_rank()) >= 0 && !joined &&
-        write_quietly(presence, "+", 1, launcher_rank()) == 0)
-        flock(presence, LOCK_SH);
-}
-
-/* Also gives up this launcher's own place. False on a file system without locks. */
-static bool others_are_present(void)
-{
-    bool present = flock(presence, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-
-    flock(presence, LOCK_UN);
-    return present;
+    write_quietly(descriptor, "\n", 1, -1);
+    marker_set_time(descriptor, clock_wall());
+    close(descriptor);
 }
 
 void per_rank_announce_hang(const struct run *run)
 {
-    int descriptor = run->per_rank ? open_marker(run, "hung", O_WRONLY | O_CREAT | O_APPEND) : -1;
-
-    if (descriptor < 0)
-        return;
-    stamp(descriptor);
-    close(descriptor);
+    if (run->per_rank)
+        stamp(run, "hung");
 }
 
 bool per_rank_hang_announced(const struct run *run)
 {
     /* Without a job's name, the marker could be that of another job in this folder. */
-    int descriptor = run->per_rank && run->hang_timeout && run->job.length
-                         ? open_marker(run, "hung", O_RDONLY)
-                         : -1;
-
-    if (descriptor < 0)
+    if (!run->per_rank || !run->hang_timeout || !run->job.length)
         return false;
-    bool announced = is_stamped(run, descriptor);
-    close(descriptor);
-    return announced;
+    struct stat marker = look_at_marker(run, "hung");
+    return is_stamped(run, &marker);
 }
 
 void per_rank_leave_together(struct run *run)
 {
-    for (uint64_t start = clock_steady(); !run->child.signalled && others_are_present() &&
+    for (uint64_t start = clock_steady(); !run->child.signalled && others_are_present(run) &&
                                           clock_steady() - start < WAIT_FOR_STOPPING;)
         child_wait(&run->child, 5 * SHORTEST_PAUSE);
 }
@@ -123,7 +103,7 @@ static void wait_for_the_others(struct run *run, uint64_t (*watch)(struct run *)
     uint64_t start = clock_steady();
 
     while (!run->child.signalled && !run->hung) {
-        bool failed = run->child.status, present = !failed && others_are_present();
+        bool failed = run->child.status, present = !failed && others_are_present(run);
         uint64_t before = clock_steady();
         struct census census = take_census(run);
         uint64_t now = clock_steady();
@@ -142,7 +122,7 @@ static void wait_for_the_others(struct run *run, uint64_t (*watch)(struct run *)
  * rank 0's does not offer mpirun a second status to choose from. */
 bool run_await_turn(struct run *run, uint64_t (*watch)(struct run *))
 {
-    per_rank_join(run);
+    presence_show(run);
     if (launcher_rank() != 0 && !run->child.status)
         return false;
     /* The command may have failed only because its peers were ended. */
@@ -157,20 +137,38 @@ bool run_await_turn(struct run *run, uint64_t (*watch)(struct run *))
     return true;
 }
 
+/* Staying keeps mpirun from ending the job in the middle of another launcher's report. */
+static void await_report(struct run *run, const char *claim)
+{
+    for (uint64_t start = clock_steady(); clock_steady() - start < WAIT_FOR_REPORT;) {
+        struct stat marker = look_at_marker(run, claim);
+        if (marker.st_size || !marker.st_nlink)
+            return;
+        child_wait(&run->child, 5 * SHORTEST_PAUSE);
+    }
+}
+
+/* The job's nth report is for whoever creates the nth claim, who stamps that once it is printed.
+ * Creating a file is exclusive among nodes even where a lock is not. */
 static void report_unless_another_has(struct run *run)
 {
+    char claim[32];
+
     /* The stamp is about to be replaced. */
     per_rank_earlier_report(run);
-    int descriptor = open_marker(run, "reported", O_WRONLY | O_CREAT | O_APPEND);
-
-    /* Holding the others here keeps mpirun from ending the job in the middle of the report. */
-    flock(descriptor, LOCK_EX);
-    if (!is_stamped(run, descriptor)) {
-        stamp(descriptor);
-        run->verdict = run_report(run);
+    struct stat marker = look_at_marker(run, "reported");
+    bool is_taken = is_stamped(run, &marker);
+    snprintf(claim, sizeof claim, "claim%lld", (long long)marker.st_size - is_taken);
+    int descriptor = is_taken ? -1 : open_marker(run, claim, O_WRONLY | O_CREAT | O_EXCL);
+    if (is_taken || (descriptor < 0 && errno == EEXIST)) {
+        await_report(run, claim);
+        return;
     }
     if (descriptor >= 0)
         close(descriptor);
+    stamp(run, "reported");
+    run->verdict = run_report(run);
+    stamp(run, claim);
 }
 
 void run_claim_report(struct run *run)

@@ -5,9 +5,6 @@
 
 #include "cli/run_state.h"
 
-/* Keeps rank 0's launcher from reporting while this one's command runs. */
-void per_rank_join(const struct run *run);
-
 /* Tells the other launchers to end their commands, and asks whether one has said so. */
 void per_rank_announce_hang(const struct run *run);
 bool per_rank_hang_announced(const struct run *run);

@@ -9,6 +9,7 @@
 #include "cli/env.h"
 #include "cli/flags.h"
 #include "cli/hang.h"
+#include "cli/presence.h"
 #include "cli/run_environment.h"
 #include "cli/run_folder.h"
 #include "cli/say.h"
@@ -157,6 +158,7 @@ static int execute(struct run *run)
             strsignal(run->child.fatal_signal));
     if (!run->per_rank || run_await_turn(run, run_watch))
         run_claim_report(run);
+    presence_end();
     if (run->hung)
         return EXIT_HUNG;
     return run->child.status ? run->child.status : run->verdict;

@@ -9,15 +9,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int open_marker(const struct run *run, const char *kind, int flags)
+struct text marker_path(const struct run *run, const char *kind)
 {
     struct text path = {0};
 
     text_format(&path, "%s/.%s-%s", text_string(&run->folder), kind,
                 path_base(text_string(&run->job)));
+    return path;
+}
+
+int open_marker(const struct run *run, const char *kind, int flags)
+{
+    struct text path = marker_path(run, kind);
     int descriptor = open(text_string(&path), flags | O_NOFOLLOW | O_CLOEXEC, 0666);
+
     text_free(&path);
     return descriptor;
+}
+
+void marker_set_time(int descriptor, uint64_t time)
+{
+    futimens(descriptor, (struct timespec[]){timespec_of(time), timespec_of(time)});
 }
 
 uint64_t per_rank_earlier_report(const struct run *run)

@@ -9,6 +9,8 @@ int try_writing(const char *folder);
 
 /* Opens the hidden file ".KIND-JOB", through which the launchers of `mpirun h5san run` talk. */
 int open_marker(const struct run *run, const char *kind, int flags);
+struct text marker_path(const struct run *run, const char *kind); /* the caller frees it */
+void marker_set_time(int descriptor, uint64_t time);
 
 /* Both act only on a folder that `run` named itself. The first makes git ignore it, and the second
  * removes it if it holds nothing else. */

@@ -5,41 +5,88 @@
 
 #include <stdio.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
-static int first_number(const char *const names[], int otherwise)
+/* The names of a launcher's variables. Those of `job` are equal on every node of one launch. */
+struct launcher {
+    const char *rank, *size, *local_rank, *job[2];
+};
+
+static const struct launcher none,
+    open_mpi = {"OMPI_COMM_WORLD_RANK",
+                "OMPI_COMM_WORLD_SIZE",
+                "OMPI_COMM_WORLD_LOCAL_RANK",
+                {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"}},
+    hydra = {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", {"I_MPI_HYDRA_UUID", "PMI_KVSNAME"}},
+    flux = {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", {"FLUX_JOB_ID"}},
+    slurm = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", {"SLURM_STEP_ID"}},
+    pals = {"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", {"PALS_APID", "PMI_JOBID"}},
+    pmix = {"PMIX_RANK", "PMI_SIZE", "PALS_LOCAL_RANKID", {"PMIX_NAMESPACE"}},
+    pmi = {"PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", {"PMI_KVSNAME", "PMI_JOBID"}};
+
+static const char *value_of(const char *name)
 {
-    for (; *names; names++) {
-        const char *value = getenv(*names);
-        long number;
-        if (value && rank_parse(&value, &number))
-            return (int)number;
-    }
-    return otherwise;
+    return name ? getenv(name) : NULL;
+}
+
+static int number_of(const char *name, int otherwise)
+{
+    const char *value = value_of(name);
+    long number;
+
+    return value && rank_parse(&value, &number) ? (int)number : otherwise;
+}
+
+static bool gives_rank(const struct launcher *launcher)
+{
+    return number_of(launcher->rank, NO_RANK) != NO_RANK;
+}
+
+/* `srun --pty` makes task 0 the leader of a session, and a shell gives each command a process group
+ * of its own. The variable alone says nothing, since a further srun passes it on. */
+static bool is_typed_in_slurms_shell(void)
+{
+    const char *value = getenv("SLURM_PTY_PORT") ? getenv("SLURM_TASK_PID") : NULL;
+    pid_t task = value ? (pid_t)strtol(value, NULL, 10) : 0;
+
+    return task > 0 && getsid(task) == task && getpgrp() != task;
+}
+
+/* A process also inherits the variables of whatever started its launcher, so the innermost must
+ * come first: mpiexec starts its daemons with srun, and Flux runs inside Slurm's jobs. */
+static const struct launcher *find_launcher(void)
+{
+    const char *space = getenv("PMIX_NAMESPACE");
+
+    if (gives_rank(&open_mpi))
+        return &open_mpi;
+    if (gives_rank(&hydra) && getenv(hydra.local_rank))
+        return &hydra;
+    if (gives_rank(&flux))
+        return &flux;
+    if (gives_rank(&pmix) && !(space && string_starts(space, "slurm.")))
+        return &pmix;
+    if (is_typed_in_slurms_shell())
+        return &none;
+    /* Slurm sets its rank in batch scripts too. */
+    if (gives_rank(&slurm) && number_of(slurm.size, 0) > 1)
+        return &slurm;
+    return gives_rank(&pals) ? &pals : gives_rank(&pmi) ? &pmi : &none;
 }
 
 int launcher_rank(void)
 {
-    /* Slurm sets its variable in batch scripts and shells too, which are no ranks. */
-    int slurm = launcher_size() > 1
-                    ? first_number((const char *const[]){"SLURM_PROCID", NULL}, NO_RANK)
-                    : NO_RANK;
-
-    return first_number(
-        (const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", NULL},
-        slurm);
+    return number_of(find_launcher()->rank, NO_RANK);
 }
 
 int launcher_local_rank(void)
 {
-    return first_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                              "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL},
-                        NO_RANK);
+    return number_of(find_launcher()->local_rank, NO_RANK);
 }
 
 int launcher_size(void)
 {
-    return first_number(
-        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, 0);
+    return number_of(find_launcher()->size, 0);
 }
 
 /* MPICH's mpiexec names its job in no variable. But its proxy, at the other end of PMI_FD, has
@@ -51,7 +98,7 @@ static uint64_t hydra_job(void)
     socklen_t size = sizeof proxy;
     struct text words = {0};
     char path[32];
-    int descriptor = first_number((const char *const[]){"PMI_FD", NULL}, -1);
+    int descriptor = number_of("PMI_FD", -1);
 
     if (descriptor < 0 || getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0)
         return 0;
@@ -63,20 +110,24 @@ static uint64_t hydra_job(void)
     return job;
 }
 
+/* A requeued job keeps its id. */
+static uint64_t slurm_step(void)
+{
+    uint64_t job =
+        hash_string(hash_string(0, getenv("SLURM_JOB_ID")), getenv("SLURM_RESTART_COUNT"));
+
+    return getenv(slurm.job[0]) ? hash_string(job, getenv(slurm.job[0])) : 0;
+}
+
 uint64_t launcher_job(void)
 {
-    /* Variables that are equal on every node of one launch. */
-    static const char *const names[] = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
-                                        "PMI_KVSNAME",    "PMI_JOBID",
-                                        "PALS_APID",      "FLUX_JOB_ID",
-                                        "SLURM_STEP_ID"};
-    uint64_t job = 0;
+    const struct launcher *launcher = find_launcher();
 
-    for (size_t i = 0; i < LENGTH(names) && !job; i++)
-        if (getenv(names[i]))
-            job = hash_string(i, getenv(names[i]));
-    if (!(job = job ? job : hydra_job()) || launcher_rank() == NO_RANK)
+    if (launcher == &none)
         return 0;
-    /* A requeued job keeps its id. */
-    return hash_string(hash_string(job, getenv("SLURM_JOB_ID")), getenv("SLURM_RESTART_COUNT"));
+    for (size_t i = 0; launcher != &slurm && i < LENGTH(launcher->job); i++)
+        if (value_of(launcher->job[i]))
+            return hash_string(i, value_of(launcher->job[i]));
+    uint64_t job = hydra_job();
+    return job ? job : slurm_step();
 }

@@ -16,6 +16,7 @@ struct group {
     struct ranks ranks;
     const struct process *first;
     size_t count;
+    bool spans_hosts;
 };
 
 static void add_ending(struct text *what, const struct process *process)
@@ -56,7 +57,7 @@ static void add_line(struct text *out, const struct text *line)
     text_add(out, "\n");
 }
 
-static void add_group(struct text *out, const struct group *group)
+static void add_group(struct text *out, const struct group *group, bool names_host)
 {
     struct text line = {0};
 
@@ -66,6 +67,8 @@ static void add_group(struct text *out, const struct group *group)
         text_format(&line, "process %" PRIu64 " (%s)", group->first->pid, group->first->command);
     else
         text_format(&line, "%zu processes", group->count);
+    if (names_host && !group->spans_hosts)
+        text_format(&line, " on %s", group->first->host);
     text_format(&line, ": %s", group->what);
     add_line(out, &line);
     text_free(&line);
@@ -83,10 +86,12 @@ static void add_groups(struct text *out, const struct report *report)
 {
     struct entry *groups = NULL;
     size_t shown = 0;
+    bool spans_hosts = false;
 
     for (size_t i = 0; i < report->process_count; i++) {
         const struct process *process = &report->processes[i];
         struct text what = {0};
+        spans_hosts |= strcmp(process->host, report->processes[0].host) != 0;
         describe(&what, process);
         if (what.length) {
             struct group *group = must(table_get(
@@ -95,13 +100,14 @@ static void add_groups(struct text *out, const struct report *report)
                 group->what = must(text_take(&what));
                 group->first = process;
             }
+            group->spans_hosts |= strcmp(process->host, group->first->host) != 0;
             ranks_add(&group->ranks, process->rank);
         }
         text_free(&what);
     }
     for (const struct group *group = (void *)groups; group && shown++ < LINES_SHOWN;
          group = table_next(group))
-        add_group(out, group);
+        add_group(out, group, spans_hosts);
     if (table_count(groups) > LINES_SHOWN)
         text_format(out, "and %zu more such groups; --format json lists every process\n",
                     table_count(groups) - LINES_SHOWN);

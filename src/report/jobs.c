@@ -13,9 +13,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* A rank on another node counts as running this long after its last sign of life. */
-#define SILENCE_OF_THE_DEAD (30 * SECOND)
-
 struct index {
     struct entry entry;
     size_t position;

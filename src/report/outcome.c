@@ -1,5 +1,7 @@
 #include "report/outcome.h"
 
+#include "base/clock.h"
+#include "base/system.h"
 #include "record/line_reader.h"
 
 #include <signal.h>
@@ -109,6 +111,21 @@ static void apply_hang(struct report *report, const struct fields *fields)
         report->processes[i].hung |= concerns(fields, &report->processes[i]);
 }
 
+/* A process on another node cannot be looked up. It has ended with its job, unless it gave a later
+ * sign of life than launchers wait for and clocks differ by. */
+static void apply_end_of_job(struct report *report, const struct fields *fields)
+{
+    uint64_t during[2];
+
+    field_numbers(fields, "during", during, LENGTH(during));
+    for (struct process *process = report->processes;
+         process < report->processes + report->process_count; process++)
+        if (process->running && strcmp(process->host, host_name()) != 0 &&
+            concerns(fields, process) && process->started <= during[1] &&
+            process->seen < during[1] + 10 * SECOND)
+            process->running = false;
+}
+
 void outcome_read_log(struct report *report, const char *path, const char *job)
 {
     struct lines lines;
@@ -124,6 +141,8 @@ void outcome_read_log(struct report *report, const char *path, const char *job)
             apply_command(report, &fields);
         else if (strcmp(fields.kind, "hung") == 0)
             apply_hang(report, &fields);
+        else if (strcmp(fields.kind, "over") == 0)
+            apply_end_of_job(report, &fields);
         else if (strcmp(fields.kind, "removed") == 0)
             report->removed += field_number(&fields, "records");
         else if (strcmp(fields.kind, "unchecked") == 0 && field_string(&fields, "reason"))

@@ -142,3 +142,20 @@ def test_unknown_mpi_is_named_beside_the_proof(lab, program):
     said = doctor(lab, program, h5san=h5san)
     assert "was refused" in said["proof"]
     assert_problem(said, "ranks are not compared", "Open MPI")
+
+
+@pytest.mark.parametrize(
+    ("name", "above"),
+    [
+        ("libhdf5_parallel_gnu.so.310", "libhdf5_hl_parallel_gnu.so.310"),
+        ("libhdf5_parallel_gnu_123.so.200", "libhdf5_fortran_parallel_gnu_123.so.200"),
+        ("libhdf5_cray.so.310", "libhdf5hl_fortran_cray.so.310"),
+        ("libhdf5_openmpi.so.310", "libhdf5_openmpi_hl.so.310"),
+    ],
+)
+def test_vendors_hdf5_is_told_from_the_libraries_above_it(lab, name, above):
+    for library in (above, name):
+        empty = ["cc", "-shared", "-xc", "/dev/null", "-o", library, f"-Wl,-soname,{library}"]
+        subprocess.run(empty, cwd=lab.folder, check=True)
+    said = doctor(lab, build(lab, "int main(void) {}", f"./{above}", f"./{name}"))
+    assert_problem(said, f"it needs {name}, which the loader cannot find", "load HDF5's module")

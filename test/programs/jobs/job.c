@@ -92,6 +92,16 @@ static void overrun(void)
     REQUIRE(write_at(SHARE * size, H5T_NATIVE_INT, H5Pcreate(H5P_DATASET_XFER)) < 0);
 }
 
+static void write_freed(void)
+{
+    int *volatile values = calloc(SHARE * size, sizeof(int));
+
+    free(values);
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
+    H5Dwrite(dataset, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+}
+
 static void die(void)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -178,7 +188,8 @@ static const struct scenario actions[] = {
     {"exit", leave},      {"sleep", nap},         {"threads", print_threads},
     SCENARIO(open_alone), SCENARIO(fail_to_open), SCENARIO(write_alone),
     SCENARIO(overrun),    SCENARIO(die),          SCENARIO(die_writing),
-    SCENARIO(barrier),    SCENARIO(await),        SCENARIO(ignore_term)};
+    SCENARIO(barrier),    SCENARIO(await),        SCENARIO(ignore_term),
+    SCENARIO(write_freed)};
 
 int main(int argc, char **argv)
 {

@@ -65,7 +65,7 @@ def test_help_lists_the_commands(machine):
         (["tset"], {}, "unknown command 'tset'; the commands are: demo test sanitize lint"),
         (["lint", "--fox"], {}, "lint takes only --fix, not '--fox'"),
         (["wheel", "--out"], {}, "wheel takes only a folder, not '--out'"),
-        (["bench", "grow"], {}, "unknown benchmark 'grow'; the benchmarks are: overhead growth"),
+        (["bench", "grow"], {}, "unknown benchmark 'grow'; the benchmarks are: overhead sweep"),
         (["test"], {"H5SAN_DEV_ONLY": "p"}, "is 'p'; the environments are: parallel-1.14"),
     ],
 )

@@ -77,11 +77,12 @@ const char *check_nearest(const char *name)
 check_set checks_matching(const char *pattern)
 {
     check_set set = 0;
+    bool is_all = strcasecmp(pattern, "all") == 0 || strcmp(pattern, "*") == 0;
+    bool is_glob = strpbrk(pattern, "*?[\\");
 
-    if (strcasecmp(pattern, "all") == 0)
-        pattern = "*";
     for (enum check check = 0; check < CHECK_COUNT; check++)
-        if (fnmatch(pattern, catalogue[check].name, FNM_CASEFOLD) == 0)
+        if (is_all || (is_glob ? fnmatch(pattern, catalogue[check].name, FNM_CASEFOLD)
+                               : strcasecmp(pattern, catalogue[check].name)) == 0)
             set |= (check_set)1 << check;
     return set;
 }

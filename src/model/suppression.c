@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "base/table.h"
 #include "model/suppression_glob.h"
+#include "model/suppression_index.h"
 
 #include <ctype.h>
 
@@ -92,11 +93,10 @@ static void keep(struct suppressions *suppressions, const char *check, const cha
 
     text_format(&rule, "%s:%s", check, glob);
     uint64_t hash = hash_string(0, text_string(&rule));
-    for (size_t i = 0; i < suppressions->count; i++) {
-        if (suppressions->items[i].hash == hash) {
-            text_free(&rule);
-            return;
-        }
+    if (table_find(suppressions->hashes, hash) ||
+        !table_add(&suppressions->hashes, hash, sizeof(struct entry))) {
+        text_free(&rule);
+        return;
     }
     char *text = text_take(&rule), *pattern = decoded(glob);
     struct suppression *item =
@@ -106,6 +106,10 @@ static void keep(struct suppressions *suppressions, const char *check, const cha
         *item = (struct suppression){
             text,    string_copy(origin),          line, checks_matching(check),
             pattern, pattern_without_quotes(glob), hash};
+        suppressions->checks |= item->checks;
+        rule_index_add(&suppressions->index, item->glob, suppressions->count - 1);
+        if (item->unquoted)
+            rule_index_add(&suppressions->index, item->unquoted, suppressions->count - 1);
     } else {
         free(pattern);
         free(text);
@@ -192,17 +196,22 @@ bool suppressions_load(struct suppressions *suppressions, const char *path, stru
     return !error && is_text;
 }
 
+static bool rule_matches(const void *rules, size_t number, const struct finding *finding)
+{
+    const struct suppression *rule = (const struct suppression *)rules + number;
+
+    return rule->checks >> finding->check & 1 &&
+           (glob_matches(rule->glob, finding) ||
+            (rule->unquoted && glob_matches(rule->unquoted, finding)));
+}
+
 struct suppression *suppressions_match(const struct suppressions *suppressions,
                                        const struct finding *finding)
 {
-    for (size_t i = 0; i < suppressions->count; i++) {
-        struct suppression *item = &suppressions->items[i];
-        if (item->checks >> finding->check & 1 &&
-            (glob_matches(item->glob, finding) ||
-             (item->unquoted && glob_matches(item->unquoted, finding))))
-            return item;
-    }
-    return NULL;
+    if (!(suppressions->checks >> finding->check & 1))
+        return NULL;
+    size_t first = rule_index_find(suppressions->index, finding, rule_matches, suppressions->items);
+    return first == SIZE_MAX ? NULL : &suppressions->items[first];
 }
 
 void suppressions_free(struct suppressions *suppressions)
@@ -214,6 +223,8 @@ void suppressions_free(struct suppressions *suppressions)
         free(suppressions->items[i].unquoted);
     }
     free(suppressions->items);
+    table_free(&suppressions->hashes, NULL);
+    rule_index_free(&suppressions->index);
     *suppressions = (struct suppressions){0};
 }
 

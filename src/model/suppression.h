@@ -17,6 +17,8 @@ struct suppression {
 struct suppressions {
     struct suppression *items;
     size_t count;
+    check_set checks;             /* that any rule is about */
+    struct entry *hashes, *index; /* of the rules; see suppression_index.h for the second */
 };
 
 /* Adds the rules in `content`, which is changed. Each bad line adds one line to `problems`. */

@@ -46,6 +46,24 @@ static void longer_names_may_have_more_slips(void **state)
     assert_false(spelling_is_near("temperature", "pressure"));
 }
 
+static void nearness_agrees_with_the_distance(void **state)
+{
+    uint32_t random = 1;
+
+    (void)state;
+    for (int round = 0; round < 20000; round++) {
+        char names[2][13] = {""};
+        for (size_t n = 0; n < 2; n++) {
+            random = random * 1664525 + 1013904223;
+            for (size_t i = 0, length = (random >> 20) % 13; i < length; i++)
+                names[n][i] = "abcA"[(random = random * 1664525 + 1013904223) >> 30];
+        }
+        size_t allowed = strlen(names[0]) < 9 ? strlen(names[0]) / 3 : 3;
+        assert_int_equal(spelling_is_near(names[0], names[1]),
+                         spelling_distance(names[0], names[1]) <= allowed);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -53,6 +71,7 @@ int main(void)
         cmocka_unit_test(ignores_case),
         cmocka_unit_test(compares_long_names_by_their_first_64_bytes),
         cmocka_unit_test(longer_names_may_have_more_slips),
+        cmocka_unit_test(nearness_agrees_with_the_distance),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 
 enum {
     BATCH_WORDS = 1 << 16,
+    MOST_BATCHES = 4, /* for each, HDF5 passes over all earlier blocks again */
     RUNS_AT_ONCE = 128
 };
 
@@ -97,8 +98,12 @@ bool selection_find(const struct selection *selection,
     }
     hssize_t total = points ? (hssize_t)selection->space->count
                             : h5()->Sget_select_hyper_nblocks(selection->copy);
-    size_t width = points ? ndims : 2 * ndims, room = BATCH_WORDS / width;
-    hsize_t spare[2 * MAX_DIMS], *batch = malloc(BATCH_WORDS * sizeof *batch);
+    if (total <= 0)
+        return false;
+    size_t width = points ? ndims : 2 * ndims;
+    size_t room = larger(smaller(BATCH_WORDS / width, (uint64_t)total),
+                         points ? 1 : (uint64_t)total / MOST_BATCHES + 1);
+    hsize_t spare[2 * MAX_DIMS], *batch = reallocarray(NULL, room, width * sizeof *batch);
     hsize_t *list = batch ? batch : spare;
     for (uint64_t done = 0, size; !found && (hssize_t)done < total; done += size) {
         size = smaller(batch ? room : 1, (uint64_t)total - done);

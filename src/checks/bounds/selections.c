@@ -20,12 +20,10 @@ static bool fits_own_extent(struct space *space)
     return space_inside(space, space->dimensions);
 }
 
-static bool are_plainly_right(struct transfer *transfer)
+static bool file_is_plainly_right(struct transfer *transfer)
 {
     struct space *file = &transfer->file, *stored = &transfer->stored;
 
-    if (file->count != transfer->memory.count || !fits_own_extent(&transfer->memory))
-        return false;
     if (!file->count)
         return true;
     space_bound(file);
@@ -38,22 +36,30 @@ static bool are_plainly_right(struct transfer *transfer)
            (same_rows(file, stored) || !transfer_is_linear(transfer));
 }
 
+static bool are_plainly_right(struct transfer *transfer)
+{
+    return transfer->file.count == transfer->memory.count && fits_own_extent(&transfer->memory) &&
+           file_is_plainly_right(transfer);
+}
+
 static enum verdict worse(enum verdict a, enum verdict b)
 {
     return a > b ? a : b;
 }
 
-COLD static enum verdict examine(const struct transfer *transfer, struct findings *out)
+/* Going through a selection's blocks is slow, so it is done only for one that may be at fault. */
+COLD static enum verdict examine(struct transfer *transfer, struct findings *out)
 {
     enum verdict verdict = transfer->file.accepted ? VERDICT_FORWARD : VERDICT_HDF5_FAILS;
     struct selection file = {.copy = H5I_INVALID_HID};
 
-    if (transfer->file.count && selection_open(&file, &transfer->file)) {
+    if (!file_is_plainly_right(transfer) && selection_open(&file, &transfer->file)) {
         enum verdict extent = check_file_extent(transfer, &file, out);
         verdict = worse(verdict, extent ? extent : check_dataspace_shape(transfer, &file, out));
     }
     selection_close(&file);
-    verdict = worse(verdict, check_memory_extent(transfer, out));
+    if (!fits_own_extent(&transfer->memory))
+        verdict = worse(verdict, check_memory_extent(transfer, out));
     return worse(verdict, check_selection_count(transfer, out));
 }
 

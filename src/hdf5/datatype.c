@@ -1,5 +1,6 @@
 #include "hdf5/datatype.h"
 
+#include "base/table.h"
 #include "base/words.h"
 
 #include <string.h>
@@ -129,6 +130,17 @@ static void describe(struct text *out, hid_t type, unsigned depth)
 void datatype_describe(struct text *out, hid_t type)
 {
     describe(out, type, 0);
+}
+
+uint64_t datatype_hash(hid_t type)
+{
+    size_t size = 0;
+    void *bytes = h5()->Tencode(type, NULL, &size) >= 0 ? calloc(1, size) : NULL;
+    uint64_t hash = bytes && h5()->Tencode(type, bytes, &size) >= 0 ? hash_quickly(0, bytes, size)
+                                                                    : (uint64_t)type;
+
+    free(bytes);
+    return hash;
 }
 
 const char *filter_name(H5Z_filter_t filter)

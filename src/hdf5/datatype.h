@@ -10,6 +10,9 @@
 /* Appends "float64", "complex128" or "compound {id: int32, mass: float64}". */
 void datatype_describe(struct text *out, hid_t type);
 
+/* The same for a type and its copies. */
+uint64_t datatype_hash(hid_t type);
+
 /* "gzip", "zstd"; NULL for a number that is not well known. */
 const char *filter_name(H5Z_filter_t filter);
 

@@ -19,8 +19,11 @@ void *dataset_fill_value(void *object, hid_t type)
         h5()->Tdetect_class(dataset_type(object), H5T_REFERENCE) != 0)
         return NULL;
     void *value = calloc(1, h5()->Tget_size(type) + 1);
-    /* Only a copy of the list has the fill value ready for use. */
-    if (value && h5()->Pget_fill_value(public_dataset_creation_list(object), type, value) < 0) {
+    H5D_fill_value_t kind = H5D_FILL_VALUE_UNDEFINED;
+    h5()->Pfill_value_defined(dataset_creation_list(object), &kind);
+    /* Only a copy of the list, with all its mappings, has a fill value ready for use. */
+    if (value && kind != H5D_FILL_VALUE_DEFAULT &&
+        h5()->Pget_fill_value(public_dataset_creation_list(object), type, value) < 0) {
         free(value);
         value = NULL;
     }

@@ -294,6 +294,12 @@ static bool load_chunk(struct transfer *transfer, struct call *call,
 {
     if (!start(transfer, call, chunk->dataset, chunk->direction))
         return false;
+    transfer->index = 0;
+    transfer->count = 1;
+    transfer->memory_type = transfer->memory_id = transfer->file_id = H5S_ALL;
+    memset(&transfer->memory, 0, offsetof(struct space, dimensions));
+    transfer->memory.bounded = transfer->file.accepted = false;
+    transfer->file.ndims = 0;
     transfer->file.kind = SELECTION_CHUNK;
     transfer->chunk = chunk->offset;
     transfer->buffer = chunk->buffer;
@@ -306,18 +312,19 @@ static herr_t forward_chunk(const struct direct_chunk *chunk)
                                         chunk->request);
 }
 
-herr_t transfer_chunk(const struct direct_chunk *chunk)
+STRAIGHT herr_t transfer_chunk(const struct direct_chunk *chunk)
 {
     struct call call = {chunk->direction == DIRECTION_READ ? OPERATION_CHUNK_READ
                                                            : OPERATION_CHUNK_WRITE,
                         .at = {chunk->dataset, H5I_DATASET}, .request = chunk->request,
                         .transfer_list = chunk->transfer_list};
-    struct transfer transfer = {.count = 1};
+    struct transfer transfer;
     struct text reason = {0};
     bool is_refused = false;
 
     if (!call_enter(&call))
         return forward_chunk(chunk);
+    transfer.bytes = 0;
     if (load_chunk(&transfer, &call, chunk) && transfer.dataset->chunk) {
         transfer.bytes = chunk->bytes(chunk);
         enum verdict verdict = checks_before_transfer(&transfer);

@@ -14,6 +14,7 @@
  */
 #include "checks/contents/virtual_source_missing.h"
 
+#include "hdf5/datatype.h"
 #include "hdf5/digest.h"
 #include "hdf5/file_search.h"
 #include "hdf5/selection.h"
@@ -32,7 +33,7 @@ enum {
 /* For each mapping: whether it needs no further look, and then its bounds. */
 struct sources {
     size_t count, width;
-    hid_t fill_type;      /* the memory type last read into */
+    uint64_t fill_type;   /* a hash of the memory type last read into */
     uint64_t fill_digest; /* of the fill value in that type */
     bool has_fill;
     extent_t numbers[];
@@ -45,7 +46,8 @@ struct look {
     struct finding *finding;
     struct findings *out;
     uint64_t elements, sources;
-    bool is_fill; /* all values so far of the mapping that is being looked at */
+    uint64_t memory_type; /* its hash, once that is needed */
+    bool is_fill;         /* all values so far of the mapping that is being looked at */
 };
 
 static hid_t creation_list(struct look *look)
@@ -69,8 +71,11 @@ static struct sources *list_sources(struct look *look)
         hid_t region = h5()->Pget_virtual_vspace(look->dcpl, i);
         struct space space;
         mapping[0] = !space_read(&space, space_of_id(region)) || space.ndims != ndims ||
-                     !space.count || space.count == EXTENT_UNLIMITED ||
-                     h5()->Sget_select_bounds(region, mapping + 1, mapping + 1 + ndims) < 0;
+                     !space.count || space.count == EXTENT_UNLIMITED || !space_read_bounds(&space);
+        if (!mapping[0]) {
+            memcpy(mapping + 1, space.low, ndims * sizeof *mapping);
+            memcpy(mapping + 1 + ndims, space.high, ndims * sizeof *mapping);
+        }
         h5()->Sclose(region);
     }
     return sources;
@@ -172,9 +177,12 @@ static bool gave_fill_values(struct look *look, hid_t region)
     struct sources *sources = look->known;
     struct space part;
 
-    if (sources->fill_type != transfer->memory_type) {
+    /* h5py passes a new id with each read, and fetching a fill value copies every mapping. */
+    if (!look->memory_type)
+        look->memory_type = datatype_hash(transfer->memory_type);
+    if (sources->fill_type != look->memory_type) {
         void *fill = dataset_fill_value(transfer->handle->object, transfer->memory_type);
-        sources->fill_type = transfer->memory_type;
+        sources->fill_type = look->memory_type;
         sources->has_fill = fill != NULL;
         sources->fill_digest = values_digest(transfer->memory_type, fill, 1, NULL);
         free(fill);

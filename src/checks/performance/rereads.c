@@ -44,12 +44,9 @@ static uint64_t hash_of(const struct transfer *transfer)
     const struct space *file = &transfer->file;
     uint64_t hash = hash_mix(transfer->bytes, writes_to(transfer->dataset));
 
-    if (h5()->Tget_class(transfer->memory_type) == H5T_COMPOUND) {
-        struct text type = {0};
-        datatype_describe(&type, transfer->memory_type);
-        hash = hash_string(hash, text_string(&type));
-        text_free(&type);
-    }
+    if (type_class(transfer->memory_type) == H5T_COMPOUND &&
+        !dataset_has_type(transfer->handle->object, transfer->memory_type))
+        hash = hash_mix(hash, datatype_hash(transfer->memory_type));
     hash = hash_bytes(hash, file->low, file->ndims * sizeof *file->low);
     return hash_bytes(hash, file->high, file->ndims * sizeof *file->high);
 }

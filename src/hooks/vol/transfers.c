@@ -38,15 +38,18 @@ union chunk_arguments {
     } write_in_2;
 };
 
-/* 0 if there is no such chunk. */
+/* 0 if there is no such chunk. The call has just cleared the error stack, and the connector runs no
+ * error handler, so the guard is not needed. It would cost more than the read. */
 static uint64_t stored_size(void *dataset, const hsize_t *offset)
 {
     hsize_t size = 0;
     H5VL_native_dataset_optional_args_t details = {.get_chunk_storage_size = {offset, &size}};
     H5VL_optional_args_t query = {H5VL_NATIVE_DATASET_GET_CHUNK_STORAGE_SIZE, &details};
 
-    herr_t status = ask_native()->dataset_cls.optional(dataset, &query, DEFAULT_TRANSFER, NULL);
-    return status < 0 ? 0 : size;
+    if (native->dataset_cls.optional(dataset, &query, DEFAULT_TRANSFER, NULL) >= 0)
+        return size;
+    binding.Eclear2(H5E_DEFAULT);
+    return 0;
 }
 
 static uint64_t chunk_bytes(const struct direct_chunk *direct)

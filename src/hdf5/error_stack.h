@@ -13,6 +13,8 @@ enum {
 struct failure {
     char frames[FAILURE_FRAMES][FAILURE_TEXT]; /* descriptions, the deepest first */
     size_t depth;
+    uint64_t route;            /* a hash of the lines of HDF5 that it came through */
+    bool is_printed;           /* by HDF5 itself */
     bool is_damage;            /* some of the file's metadata could not be loaded */
     bool is_bad_chunk;         /* a filter that is installed has rejected what was read */
     int system_error;          /* the errno that a frame quotes, or 0 */
@@ -21,6 +23,8 @@ struct failure {
 
 /* Leaves the stack as it is. */
 void failure_read(struct failure *failure);
+
+void failure_copy(struct failure *to, const struct failure *from);
 
 /* The deepest description that contains `phrase` outside quoted names, ignoring case, or NULL. */
 const char *failure_mentions(const struct failure *failure, const char *phrase);

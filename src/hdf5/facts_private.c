@@ -35,6 +35,10 @@ enum {
     F(size_t, O_msg_raw_size, (const void *, unsigned, bool, const void *), true)                  \
     F(haddr_t, CX_get_tag, (void), false)                                                          \
     F(herr_t, D_flush_layout_to_dcpl, (const void *), false)                                       \
+    F(herr_t, E__get_auto, (const void *, void *, void **), false)                                 \
+    F(void *, E__get_stack, (void), false)                                                         \
+    F(herr_t, E__walk, (const void *, H5E_direction_t, const void *, void *), false)               \
+    F(void *, TS_get_err_stack, (void), false)                                                     \
     F(bool, F_file_id_exists, (const void *), true)                                                \
     F(char *, F_get_extpath, (const void *), true)                                                 \
     F(herr_t, F_get_fileno, (const void *, unsigned long *), true)                                 \
@@ -388,6 +392,32 @@ int private_dataset_is_converting(void *dataset, hid_t from)
     if (internal.CX_get_tag && internal.CX_get_tag() == self->location.address)
         return 2;
     return self->shared->type == object_of_id(from, H5I_DATATYPE);
+}
+
+/* Only a thread-safe HDF5 has one of the two getters, and without the old API the handler's
+ * structure is another. */
+bool private_errors_walk(H5E_walk2_t visit, void *context, const void **handler)
+{
+    void *(*get_stack)(void) =
+        binding.major < 2 ? internal.E__get_stack : internal.TS_get_err_stack;
+    /* H5E_walk_op_t and H5E_auto_op_t */
+    const struct {
+        unsigned version;
+        H5E_walk2_t visit;
+    } walk = {2, visit};
+    struct {
+        unsigned version;
+        bool is_default;
+        const void *first, *second, *defaults[2];
+    } handlers;
+    const void *stack = get_stack ? get_stack() : NULL;
+
+    if (!stack || !binding.Eget_auto1 || !internal.E__get_auto || !internal.E__walk)
+        return false;
+    internal.E__get_auto(stack, &handlers, NULL);
+    *handler = handlers.version == 1 ? handlers.first : handlers.second;
+    internal.E__walk(stack, H5E_WALK_UPWARD, &walk, context);
+    return true;
 }
 
 bool private_id_is(hid_t id, H5I_type_t type)

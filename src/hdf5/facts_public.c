@@ -114,6 +114,12 @@ uintptr_t public_file_communicator(void *file)
     return 0;
 }
 
+bool public_errors_walk(H5E_walk2_t visit, void *context, const void **handler)
+{
+    (void)visit, (void)context, (void)handler;
+    return false;
+}
+
 haddr_t public_context_object(void)
 {
     return 0;

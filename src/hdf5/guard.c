@@ -30,14 +30,20 @@ void guard_take_stack(struct guard *guard)
         guard->stack = binding.Eget_current_stack();
 }
 
-void guard_enter(struct guard *guard)
+/* These calls leave the error stack alone. */
+static void read_handler(struct guard *guard)
 {
-    guard_take_stack(guard);
     binding.Eauto_is_v2(H5E_DEFAULT, &guard->is_version_2);
     if (guard->is_version_2)
         binding.Eget_auto2(H5E_DEFAULT, &guard->handler, &guard->handler_data);
     else
         binding.Eget_auto1(&guard->old_handler, &guard->handler_data);
+}
+
+void guard_enter(struct guard *guard)
+{
+    guard_take_stack(guard);
+    read_handler(guard);
     if (guard->handler || guard->old_handler)
         binding.Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
@@ -90,8 +96,7 @@ hid_t guard_lend(hid_t id)
 
 hid_t guard_error_stack(void)
 {
-    h5();
-    return raised.errors.stack;
+    return raised.has_errors ? raised.errors.stack : H5E_DEFAULT;
 }
 
 ASIDE static void lower(void)
@@ -112,14 +117,14 @@ void guard_lower(void)
 
 bool guard_hdf5_prints(void)
 {
-    const struct guard *guard = &raised.errors;
+    struct guard guard = raised.has_errors ? raised.errors : (struct guard){0};
     void *handler;
 
-    h5();
-
-    memcpy(&handler, guard->handler ? (const void *)&guard->handler : &guard->old_handler,
+    if (!raised.has_errors)
+        read_handler(&guard);
+    memcpy(&handler, guard.handler ? (const void *)&guard.handler : &guard.old_handler,
            sizeof handler);
-    return host_contains(handler);
+    return handler && host_contains(handler);
 }
 
 void error_push_refusal(const char *reason)

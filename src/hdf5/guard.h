@@ -22,7 +22,8 @@ void guard_floats(void);
 /* Returns the id, and closes it when the guard is lowered. */
 hid_t guard_lend(hid_t id);
 
-/* The error stack that the program's call has left; negative if it is empty. */
+/* The error stack that the program's call has left; may be negative if it is empty. Neither this
+ * nor the next raises the guard, which costs as much as a failed call. */
 hid_t guard_error_stack(void);
 
 /* Whether HDF5 prints this thread's failures itself. */

@@ -50,6 +50,7 @@ struct finding {
 struct findings {
     struct finding *first, *last;
     uint64_t next_cause;
+    const char *latest; /* in the connector, the name tried by a failure that is only counted */
     const void *failed_call; /* in the connector, the call that these explain */
     bool dooms_call;         /* in the connector, these say why their call is going to fail */
     bool incomplete;         /* memory ran out */

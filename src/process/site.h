@@ -27,6 +27,8 @@ struct site {
     uint64_t line; /* the same for all sites of one line of Python, or of one call in other code */
     unsigned failures;       /* how many of its failed calls were looked into */
     uint64_t failure_leaves; /* the `leaves` of the finding about the latest of those */
+    uint64_t failure_place;  /* with the next, what python_failure_place has said; or 0 */
+    bool in_python_library;
     uint32_t id, generation; /* the record's */
     struct timing *timings;  /* runtime/timing.c's */
 };

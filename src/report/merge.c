@@ -80,6 +80,17 @@ static bool merge_also(struct reader *reader, const struct fields *fields)
     return true;
 }
 
+/* The name is padded with spaces. */
+static void note_latest(struct finding *finding, const char *name)
+{
+    size_t length = name ? strlen(name) : 0;
+
+    while (length && name[length - 1] == ' ')
+        length--;
+    if (length)
+        finding_note(finding, "the last name tried was %.*s", (int)length, name);
+}
+
 static bool merge_finding(struct reader *reader, const struct fields *fields)
 {
     const char *file = field_string(fields, "file");
@@ -91,7 +102,9 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
 
     if (!*name || !*rating || !field_string(fields, "message"))
         return false;
-    field_numbers(fields, "seen", seen, LENGTH(seen));
+    /* All that it counted was later explained by other findings. */
+    if (field_numbers(fields, "seen", seen, LENGTH(seen)) && !seen[SEEN_COUNT])
+        return true;
     struct finding *finding = must(malloc(sizeof *finding));
     *finding = (struct finding){
         .check = check,
@@ -108,6 +121,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
         if (strcmp(fields->items[i].key, "note") == 0)
             finding->notes[finding->note_count++] =
                 reader_with_names(reader, file, fields->items[i].value);
+    note_latest(finding, field_string(fields, "latest"));
     finding_data_read(finding, fields);
     if (severity == SEVERITY_COUNT)
         finding_note(finding, "recorded with the severity '%s', which this h5san does not know",

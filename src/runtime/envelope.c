@@ -6,6 +6,7 @@
 #include "runtime/ledger.h"
 #include "runtime/listener.h"
 #include "runtime/look_around.h"
+#include "runtime/put_off.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/sink.h"
@@ -125,8 +126,10 @@ void call_begin(struct call *call)
 {
     if (!call_enter(call))
         return;
-    if (call->handle && call_is(call, DOES_CLOSE))
+    if (call->handle && call_is(call, DOES_CLOSE)) {
+        put_off_closing(call->handle);
         handle_detach(call->handle);
+    }
     if (call_is(call, OPENS_FILE)) {
         plugin_defaults_restore();
         site_on_new_code();
@@ -186,9 +189,9 @@ void call_explain(struct call *call)
 {
     /* Too large for a small thread's stack, and used only under the lock. */
     static struct failure failure;
-    struct findings found = {.failure_shown = guard_hdf5_prints(), .failed_call = call};
 
     failure_read(&failure);
+    struct findings found = {.failure_shown = failure.is_printed, .failed_call = call};
     call->failure = &failure;
     found.dooms_call = last_failures_may_raise(call);
     if (found.dooms_call)
@@ -196,15 +199,17 @@ void call_explain(struct call *call)
     /* From here on, a repeat may be of a failure on another name. */
     found.dooms_call &= call->site->failures < FAILURES_LOOKED_INTO;
     uint64_t cause = hash_mix(failure_key(call), found.failure_shown);
-    if (!finding_repeats(&found, cause)) {
+    if (finding_repeats(&found, cause)) {
+        if (call->site->failures >= FAILURES_LOOKED_INTO)
+            name_repeat(call, cause);
+    } else if (!put_off(call, &found)) {
         call->site->failures += call->site->failures < FAILURES_LOOKED_INTO;
         if (call->called)
             checks_explain_public(call, &found);
         else
             checks_explain(call, session_is_closing(), &found);
         offer_as_cause(found.first, call->site);
-    } else if (call->site->failures >= FAILURES_LOOKED_INTO) {
-        name_repeat(call, cause);
+        put_off_learn(call, &found);
     }
     sink_take(&found, call->site);
     call->failure = NULL;

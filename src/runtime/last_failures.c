@@ -15,7 +15,7 @@ static struct failed_call {
     enum standing standing;
     bool in_library;                /* one other than h5py made the call */
     uint64_t line, place, sequence; /* the last is the finding's number in the process */
-    char *name;
+    struct text name;
     const struct file *file;
 } followed[FOLLOWED];
 
@@ -76,29 +76,52 @@ static void alert_siblings(void)
     }
 }
 
+static struct failed_call *followed_for(const struct finding *note)
+{
+    static struct failed_call *latest = followed;
+
+    if (latest->note == note)
+        return latest;
+    for (struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++)
+        if (failed->note == note)
+            return latest = failed;
+    return NULL;
+}
+
+static struct failed_call *oldest(void)
+{
+    struct failed_call *found = followed;
+
+    for (struct failed_call *other = followed; other < followed + FOLLOWED; other++)
+        if (other->sequence < found->sequence)
+            found = other;
+    return found;
+}
+
 void last_failures_add(const struct call *call, const struct finding *note, position counters)
 {
     if (is_clean_up(call) || listener->judges)
         return;
-    struct failed_call *slot = followed;
-    bool in_library = call->site->through_netcdf;
-    uint64_t place = python_failure_place(&in_library);
+    struct site *site = call->site;
+    if (!site->failure_place)
+        site->failure_place = python_failure_place(&site->in_python_library);
+    bool in_library = site->through_netcdf || site->in_python_library;
+    uint64_t place = site->failure_place;
     enum standing standing = in_library && is_probe(call) ? STANDING_PASSED : STANDING_LAST;
+    struct failed_call *slot = followed_for(note);
 
-    for (struct failed_call *other = followed; other < followed + FOLLOWED && slot->note != note;
-         other++)
-        if (other->note == note || other->sequence < slot->sequence)
-            slot = other;
-    if (slot->note)
+    if (!slot && (slot = oldest())->note)
         set_standing(slot, STANDING_VOID);
-    free(slot->name);
+    text_clear(&slot->name);
+    if (name_of(call))
+        text_add(&slot->name, name_of(call));
     *slot = (struct failed_call){note,
                                  counters,
                                  .line = call->site->line,
                                  .place = place,
                                  .in_library = in_library,
                                  .sequence = siblings->findings,
-                                 .name = string_copy(name_of(call)),
+                                 .name = slot->name,
                                  .file = call->handle ? call->handle->file->file : NULL};
     record_count(counters, SEEN_PLACE, slot->place);
     set_standing(slot, standing);
@@ -107,17 +130,40 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
     alert_siblings();
 }
 
+bool last_failures_may_be_cause(const struct finding *note)
+{
+    const struct failed_call *failed = followed_for(note);
+
+    return failed && (failed->standing == STANDING_LAST || failed->place);
+}
+
+void last_failures_replace(const struct finding *old, const struct finding *note, position counters)
+{
+    struct failed_call *failed = followed_for(old), *earlier = followed_for(note);
+
+    if (!failed)
+        return;
+    if (earlier)
+        set_standing(earlier, STANDING_VOID);
+    record_count(failed->counters, SEEN_STANDING, STANDING_VOID);
+    failed->note = note;
+    failed->counters = counters;
+    record_count(counters, SEEN_SEQUENCE, failed->sequence);
+    record_count(counters, SEEN_PLACE, failed->place);
+    set_standing(failed, failed->standing);
+}
+
 /* Whether the call has made or removed what the failure was about, or a group on its path. */
 static bool outdates(const struct call *call, const struct failed_call *failed)
 {
     const char *name = name_of(call) ? path_base(name_of(call)) : "";
     size_t length = strlen(name);
 
-    if (!length || !failed->name ||
+    if (!length || !failed->name.length ||
         failed->file != (call->handle ? call->handle->file->file : NULL))
         return false;
-    for (const char *at = failed->name; (at = strstr(at, name)); at++)
-        if ((at == failed->name || at[-1] == '/') && (!at[length] || at[length] == '/'))
+    for (const char *at = failed->name.data; (at = strstr(at, name)); at++)
+        if ((at == failed->name.data || at[-1] == '/') && (!at[length] || at[length] == '/'))
             return true;
     return false;
 }
@@ -183,7 +229,7 @@ const struct finding *last_failures_conclude(void)
 void last_failures_disown(void)
 {
     for (size_t i = 0; i < FOLLOWED; i++)
-        free(followed[i].name);
+        text_free(&followed[i].name);
     memset(followed, 0, sizeof followed);
     all.lines = 0;
     all.has_last = false;

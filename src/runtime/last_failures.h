@@ -8,6 +8,13 @@
 /* The note that explains this failed call, and the counters of its line in the record. */
 void last_failures_add(const struct call *call, const struct finding *note, position counters);
 
+/* Whether the note's failure may still turn out to be the cause. */
+bool last_failures_may_be_cause(const struct finding *note);
+
+/* Puts a better note in its place. */
+void last_failures_replace(const struct finding *old, const struct finding *note,
+                           position counters);
+
 /* Whether an exception that Python raises next can be this failed call's doing. */
 bool last_failures_may_raise(const struct call *call);
 

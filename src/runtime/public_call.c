@@ -2,8 +2,6 @@
 
 #include "process/call_path.h"
 
-#include <stdio.h>
-
 _Static_assert(FIRST_PUBLIC_HOOK + FUNCTION_COUNT <= FIRST_MPI_HOOK, "each function is a hook");
 
 enum {
@@ -25,13 +23,16 @@ bool public_argument(const struct public_call *call, size_t index, struct argume
                                         "text", "sizes", "pointer",  "token", "real"};
     const char *rest = functions[call->function].parameters;
     const uint64_t *word = call->words;
-    char kind[16];
 
-    for (int length; sscanf(rest, " %39[^:]:%15s%n", argument->name, kind, &length) == 2;
-         rest += length) {
-        for (argument->kind = 0; strcmp(kinds[argument->kind], kind) != 0;)
+    for (const char *colon; (colon = strchr(rest, ':')); rest += *rest == ' ') {
+        const char *name = rest, *kind = colon + 1;
+        size_t length = (size_t)((rest = strchrnul(kind, ' ')) - kind);
+        for (argument->kind = 0;
+             *kinds[argument->kind] != *kind || strncmp(kinds[argument->kind], kind, length) != 0;)
             argument->kind++;
         if (!index--) {
+            length = smaller((size_t)(colon - name), sizeof argument->name - 1);
+            *(char *)mempcpy(argument->name, name, length) = '\0';
             argument->value = argument->kind == ARGUMENT_REAL       ? 0
                               : argument->kind == ARGUMENT_INT      ? (int32_t)*word
                               : argument->kind == ARGUMENT_UNSIGNED ? (int64_t)(uint32_t)*word

@@ -16,6 +16,7 @@
 #include "runtime/datasets.h"
 #include "runtime/last_failures.h"
 #include "runtime/listener.h"
+#include "runtime/put_off.h"
 #include "runtime/settings.h"
 #include "runtime/sink.h"
 
@@ -164,6 +165,7 @@ static void before_hdf5_closes(void *unused)
 
     (void)unused;
     if (locked) {
+        put_off_conclude();
         checks_shutdown(&found);
         sink_take(&found, NULL);
     }

@@ -21,7 +21,8 @@
 enum {
     MOST_KEPT = 200,    /* findings of one problem */
     MOST_NAMED = 50000, /* objects of one problem, after those */
-    MOST_CAUSES = 20000
+    MOST_CAUSES = 20000,
+    LATEST_WIDTH = 160
 };
 
 struct known {
@@ -30,7 +31,7 @@ struct known {
     struct quota *quota;
     struct printing *printing;
     uint32_t generation, number; /* the record's */
-    position counters;
+    position counters, latest;
     bool suppressed, was_printed;
     bool shown;       /* a note whose failure the user saw */
     bool has_unnamed; /* the record says so */
@@ -64,6 +65,7 @@ bool (*sink_editor)(struct finding *, const struct findings *, struct site *);
 static struct {
     struct entry *known, *quotas, *causes, *printed;
     uint64_t counts[CHECK_COUNT][SEVERITY_COUNT];
+    struct known *stand_in; /* has counted the failure that is being taken */
     uint32_t recorded;
     bool must_halt, hinted;
 } seen;
@@ -96,8 +98,9 @@ static void print(const struct finding *finding)
     text_free(&message);
 }
 
-static position record_finding(const struct finding *finding, uint32_t number)
+static void record_finding(struct known *known, bool names_latest)
 {
+    const struct finding *finding = known->finding;
     uint32_t site = site_recorded(finding->location ? site_of(finding->location) : NULL);
     struct text *line = record_line("finding");
 
@@ -111,10 +114,12 @@ static position record_finding(const struct finding *finding, uint32_t number)
         line_string(line, "note", finding->notes[i]);
     line_string(line, "help", finding->help);
     finding_data_write(line, finding);
-    line_number(line, "number", number);
-    return record_commit_urgent(
-        line_counters(line, "seen", (uint64_t[SEEN_COUNTERS]){1, [SEEN_STANDING] = STANDING_VOID},
-                      SEEN_COUNTERS));
+    line_number(line, "number", known->number = ++seen.recorded);
+    size_t room = names_latest ? line_room(line, "latest", LATEST_WIDTH) : 0;
+    size_t counters = line_counters(
+        line, "seen", (uint64_t[SEEN_COUNTERS]){1, [SEEN_STANDING] = STANDING_VOID}, SEEN_COUNTERS);
+    known->counters = record_commit_urgent(counters);
+    known->latest = room && known->counters ? known->counters - (counters - room) : 0;
 }
 
 static bool is_loud(const struct known *known)
@@ -138,6 +143,21 @@ static bool prints_live(const struct known *known)
            (settings.print || console_is_file() || (settings.record_dir[0] && !known->counters));
 }
 
+static void follow_failure(const struct call *call, const struct known *known)
+{
+    struct known *stand_in = seen.stand_in;
+
+    if (!stand_in) {
+        last_failures_add(call, known->finding, known->counters);
+        return;
+    }
+    last_failures_replace(stand_in->finding, known->finding, known->counters);
+    record_count(stand_in->counters, SEEN_COUNT, --stand_in->finding->count);
+    record_text(stand_in->latest, LATEST_WIDTH, "");
+    seen.counts[stand_in->finding->check][SEVERITY_NOTE]--;
+    seen.stand_in = NULL;
+}
+
 static void count(struct known *known, uint64_t times, const struct findings *list)
 {
     const struct finding *finding = known->finding;
@@ -148,12 +168,14 @@ static void count(struct known *known, uint64_t times, const struct findings *li
     }
     known->shown |= list->failure_shown;
     if (needs_recording(&known->generation))
-        known->counters = record_finding(finding, known->number = ++seen.recorded);
+        record_finding(known, list->latest);
+    if (list->latest)
+        record_text(known->latest, LATEST_WIDTH, list->latest);
     record_count(known->counters, SEEN_COUNT, known->finding->count += times);
     record_count(known->counters, SEEN_SEQUENCE, ++siblings->findings);
     record_count(known->counters, SEEN_SHOWN, known->shown);
     if (list->failed_call && finding->severity == SEVERITY_NOTE)
-        last_failures_add(list->failed_call, finding, known->counters);
+        follow_failure(list->failed_call, known);
     if (finding->count == times)
         record_sync();
     if (known->suppressed)
@@ -268,10 +290,10 @@ static void name_subject(struct known *known, const char *file, const char *obje
 
 static void remember_cause(uint64_t cause, struct known *known)
 {
-    struct cause_entry *entry = cause && table_count(seen.causes) < MOST_CAUSES
-                                    ? table_get(&seen.causes, cause, sizeof *entry)
-                                    : NULL;
-
+    /* Starting afresh keeps room for what the program does now. */
+    if (table_count(seen.causes) >= MOST_CAUSES)
+        table_free(&seen.causes, NULL);
+    struct cause_entry *entry = cause ? table_get(&seen.causes, cause, sizeof *entry) : NULL;
     if (entry)
         entry->known = known;
 }
@@ -405,6 +427,28 @@ void finding_repeats_on(uint64_t cause, const char *file, const char *object)
     if (entry && (string_compare(entry->known->finding->file, file) != 0 ||
                   string_compare(entry->known->finding->object, object) != 0))
         name_subject(entry->known, file, object);
+}
+
+bool sink_needs_each(enum check check)
+{
+    return observer || sink_editor || listener->queues || listener->explains ||
+           live_suppressions.checks >> check & 1;
+}
+
+bool sink_may_be_cause(uint64_t cause)
+{
+    const struct cause_entry *entry = table_find(seen.causes, cause);
+
+    return entry && last_failures_may_be_cause(entry->known->finding);
+}
+
+void sink_take_instead(struct findings *findings, struct site *site, uint64_t cause)
+{
+    const struct cause_entry *entry = table_find(seen.causes, cause);
+
+    seen.stand_in = entry ? entry->known : NULL;
+    sink_take(findings, site);
+    seen.stand_in = NULL;
 }
 
 void sink_record_settings(void)

@@ -32,6 +32,15 @@ ASIDE bool finding_repeats(struct findings *findings, uint64_t cause);
 /* For a cause that leaves the names out: says what the repeat that was just counted is about. */
 void finding_repeats_on(uint64_t cause, const char *file, const char *object);
 
+/* Whether someone looks at each finding of the check as it comes, even at a note. */
+bool sink_needs_each(enum check check);
+
+/* For a cause that counts failed calls: whether the latest may be why the program ends badly. */
+bool sink_may_be_cause(uint64_t cause);
+
+/* Takes the findings that explain that call, which the cause then no longer counts. */
+void sink_take_instead(struct findings *findings, struct site *site, uint64_t cause);
+
 uint64_t sink_count(enum check check, enum severity severity);
 void sink_observe(void (*observer)(const struct finding *finding));
 

@@ -26,8 +26,10 @@ static uint64_t creation_key(const struct call *call)
 
     text_clear(&path);
     handle_join(&path, call->handle, call->at.path);
-    return hash_string(hash_string(call->handle->file->file->entry.key, text_string(&path)),
-                       call->attribute);
+    if (call->attribute)
+        text_append(&path, call->attribute, strlen(call->attribute) + 1);
+    return hash_quickly(call->handle->file->file->entry.key + path.length, text_string(&path),
+                        path.length);
 }
 
 static void note_creation(struct call *call, struct findings *out)

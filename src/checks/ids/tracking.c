@@ -23,11 +23,13 @@ enum {
 
 static struct {
     uint8_t role, word; /* the latter holds the id */
+    unsigned kinds;     /* that it returns; 0 until it has failed */
 } roles[FUNCTION_COUNT];
 
 /* What the connector saw, for the wrapper above it. Other threads may run in between. */
 static _Thread_local struct {
     void *opened;
+    struct site *failed_at;
     struct handle *handle; /* of that, if `releases` has not changed */
     uint64_t releases;
     char attribute[LONGEST_ATTRIBUTE];
@@ -83,15 +85,25 @@ static unsigned wants(enum function function)
     return roles[function].role ? AFTER_CALL : 0;
 }
 
-COLD static void note_failed_maker(struct site *site)
+ASIDE static void note_failed_maker(struct site *site, unsigned kinds)
 {
-    unsigned kinds = site->api ? kinds_returned(site->api) : 0;
     size_t i = 0;
 
     while (i < FAILURES_KEPT - 1 && own.failed[i].kinds != kinds)
         i++;
     memmove(own.failed + 1, own.failed, i * sizeof *own.failed);
     own.failed[0] = (struct failed_maker){site, kinds};
+}
+
+ASIDE static void note_failed_public(struct public_call *call)
+{
+    const char *name = functions[call->function].name;
+    struct site *site = own.failed_at;
+    unsigned *kinds = &roles[call->function].kinds;
+
+    own.failed_at = NULL;
+    *kinds = *kinds ? *kinds : kinds_returned(name);
+    note_failed_maker(site && !string_compare(site->api, name) ? site : public_site(call), *kinds);
 }
 
 struct site *latest_failed_maker(unsigned kinds)
@@ -192,7 +204,7 @@ static void after_public(struct public_call *call)
         return;
     if (role == ROLE_MAKES) {
         if (call->result < 0)
-            note_failed_maker(public_site(call));
+            note_failed_public(call);
         else
             note_made(call, call->result);
     } else if ((int)call->result >= 0) {
@@ -256,9 +268,10 @@ static void after(struct call *call, struct findings *out)
             memccpy(own.attribute, call->attribute ? call->attribute : "", 0,
                     LONGEST_ATTRIBUTE - 1);
     } else if (call->failed) {
+        own.failed_at = call->site;
         /* The call that loads h5san has no wrapper. */
         if (call_is(call, OPENS_FILE))
-            note_failed_maker(call->site);
+            note_failed_maker(call->site, KIND(FILE));
     } else if (call->handle && call_is(call, DOES_CLOSE) && !session_is_closing()) {
         note_closed(call);
         history_prune();

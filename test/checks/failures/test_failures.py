@@ -122,7 +122,7 @@ def test_a_million_distinct_probes_are_silent_and_take_bounded_room(lab):
     assert int(outcome.stdout) < 4096, "kilobytes of growth"
     assert sum(path.stat().st_size for path in records.iterdir()) < 1 << 20
     found = lab.report(records)["findings"]
-    assert (len(found), sum(f["count"] for f in found)) == (201, 1_000_000)
+    assert (len(found), sum(f["count"] for f in found)) == (18, 1_000_000)
 
 
 @pytest.mark.parallel

@@ -2,16 +2,26 @@
 
 #include "base/clock.h"
 
-#include <inttypes.h>
-
 enum {
     LEVELS_WITH_LINES = 2
 };
+
+static bool is_plain(unsigned char byte)
+{
+    return byte > '>' ? byte < 0x7f && byte != '\\'
+                      : byte >= ' ' && byte != '"' && byte != '&' && byte != '<' && byte != '>';
+}
 
 static void quote(struct text *out, const char *string)
 {
     text_add(out, "\"");
     while (*string) {
+        const char *start = string;
+        while (is_plain((unsigned char)*string))
+            string++;
+        text_append(out, start, (size_t)(string - start));
+        if (!*string)
+            break;
         uint32_t code;
         size_t length = utf8_decode(string, &code);
         if (!length)
@@ -77,7 +87,12 @@ void json_number(struct json *json, const char *key, uint64_t value)
 void json_seconds(struct json *json, const char *key, uint64_t nanoseconds)
 {
     begin_value(json, key);
-    text_format(json->out, "%" PRIu64 ".%09" PRIu64, nanoseconds / SECOND, nanoseconds % SECOND);
+    char fraction[] = ".000000000";
+
+    text_number(json->out, nanoseconds / SECOND);
+    for (uint64_t rest = nanoseconds % SECOND, i = sizeof fraction - 2; rest; rest /= 10)
+        fraction[i--] = (char)('0' + rest % 10);
+    text_append(json->out, fraction, sizeof fraction - 1);
 }
 
 void json_bool(struct json *json, const char *key, bool value)

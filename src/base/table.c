@@ -10,8 +10,10 @@ void *table_find(struct entry *table, uint64_t key)
     return found;
 }
 
-static bool insert(struct entry **table, struct entry *entry, uint64_t key)
+bool table_insert(struct entry **table, void *item, uint64_t key)
 {
+    struct entry *entry = item;
+
     entry->key = key;
     HASH_ADD(hh, *table, key, sizeof key, entry);
     return allocation_noted(entry->hh.tbl) != NULL;
@@ -21,7 +23,7 @@ void *table_add(struct entry **table, uint64_t key, size_t size)
 {
     struct entry *entry = allocation_noted(calloc(1, size));
 
-    if (entry && insert(table, entry, key))
+    if (entry && table_insert(table, entry, key))
         return entry;
     free(entry);
     return NULL;
@@ -43,7 +45,7 @@ void table_rekey(struct entry **table, void *entry, uint64_t key)
 {
     if (table_find(*table, ((struct entry *)entry)->key) == entry)
         table_remove(table, entry);
-    insert(table, entry, key);
+    table_insert(table, entry, key);
 }
 
 void *table_next(const void *entry)

@@ -96,6 +96,9 @@ void *table_find(struct entry *table, uint64_t key);
 /* A zeroed entry of `size` bytes that the table now holds; NULL if memory ran out. */
 ASIDE void *table_add(struct entry **table, uint64_t key, size_t size);
 
+/* Adds an entry that is in no table. False if memory ran out. */
+ASIDE bool table_insert(struct entry **table, void *entry, uint64_t key);
+
 /* The entry under `key`, added if there is none. */
 void *table_get(struct entry **table, uint64_t key, size_t size);
 

@@ -5,6 +5,7 @@
 #include "hdf5/facts_private.h"
 
 #include "base/system.h"
+#include "base/table.h"
 #include "model/releases.h"
 #include "process/mpi.h"
 
@@ -343,6 +344,54 @@ hid_t private_dataset_creation_list(void *dataset)
         (!internal.D_flush_layout_to_dcpl || internal.D_flush_layout_to_dcpl(dataset) < 0))
         return public_dataset_creation_list(dataset);
     return ((const struct native_dataset *)dataset)->shared->creation_list;
+}
+
+bool private_dataset_is_plain(void *dataset, H5D_layout_t *layout, bool *never_filled)
+{
+    /* The starts of H5O_layout_t and H5O_fill_t, with room for the rest. */
+    static union {
+        H5D_layout_t layout;
+        struct {
+            uint64_t sharing[5];
+            unsigned version;
+            void *type;
+            ssize_t size;
+            void *value;
+            H5D_alloc_time_t allocation;
+            H5D_fill_time_t time;
+        } fill;
+        char room[8 << 10];
+    } property;
+    hid_t list = ((const struct native_dataset *)dataset)->shared->creation_list;
+
+    *layout = H5D_CONTIGUOUS;
+    *never_filled = false;
+    if (list == *binding.P_LST_DATASET_CREATE_ID_g)
+        return true;
+    if (binding.major >= 2 || !read_property(list, "layout", &property))
+        return false;
+    *layout = property.layout;
+    if ((*layout != H5D_CONTIGUOUS && *layout != H5D_COMPACT) ||
+        !read_property(list, "fill_value", &property))
+        return false;
+    *never_filled = property.fill.time == H5D_FILL_TIME_NEVER;
+    return true;
+}
+
+/* Of the message that stands for the type in a file. */
+uint64_t private_dataset_type_digest(void *dataset)
+{
+    static unsigned char bytes[64 << 10];
+    const struct native_dataset *self = dataset;
+    void *file = self->location.file;
+    size_t size = internal.O_msg_raw_size(file, MESSAGE_DATATYPE, true, self->shared->type);
+
+    if (!size || size > sizeof bytes)
+        return 0;
+    memset(bytes, 0, size);
+    return internal.O_msg_encode(file, MESSAGE_DATATYPE, true, bytes, self->shared->type) >= 0
+               ? hash_bytes(size, bytes, size)
+               : 0;
 }
 
 static bool is_type(hid_t type, const void *other)

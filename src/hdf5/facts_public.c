@@ -139,6 +139,19 @@ uintptr_t public_dataset_space(void *dataset)
     return public_space_of_id(ask_dataset(dataset, H5VL_DATASET_GET_SPACE));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the private answer sets them. */
+bool public_dataset_is_plain(void *dataset, H5D_layout_t *layout, bool *never_filled)
+{
+    (void)dataset, (void)layout, (void)never_filled;
+    return false;
+}
+
+uint64_t public_dataset_type_digest(void *dataset)
+{
+    (void)dataset;
+    return 0;
+}
+
 bool public_dataset_hides_extent(hid_t creation_list)
 {
     size_t count = 0;

@@ -9,11 +9,21 @@ void line_begin(struct text *line, const char *kind)
     text_add(line, kind);
 }
 
+enum {
+    LONGEST_KEY = 126, /* keys are h5san's own, and far shorter */
+    NUMBER_DIGITS = 20
+};
+
 static void add_key(struct text *line, const char *key)
 {
-    text_append(line, "\t", 1);
-    text_add(line, key);
-    text_append(line, "=", 1);
+    char field[LONGEST_KEY + 2];
+    size_t length = 1;
+
+    field[0] = '\t';
+    while (*key && length <= LONGEST_KEY)
+        field[length++] = *key++;
+    field[length] = '=';
+    text_append(line, field, length + 1);
 }
 
 void line_string(struct text *line, const char *key, const char *value)
@@ -35,9 +45,14 @@ void line_numbers(struct text *line, const char *key, const uint64_t *values, si
 {
     add_key(line, key);
     for (size_t i = 0; i < count; i++) {
+        char digits[1 + NUMBER_DIGITS], *first = digits + sizeof digits;
+        uint64_t rest = values[i];
+        do
+            *--first = (char)('0' + rest % 10);
+        while (rest /= 10);
         if (i)
-            text_append(line, ",", 1);
-        text_number(line, values[i]);
+            *--first = ',';
+        text_append(line, first, (size_t)(digits + sizeof digits - first));
     }
 }
 

@@ -15,7 +15,7 @@
 #define LABEL_START "(unnamed "
 
 enum {
-    RECORD_FORMAT = 1,
+    RECORD_FORMAT = 2, /* a record has format 1 until its first short line */
     COUNTER_DIGITS = 16,
     LONGEST_VALUE = 16384, /* longer strings are cut */
     LONGEST_LINE = 1 << 21,

@@ -135,7 +135,7 @@ static void write_header(const struct options *options, const struct record_orig
 
     process_look_up(getpid(), &self);
     process_look_up(getppid(), &parent);
-    line_number(line, "format", RECORD_FORMAT);
+    line_number(line, "format", 1);
     size_t counters = line_counters(line, "status", status, STATUS_COUNT);
     line_string(line, "release", H5SAN_VERSION);
     line_string(line, "job", options->job[0] ? options->job : NULL);
@@ -185,6 +185,15 @@ struct text *record_line(const char *kind)
 {
     line_begin(&record.line, kind);
     return &record.line;
+}
+
+struct text *record_brief_line(const char *kind)
+{
+    const position format = sizeof RECORD_MAGIC "\tformat=" - 1;
+
+    if (record_header && record_file.bytes[format] == '1')
+        record_text(format, 1, "2");
+    return record_line(kind);
 }
 
 static position commit(size_t offset, size_t spare)

@@ -40,6 +40,9 @@ const char *record_path(void);
 /* Starts a line, to be filled by the functions of record/line.h. One line at a time. */
 ASIDE struct text *record_line(const char *kind);
 
+/* The same for a kind that only format 2 has. */
+ASIDE struct text *record_brief_line(const char *kind);
+
 /* Appends that line, and returns the position of the byte at `offset` in it. */
 ASIDE position record_commit(size_t offset);
 

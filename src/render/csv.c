@@ -67,7 +67,7 @@ void render_csv(const struct report *report, const struct view *view)
     struct text out = {0};
 
     fputs(HEADING, view->stream);
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; row; row = row->next) {
         add_row(&out, row);
         render_flush(&out, view);
     }

@@ -38,13 +38,14 @@ static void add_heat(struct json *json, const struct report *report,
     struct rank_share *sums = must(calloc(axis->count + 1, sizeof *sums));
     uint64_t bytes[RANK_BINS] = {0}, nanoseconds[RANK_BINS] = {0};
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
-        for (size_t i = 0; i < row->share_count && (!dataset || row->dataset == dataset); i++) {
-            size_t at = (size_t)(row->shares[i].rank - axis->first), bin = at / axis->width;
+    for (const struct report_row *row = report->rows; row; row = row->next) {
+        for (size_t i = 0; i < row_share_count(row) && (!dataset || row->dataset == dataset); i++) {
+            struct rank_share share = row_share(row, i);
+            size_t at = (size_t)(share.rank - axis->first), bin = at / axis->width;
             if (at >= axis->count)
                 continue;
-            sums[at].bytes += row->shares[i].bytes;
-            sums[at].nanoseconds += row->shares[i].nanoseconds;
+            sums[at].bytes += share.bytes;
+            sums[at].nanoseconds += share.nanoseconds;
             bytes[bin] = larger(bytes[bin], sums[at].bytes);
             nanoseconds[bin] = larger(nanoseconds[bin], sums[at].nanoseconds);
         }
@@ -67,8 +68,8 @@ void html_charts(struct json *json, const struct report *report, const struct ra
     const struct report_dataset **datasets = NULL;
     size_t count = 0;
 
-    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
-         dataset = table_next(dataset))
+    for (const struct report_dataset *dataset = report->datasets; dataset;
+         dataset = dataset->next)
         if (dataset->bytes || dataset->nanoseconds)
             *(const struct report_dataset **)must(array_add(&datasets, &count, sizeof(void *))) =
                 dataset;

@@ -108,7 +108,7 @@ static void gather(struct entry **lines, struct entry **parts, const struct repo
 {
     struct line *line = must(table_get(lines, line_key(row), sizeof *line));
     struct part *part =
-        must(table_get(parts, hash_mix(line->entry.key, row->dataset->entry.key), sizeof *part));
+        must(table_get(parts, hash_mix(line->entry.key, row->dataset->key), sizeof *part));
 
     line->example = row;
     names_add(&line->files, row->dataset->file);
@@ -150,15 +150,15 @@ static void add_shares(struct json *json, const struct part *part, const struct 
 
     for (size_t i = 0; i < part->row_count; i++) {
         const struct report_row *row = part->rows[i];
-        for (const struct rank_share *share = row->shares; share < row->shares + row->share_count;
-             share++) {
-            size_t at = (size_t)(share->rank - axis->first);
+        for (size_t n = 0; n < row_share_count(row); n++) {
+            struct rank_share share = row_share(row, n);
+            size_t at = (size_t)(share.rank - axis->first);
             struct rank_share *sum = &sums[at < axis->count ? at / axis->width : axis->bins];
-            sum->calls = saturating_sum(sum->calls, share->calls);
-            sum->failed += share->failed;
-            sum->bytes += share->bytes;
-            sum->nanoseconds += share->nanoseconds;
-            sum->deferred += share->deferred;
+            sum->calls = saturating_sum(sum->calls, share.calls);
+            sum->failed += share.failed;
+            sum->bytes += share.bytes;
+            sum->nanoseconds += share.nanoseconds;
+            sum->deferred += share.deferred;
         }
     }
     json_open(json, "shares", '[');
@@ -233,7 +233,7 @@ void html_ledger(struct json *json, const struct report *report, const struct vi
 {
     struct entry *lines = NULL, *parts = NULL;
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row))
+    for (const struct report_row *row = report->rows; row; row = row->next)
         gather(&lines, &parts, row);
     table_sort(&parts, slowest_first);
     share_out(parts,

@@ -207,8 +207,8 @@ void json_row(struct json *json, const struct report_row *row)
     json_seconds(json, "deferred_seconds", row->deferred);
     json_open(json, "selections", '{');
     for (size_t kind = 0; kind < SELECTION_KIND_COUNT; kind++)
-        if (row->selections[kind])
-            json_number(json, selection_kind_names[kind], row->selections[kind]);
+        if (row_selections(row, kind))
+            json_number(json, selection_kind_names[kind], row_selections(row, kind));
     json_close(json, '}');
     json_location(json, row->location);
 }
@@ -248,19 +248,19 @@ static void add_shape(struct json *json, const char *key, unsigned ndims, const 
 
 static void add_dataset(struct json *json, const struct report_dataset *dataset)
 {
-    char *filters = string_copy(dataset->filters);
+    char *filters = string_copy(dataset->form->filters);
 
     json_open(json, NULL, '{');
     json_string(json, "file", dataset->file);
     json_string(json, "object", dataset->name);
-    json_number(json, "rank", dataset->ndims);
-    add_shape(json, "dimensions", dataset->ndims, dataset->dimensions);
-    add_shape(json, "max_dimensions", dataset->ndims, dataset->limits);
-    json_string(json, "type", dataset->type);
-    json_number(json, "element_size", dataset->element_size);
+    json_number(json, "rank", dataset->form->ndims);
+    add_shape(json, "dimensions", dataset->form->ndims, dataset->form->dimensions);
+    add_shape(json, "max_dimensions", dataset->form->ndims, dataset->form->limits);
+    json_string(json, "type", dataset->form->type);
+    json_number(json, "element_size", dataset->form->element_size);
     json_number(json, "size", dataset_size(dataset));
-    json_string(json, "layout", dataset->layout);
-    add_shape(json, "chunks", dataset->ndims, dataset->chunk);
+    json_string(json, "layout", dataset->form->layout);
+    add_shape(json, "chunks", dataset->form->ndims, dataset->form->chunk);
     json_open(json, "filters", '[');
     for (char *rest = filters; rest;)
         json_string(json, NULL, strsep(&rest, ","));
@@ -340,7 +340,7 @@ void render_json(const struct report *report, const struct view *view)
     }
     json_close(&json, ']');
     json_open(&json, "io", '[');
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; row; row = row->next) {
         json_open(&json, NULL, '{');
         json_row(&json, row);
         add_ranks(&json, "ranks", &row->ranks);
@@ -355,8 +355,8 @@ void render_json(const struct report *report, const struct view *view)
     }
     json_close(&json, ']');
     json_open(&json, "datasets", '[');
-    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
-         dataset = table_next(dataset)) {
+    for (const struct report_dataset *dataset = report->datasets; dataset;
+         dataset = dataset->next) {
         add_dataset(&json, dataset);
         render_flush(&out, view);
     }

@@ -33,6 +33,8 @@ struct line {
     bool uses_mpi;
     const struct line *whole; /* of a dataset's part */
     struct entry *parts;
+    size_t parts_left_out;                 /* they are too quick to be shown */
+    uint64_t slowest_only[DATASETS_SHOWN]; /* see may_be_shown */
     struct names objects, files;
 };
 
@@ -78,14 +80,35 @@ static int slowest_first(const struct entry *a, const struct entry *b)
     return compare_numbers(whole_time((const struct line *)b), whole_time((const struct line *)a));
 }
 
-static struct entry *sum_by_line(const struct report *report)
+/* A dataset's only row has its final time, so it needs no part once enough others are as slow. The
+ * line keeps those times plus one, slowest first. */
+static bool may_be_shown(struct line *line, const struct report_row *row)
+{
+    uint64_t time = saturating_sum(saturating_sum(row->nanoseconds, row->deferred), 1);
+
+    if (!row->dataset->only_row)
+        return true;
+    if (time <= line->slowest_only[DATASETS_SHOWN - 1])
+        return false;
+    for (size_t i = 0; i < DATASETS_SHOWN; i++) {
+        uint64_t kept = line->slowest_only[i];
+        line->slowest_only[i] = larger(kept, time);
+        time = smaller(kept, time);
+    }
+    return true;
+}
+
+static struct entry *sum_by_line(const struct report *report, const struct view *view)
 {
     struct entry *lines = NULL;
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; row; row = row->next) {
         uint64_t way = hash_string(row->direction, row->path_name);
         struct line *line = add_row(&lines, hash_mix(stack_hash(row->location), way), row);
-        add_row(&line->parts, row->dataset->entry.key, row)->whole = line;
+        if (view->all || may_be_shown(line, row))
+            add_row(&line->parts, row->dataset->key, row)->whole = line;
+        else
+            line->parts_left_out++;
         names_add(&line->objects, row->dataset->name);
         names_add(&line->files, row->dataset->file);
     }
@@ -102,9 +125,14 @@ static void free_line(void *entry)
     names_free(&line->files);
 }
 
+static size_t part_count(const struct line *line)
+{
+    return table_count(line->parts) + line->parts_left_out;
+}
+
 static bool has_parts(const struct line *line)
 {
-    return table_count(line->parts) > 1;
+    return part_count(line) > 1;
 }
 
 static void add_place(struct text *cell, const struct location *location)
@@ -136,7 +164,7 @@ static void add_datasets(struct text *cell, const struct line *line, const struc
         text_format(cell, "%s:", layout->names_folders ? file : path_base(file));
     text_add(cell, line->whole ? line->row->dataset->name : line->objects.pattern);
     if (has_parts(line))
-        text_format(cell, " (%zu datasets)", table_count(line->parts));
+        text_format(cell, " (%zu datasets)", part_count(line));
 }
 
 static void fill_cell(struct text *cell, const struct line *line, int column,
@@ -281,7 +309,7 @@ static void add_line(struct text *out, const struct line *line, const struct lay
     add_callers(out, line->row->location, layout->forks);
     if (distorts_rate(line->deferred, line->nanoseconds))
         text_format(out, "  the rate counts %s more, in closing or flushing the dataset%s\n",
-                    words_duration(line->deferred).text, plural(table_count(line->parts)));
+                    words_duration(line->deferred).text, plural(part_count(line)));
     if (line->failed)
         text_format(out, "  %" PRIu64 " of these failed\n", line->failed);
     if (line->causes & ~(uint32_t)CAUSE_SET_INDEPENDENT)
@@ -351,7 +379,7 @@ static void list(const struct line ***lines, size_t *count, const struct line *l
 
 void render_ledger(struct text *out, const struct report *report, const struct view *view)
 {
-    struct entry *table = sum_by_line(report);
+    struct entry *table = sum_by_line(report, view);
     const struct line **lines = NULL;
     size_t count = 0, shown = 0, hidden_parts = 0;
 
@@ -360,7 +388,7 @@ void render_ledger(struct text *out, const struct report *report, const struct v
         size_t room = view->all ? SIZE_MAX : DATASETS_SHOWN;
         list(&lines, &count, line);
         table_sort(&line->parts, slowest_first);
-        hidden_parts += table_count(line->parts) - smaller(room, table_count(line->parts));
+        hidden_parts += part_count(line) - smaller(room, part_count(line));
         for (const struct line *part = (void *)line->parts; has_parts(line) && part && room--;
              part = table_next(part))
             list(&lines, &count, part);

@@ -78,11 +78,10 @@ bool merge_arrivals(struct reader *reader, const struct fields *fields)
     return true;
 }
 
-void calls_add_transfers(struct reader *reader, const struct fields *fields,
-                         enum direction direction, bool are_collective, const uint64_t *sums)
+void calls_add_transfers(struct reader *reader, const struct definition *site,
+                         enum direction direction, bool is_further, bool are_collective,
+                         const uint64_t *sums)
 {
-    const struct definition *site = reader_look_up(reader, fields, "site");
-    bool is_further = field_number(fields, "further");
     uint64_t calls = is_further ? 0 : sums[ROW_CALLS], failed = is_further ? 0 : sums[ROW_FAILED];
     const char *usual = direction == DIRECTION_READ ? "H5Dread" : "H5Dwrite";
 
@@ -164,7 +163,7 @@ uint64_t time_left_out_of_rates(const struct report *report)
 
     if (report->filter.file || report->filter.dataset)
         return 0;
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; row; row = row->next) {
         closing -= smaller(row->deferred, closing);
         counted += row->direction == DIRECTION_WRITE ? row->nanoseconds + row->deferred : 0;
     }

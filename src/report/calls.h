@@ -8,9 +8,10 @@ bool merge_calls(struct reader *reader, const struct fields *fields);
 
 bool merge_arrivals(struct reader *reader, const struct fields *fields);
 
-/* Adds an `io` line, which is where a record has its transfers. */
-void calls_add_transfers(struct reader *reader, const struct fields *fields,
-                         enum direction direction, bool are_collective, const uint64_t *sums);
+/* Adds an `io` or a `once` line, which is where a record has its transfers. */
+void calls_add_transfers(struct reader *reader, const struct definition *site,
+                         enum direction direction, bool is_further, bool are_collective,
+                         const uint64_t *sums);
 
 /* Once all records are read, and before the checks. */
 void calls_conclude(struct report *report);

@@ -10,7 +10,7 @@ struct line_kind {
     bool (*merge)(struct reader *, const struct fields *); /* false if it is not well formed */
 };
 
-/* One `io` line of one process. */
+/* One `io` or `once` line of one process. */
 struct row_part {
     int rank;
     unsigned size_class;
@@ -21,6 +21,7 @@ struct row_part {
 /* Any member may be left out. */
 struct report_checker {
     const struct line_kind *lines; /* the record lines that it reads; a NULL name ends them */
+    /* Not called for a dataset on which the whole job made just one transfer. */
     void (*row)(struct report *, const struct report_row *, const struct row_part *);
 
     /* Once all records are read. Every `prepare` runs first, for results that others build on. */

@@ -4,6 +4,7 @@
 #include "report/calls.h"
 #include "report/check.h"
 #include "report/last_notes.h"
+#include "report/ledger_lines.h"
 #include "report/timeline.h"
 
 enum {
@@ -13,17 +14,6 @@ enum {
 static const char *or_empty(const char *string)
 {
     return string ? string : "";
-}
-
-/* A name from a newer h5san, fit to be printed where one of ours would be. */
-static const char *unknown_name(struct report *report, const char *name)
-{
-    struct text visible = {0};
-
-    text_visible(&visible, name);
-    name = report_string(report, text_string(&visible));
-    text_free(&visible);
-    return name;
 }
 
 /* A finding's line, for the `also` lines that come after it. */
@@ -108,7 +98,7 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
     struct finding *finding = must(malloc(sizeof *finding));
     *finding = (struct finding){
         .check = check,
-        .unknown_check = check == CHECK_COUNT ? unknown_name(reader->report, name) : NULL,
+        .unknown_check = check == CHECK_COUNT ? report_unknown_name(reader->report, name) : NULL,
         .severity = severity == SEVERITY_COUNT ? SEVERITY_ERROR : severity,
         .message = reader_with_names(reader, file, field_string(fields, "message")),
         .help = reader_with_names(reader, file, field_string(fields, "help")),
@@ -135,135 +125,6 @@ static bool merge_finding(struct reader *reader, const struct fields *fields)
     memcpy(line->seen, seen, sizeof seen);
     if (filter_admits(&reader->report->filter, finding->file, finding->object))
         submit(reader, line);
-    return true;
-}
-
-static void describe(struct report *report, struct report_dataset *dataset,
-                     const struct fields *fields)
-{
-    extent_t dimensions[MAX_DIMS];
-    size_t ndims = field_numbers(fields, "dimensions", dimensions, MAX_DIMS);
-
-    dataset->ndims = (unsigned)ndims;
-    dataset->dimensions = must(realloc(dataset->dimensions, (3 * ndims + 1) * sizeof(extent_t)));
-    dataset->limits = dataset->dimensions + ndims;
-    dataset->chunk = dataset->limits + ndims;
-    memcpy(dataset->dimensions, dimensions, ndims * sizeof(extent_t));
-    field_numbers(fields, "limits", dataset->limits, ndims);
-    if (!field_numbers(fields, "chunk", dataset->chunk, ndims))
-        dataset->chunk = NULL;
-    dataset->type = report_string(report, field_string(fields, "type"));
-    dataset->layout = report_string(report, field_string(fields, "layout"));
-    dataset->filters = report_string(report, field_string(fields, "filters"));
-    dataset->element_size = field_number(fields, "element");
-    dataset->is_null = field_number(fields, "null");
-    dataset->is_shared |= field_number(fields, "shared") != 0;
-}
-
-static bool merge_dataset(struct reader *reader, const struct fields *fields)
-{
-    struct report *report = reader->report;
-    const struct definition *defined = reader_look_up(reader, fields, "file");
-    const char *file = defined->file;
-    char *name = reader_with_names(reader, defined->spelling, field_string(fields, "name"));
-
-    if (!name)
-        return false;
-    if (filter_admits(&report->filter, file, name) &&
-        filter_admits_rank(&report->filter, reader->process->rank)) {
-        struct report_dataset *dataset = must(
-            table_get(&report->datasets, hash_string(hash_string(0, file), name), sizeof *dataset));
-
-        dataset->file = file ? file : "?";
-        dataset->name = report_string(report, name);
-        describe(report, dataset, fields);
-        reader_define(reader, fields)->dataset = dataset;
-    }
-    free(name);
-    return true;
-}
-
-static void add_share(struct report_row *row, int rank, const uint64_t *sums)
-{
-    struct report_dataset *dataset = row->dataset;
-    struct rank_share *share = row->share_count ? &row->shares[row->share_count - 1] : NULL;
-
-    if (!share || share->rank != rank)
-        share = must(array_add(&row->shares, &row->share_count, sizeof *share));
-    share->rank = rank;
-    share->calls = saturating_sum(share->calls, sums[ROW_CALLS]);
-    share->failed += sums[ROW_FAILED];
-    share->bytes += sums[ROW_BYTES];
-    share->nanoseconds += sums[ROW_NANOSECONDS];
-    share->deferred += sums[ROW_DEFERRED];
-    dataset->bytes += sums[ROW_BYTES];
-    dataset->bytes_written += row->direction == DIRECTION_WRITE ? sums[ROW_BYTES] : 0;
-    dataset->nanoseconds += sums[ROW_NANOSECONDS];
-}
-
-static struct io_mode mode_from(const struct fields *fields)
-{
-    struct io_mode mode = IO_MODE_UNKNOWN;
-    uint64_t values[3];
-
-    if (field_numbers(fields, "mode", values, LENGTH(values)))
-        mode = (struct io_mode){(int32_t)values[0], (uint32_t)values[1], (uint32_t)values[2],
-                                MODE_UNKNOWN};
-    if (field_numbers(fields, "no_selection_io", values, 1))
-        mode.selection_cause = (int32_t)(values[0] & INT32_MAX);
-    return mode;
-}
-
-static bool merge_row(struct reader *reader, const struct fields *fields)
-{
-    struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
-    struct location *location = reader_look_up(reader, fields, "site")->location;
-    size_t direction = field_choice(fields, "direction", direction_names, DIRECTION_COUNT);
-    size_t path = field_choice(fields, "path", path_names, PATH_COUNT);
-    size_t selection =
-        field_choice(fields, "selection", selection_kind_names, SELECTION_KIND_COUNT);
-    struct io_mode mode = mode_from(fields);
-    uint64_t class = field_number(fields, "class"), sums[ROW_COUNTERS];
-
-    if (!field_string(fields, "direction") || !field_string(fields, "path") ||
-        class >= SIZE_CLASS_COUNT)
-        return false;
-    field_numbers(fields, "sums", sums, LENGTH(sums));
-    /* What is neither a read nor a write has no place in this ledger. */
-    if (!sums[ROW_CALLS] || direction == DIRECTION_COUNT)
-        return true;
-    calls_add_transfers(reader, fields, direction, io_mode_is_collective(mode.mode), sums);
-    if (!dataset)
-        return true;
-    const char *path_name = path < PATH_COUNT
-                                ? path_names[path]
-                                : unknown_name(reader->report, field_string(fields, "path"));
-    uint64_t key = hash_mix(hash_mix(dataset->entry.key, stack_hash(location)),
-                            hash_string(direction, path_name));
-    struct report_row *row =
-        must(table_get(&reader->report->rows, hash_bytes(key, &mode, sizeof mode), sizeof *row));
-    row->dataset = dataset;
-    row->location = location;
-    row->process = reader->process;
-    row->direction = direction;
-    row->path = path;
-    row->path_name = path_name;
-    row->mode = mode;
-    /* Others divide by this, so no record may wrap it round to 0. */
-    row->calls = saturating_sum(row->calls, sums[ROW_CALLS]);
-    row->bytes += sums[ROW_BYTES];
-    row->nanoseconds += sums[ROW_NANOSECONDS];
-    row->deferred += sums[ROW_DEFERRED];
-    row->failed += sums[ROW_FAILED];
-    row->selections[selection] += sums[ROW_CALLS];
-    ranks_add(&row->ranks, reader->process->rank);
-    add_share(row, reader->process->rank, sums);
-    struct row_part part = {reader->process->rank, (unsigned)class, selection, sums};
-    for (const struct report_checker *const *checker = report_checkers; *checker; checker++)
-        if ((*checker)->row)
-            (*checker)->row(reader->report, row, &part);
-    reader->report->sizes[direction][class] +=
-        sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
     return true;
 }
 
@@ -335,7 +196,7 @@ static void conclude(const struct reader *reader)
     struct process *process = reader->process;
     const struct definition *site = reader_defined(reader, process->status[STATUS_SITE]);
     const struct report_dataset *dataset =
-        reader_defined(reader, process->status[STATUS_DATASET])->dataset;
+        reader_dataset_with_id(reader, process->status[STATUS_DATASET]);
 
     if (process_is_in_mpi(process)) {
         const struct definition *wait = reader_defined(reader, process->status[STATUS_MPI_SITE]);
@@ -361,7 +222,9 @@ static const struct line_kind *kind_among(const struct line_kind *kinds, const c
 
 static const struct line_kind *kind_named(const char *name)
 {
-    static const struct line_kind common[] = {{"io", merge_row},
+    static const struct line_kind common[] = {{"next", merge_next},
+ {"once", merge_once},
+ {"io", merge_io},
                                               {"calls", merge_calls},
                                               {"arrivals", merge_arrivals},
                                               {"dataset", merge_dataset},
@@ -388,9 +251,12 @@ void reader_merge(struct report *report, struct process *process, size_t done)
     struct reader reader;
     struct fields fields;
 
+    const struct line_kind *kind = NULL;
+
     reader_open(&reader, report, process);
     while (reader_next(&reader, "step\t", &fields)) {
-        const struct line_kind *kind = kind_named(fields.kind);
+        if (!kind || strcmp(kind->name, fields.kind) != 0)
+            kind = kind_named(fields.kind);
         if (report->progress && reader.lines.number % LINES_PER_PROGRESS == 1)
             report->progress(done * 1000 + lines_thousandths(&reader.lines),
                              report->process_count * 1000 + 1);

@@ -68,9 +68,9 @@ void names_add(struct names *names, const char *name)
 {
     uint64_t key = hash_string(0, name);
 
-    if (!name || table_find(names->seen, key))
+    if (!name || pool_find(&names->seen, key))
         return;
-    must(table_add(&names->seen, key, sizeof(struct entry)));
+    must(pool_add(&names->seen, key, sizeof key));
     char *pattern = names->pattern ? widened(names->pattern, name) : must(string_copy(name));
     free(names->pattern);
     names->pattern = pattern;
@@ -81,7 +81,7 @@ void names_add(struct names *names, const char *name)
 
 void names_free(struct names *names)
 {
-    table_free(&names->seen, NULL);
+    pool_free(&names->seen);
     free(names->pattern);
     *names = (struct names){0};
 }

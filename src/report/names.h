@@ -2,6 +2,7 @@
 #ifndef H5SAN_REPORT_NAMES_H
 #define H5SAN_REPORT_NAMES_H
 
+#include "base/pool.h"
 #include "base/table.h"
 
 enum {
@@ -12,7 +13,7 @@ struct names {
     char *pattern; /* a star stands where they differ; NULL if there is no name */
     size_t count;
     const char *first[NAMES_LISTED];
-    struct entry *seen;
+    struct pool seen;
 };
 
 /* Borrows `name`, and ignores NULL. */

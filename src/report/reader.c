@@ -4,7 +4,8 @@
 #include "symbol/symbol.h"
 
 enum {
-    MOST_FRAMES = 512
+    MOST_FRAMES = 512,
+    SHORTEST_DEFINITION = 32 /* bytes of a line */
 };
 
 struct name {
@@ -37,6 +38,7 @@ void reader_close(struct reader *reader)
 {
     lines_close(&reader->lines);
     table_free(&reader->definitions, NULL);
+    free((void *)reader->datasets);
     table_free(&reader->names, NULL);
     table_free(&reader->renamed_files, NULL);
 }
@@ -81,6 +83,28 @@ const struct definition *reader_look_up(const struct reader *reader, const struc
                                         const char *key)
 {
     return reader_defined(reader, field_number(fields, key));
+}
+
+void reader_define_dataset(struct reader *reader, uint64_t id, struct report_dataset *dataset)
+{
+    if (id > reader->lines.size / SHORTEST_DEFINITION) {
+        struct definition *far = must(table_get(&reader->definitions, id, sizeof *far));
+        far->dataset = dataset;
+        return;
+    }
+    while (reader->dataset_count <= id)
+        must(array_add((void *)&reader->datasets, &reader->dataset_count, sizeof(void *)));
+    reader->datasets[id] = dataset;
+}
+
+struct report_dataset *reader_dataset_with_id(const struct reader *reader, uint64_t id)
+{
+    return id < reader->dataset_count ? reader->datasets[id] : reader_defined(reader, id)->dataset;
+}
+
+struct report_dataset *reader_dataset(const struct reader *reader, const struct fields *fields)
+{
+    return reader_dataset_with_id(reader, field_number(fields, "dataset"));
 }
 
 /* The module's own word comes first, as it knows the inlined frames. If it has been rebuilt, what

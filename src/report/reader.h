@@ -14,12 +14,30 @@ struct definition {
     struct report_dataset *dataset;
 };
 
+/* What a `next` line may take from the dataset's line before it. */
+struct dataset_keys {
+    uint64_t id, file, element_size;
+    const char *type, *layout;
+};
+
+/* What a `once` line may take from the one before it. */
+struct row_way {
+    uint64_t site;
+    uint8_t direction, path, selection;
+    bool has_direction;
+    const char *path_name;
+};
+
 struct reader {
     struct report *report;
     struct process *process;
     struct lines lines;
     struct entry *definitions, *names, *renamed_files;
+    struct report_dataset **datasets; /* by id, unless that is large for the record's size */
+    size_t dataset_count;
     struct entry *findings; /* report/merge.c's */
+    struct dataset_keys latest_dataset;
+    struct row_way latest_once;
 };
 
 /* Opens the record, and learns the names that anonymous objects were given later. */
@@ -36,6 +54,12 @@ const struct definition *reader_defined(const struct reader *reader, uint64_t id
 /* What the id under `key` stands for; all NULL if it was never defined. */
 const struct definition *reader_look_up(const struct reader *reader, const struct fields *fields,
                                         const char *key);
+
+/* Datasets have functions of their own. The last two give NULL for one that was never defined, or
+ * is filtered out. The last takes the id under the key `dataset`. */
+void reader_define_dataset(struct reader *reader, uint64_t id, struct report_dataset *dataset);
+struct report_dataset *reader_dataset_with_id(const struct reader *reader, uint64_t id);
+struct report_dataset *reader_dataset(const struct reader *reader, const struct fields *fields);
 
 /* What the report calls the file that has this name in the record. */
 const char *reader_file_name(const struct reader *reader, const char *name);

@@ -22,6 +22,16 @@ const char *report_string(struct report *report, const char *string)
     return kept->text;
 }
 
+const char *report_unknown_name(struct report *report, const char *name)
+{
+    struct text visible = {0};
+
+    text_visible(&visible, name);
+    name = report_string(report, text_string(&visible));
+    text_free(&visible);
+    return name;
+}
+
 bool process_is_complete(const struct process *process)
 {
     return process->state & STATE_FINISHED && !process->problem && !process->cut;
@@ -45,10 +55,10 @@ bool process_is_in_call(const struct process *process)
 
 uint64_t dataset_size(const struct report_dataset *dataset)
 {
-    return dataset->is_null
+    return dataset->form->is_null
                ? 0
-               : saturating_product(shape_elements(dataset->ndims, dataset->dimensions),
-                                    dataset->element_size);
+               : saturating_product(shape_elements(dataset->form->ndims, dataset->form->dimensions),
+                                    dataset->form->element_size);
 }
 
 static bool matches(const char *glob, const char *name)
@@ -182,7 +192,7 @@ struct totals report_totals(const struct report *report)
 {
     struct totals totals = {0};
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; row; row = row->next) {
         totals.bytes[row->direction] += row->bytes;
         totals.calls += row->calls;
         totals.nanoseconds += row->nanoseconds;
@@ -213,19 +223,17 @@ static void free_problem(void *entry)
     ranks_free(&problem->ranks);
 }
 
-static void free_dataset(void *entry)
+static void free_ledger(struct report *report)
 {
-    struct report_dataset *dataset = entry;
-
-    free(dataset->dimensions);
-}
-
-static void free_row(void *entry)
-{
-    struct report_row *row = entry;
-
-    ranks_free(&row->ranks);
-    free(row->shares);
+    for (struct report_row *row = report->rows; row; row = row->next) {
+        ranks_free(&row->ranks);
+        if (row->details)
+            free(row->details->shares);
+        free(row->details);
+    }
+    pool_free(&report->row_pool);
+    pool_free(&report->dataset_pool);
+    pool_free(&report->forms);
 }
 
 static void free_location(void *entry)
@@ -253,9 +261,8 @@ static void free_call(void *entry)
 void report_free(struct report *report)
 {
     table_free(&report->states, free_state);
-    table_free(&report->rows, free_row);
+    free_ledger(report);
     table_free(&report->calls, free_call);
-    table_free(&report->datasets, free_dataset);
     table_free(&report->all_problems, free_problem);
     table_free(&report->left_states, NULL);
     table_free(&report->findings, free_finding);

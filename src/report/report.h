@@ -4,6 +4,7 @@
 #ifndef H5SAN_REPORT_REPORT_H
 #define H5SAN_REPORT_REPORT_H
 
+#include "base/pool.h"
 #include "base/system.h"
 #include "base/table.h"
 #include "base/words.h"
@@ -76,32 +77,68 @@ struct rank_share {
     uint64_t calls, failed, bytes, nanoseconds, deferred;
 };
 
-struct report_dataset {
-    struct entry entry;
-    const char *file, *name, *type, *layout, *filters;
+/* Datasets that are alike share one. */
+struct dataset_form {
+    uint64_t key;
+    const char *type, *layout, *filters;
     uint64_t element_size;
     unsigned ndims;
-    bool is_null, is_shared;
+    bool is_null;
     extent_t *dimensions, *limits, *chunk; /* chunk may be NULL */
+};
+
+/* There may be millions of these and of rows, so every byte counts. */
+struct report_dataset {
+    uint64_t key;
+    struct report_dataset *next;
+    const char *file;
+    const struct dataset_form *form;
+    const struct report_row *only_row; /* NULL unless the job made just one transfer on it */
     uint64_t bytes, bytes_written, nanoseconds;
+    bool is_shared, has_rows;
+    char name[];
+};
+
+/* Of a row with several ranks or kinds of selection. */
+struct row_details {
+    uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
+    struct rank_share *shares;                     /* a rank may have several */
+    size_t share_count;
 };
 
 struct report_row {
-    struct entry entry;
+    uint64_t key;
+    struct report_row *next;
     struct report_dataset *dataset;
     struct location *location;
     const struct process *process; /* one of those that made it */
-    enum direction direction;
-    enum path path; /* PATH_COUNT for one of a newer h5san */
+    uint8_t direction, path;       /* the latter is PATH_COUNT for one of a newer h5san */
+    uint8_t selection, size_class; /* of the latest line */
     const char *path_name;
     struct io_mode mode;
     struct ranks ranks;
     uint64_t calls, failed, bytes, nanoseconds;
     uint64_t deferred; /* nanoseconds in the dataset's closes and flushes after these writes */
-    uint64_t selections[SELECTION_KIND_COUNT + 1]; /* the last for kinds of a newer h5san */
-    struct rank_share *shares;                     /* a rank may have several */
-    size_t share_count;
+    struct row_details *details; /* may be NULL; the functions below do not mind */
 };
+
+static inline size_t row_share_count(const struct report_row *row)
+{
+    return row->details ? row->details->share_count : 1;
+}
+
+static inline struct rank_share row_share(const struct report_row *row, size_t index)
+{
+    return row->details ? row->details->shares[index]
+                        : (struct rank_share){row->process->rank, row->calls,       row->failed,
+                                              row->bytes,         row->nanoseconds, row->deferred};
+}
+
+/* How many calls had that kind of selection. */
+static inline uint64_t row_selections(const struct report_row *row, enum selection_kind kind)
+{
+    return row->details ? row->details->selections[kind] : row->selection == kind ? row->calls : 0;
+}
 
 struct call_share {
     const struct process *process;
@@ -250,7 +287,10 @@ struct report {
     bool buffers_without_preload, hung;
     int command_status;
     struct ranks missing_ranks;
-    struct entry *findings, *datasets, *rows;
+    struct entry *findings;
+    struct report_dataset *datasets, *last_dataset;
+    struct report_row *rows, *last_row;
+    struct pool dataset_pool, row_pool, forms;
     struct entry *calls;                     /* costliest first */
     struct report_finding **sorted_findings; /* worst first */
     size_t finding_count;
@@ -292,6 +332,9 @@ bool filter_admits_rank(const struct filter *filter, int rank);
 
 /* The report's one copy of a string. NULL stays NULL. */
 const char *report_string(struct report *report, const char *string);
+
+/* A name from a newer h5san, fit to be printed where one of ours would be. */
+const char *report_unknown_name(struct report *report, const char *name);
 
 /* Its own record for 0, and then the further ones, up to `further_count`. */
 static inline struct process *process_record(struct process *process, size_t index)

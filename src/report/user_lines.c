@@ -66,7 +66,7 @@ static void gather(struct entry **lines, const struct report *report, bool has_a
         add(&costs[COST_CALLS], call->calls);
         add(&costs[COST_NANOSECONDS], call->nanoseconds);
     }
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; row; row = row->next) {
         uint64_t *costs =
             note(lines, row->location, direction_names[row->direction], row->dataset->name);
         add(&costs[COST_CALLS], has_all_calls ? 0 : row->calls);

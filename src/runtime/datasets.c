@@ -2,9 +2,13 @@
 
 #include "hdf5/datatype.h"
 #include "hdf5/guard.h"
-#include "process/console.h"
+#include "runtime/dataset_line.h"
+#include "runtime/dataset_table.h"
 
-static struct entry *datasets;
+enum {
+    DATASETS_IN_FULL = 100 /* the record has short lines for the rest */
+};
+
 static struct dataset spare;
 static uint64_t doubts, dataset_count;
 
@@ -45,106 +49,67 @@ hid_t dataset_access_list(void *object)
     return guard_lend(get.args.get_dapl.dapl_id);
 }
 
-static void read_chunk_shape(struct dataset *dataset, hid_t dcpl, unsigned ndims)
+static void read_chunk_shape(struct dataset *dataset, hid_t dcpl)
 {
-    free(dataset->chunk);
-    dataset->chunk = NULL;
-    if (dataset->layout != H5D_CHUNKED ||
-        !(dataset->chunk = allocation_noted(calloc(ndims + 1, sizeof(extent_t)))))
-        return;
-    if (h5()->Pget_chunk(dcpl, (int)ndims, dataset->chunk) != (int)ndims) {
-        free(dataset->chunk);
-        dataset->chunk = NULL;
-    }
+    extent_t chunk[MAX_DIMS];
+    int ndims = h5()->Pget_chunk(dcpl, MAX_DIMS, chunk);
+
+    if (ndims > 0 && (dataset->chunk = allocation_noted(calloc(ndims + 1U, sizeof *chunk))))
+        memcpy(dataset->chunk, chunk, (size_t)ndims * sizeof *chunk);
 }
 
-static void record_description(struct dataset *dataset, const struct space *extent,
-                               const char *type, const char *filters, bool is_shared)
+static void read_storage(struct dataset *dataset, void *object, struct text *filters)
 {
-    static const char *const layouts[] = {"compact", "contiguous", "chunked", "virtual"};
-    extent_t limits[MAX_DIMS];
-    uint32_t file = file_recorded(dataset->file);
-    struct text *line = record_line("dataset");
+    hid_t dcpl = dataset_creation_list(object);
 
-    space_limits(extent, limits);
-    line_number(line, "file", file);
-    line_string(line, "name", dataset->name);
-    line_string(line, "type", type);
-    line_number(line, "element", dataset->element_size);
-    line_string(line, "layout",
-                (size_t)dataset->layout < LENGTH(layouts) ? layouts[dataset->layout] : NULL);
-    line_string(line, "filters", filters[0] ? filters : NULL);
-    line_numbers(line, "limits", limits, extent->ndims);
-    if (is_shared)
-        line_number(line, "shared", 1);
-    if (dataset->chunk)
-        line_numbers(line, "chunk", dataset->chunk, extent->ndims);
-    if (!extent->ndims && !space_elements(extent))
-        line_number(line, "null", 1);
-
-    uint64_t description = hash_bytes(record_generation, line->data, line->length);
-    if (description == dataset->description)
-        return;
-    dataset->description = description;
-    line_number(line, "id", dataset->id);
-    dataset->dimensions =
-        record_commit(line_counters(line, "dimensions", extent->dimensions, extent->ndims));
-}
-
-static void record_dimensions(const struct dataset *dataset, const struct space *extent)
-{
-    for (unsigned i = 0; dataset->generation == record_generation && i < extent->ndims; i++)
-        record_count(dataset->dimensions, i, extent->dimensions[i]);
+    dataset->layout = h5()->Pget_layout(dcpl);
+    dataset->hides_extent = dataset->layout == H5D_VIRTUAL && dataset_hides_extent(dcpl);
+    dataset->never_filled = list_never_fills(dcpl);
+    filters_describe(filters, dcpl);
+    if (dataset->layout == H5D_CHUNKED)
+        read_chunk_shape(dataset, dcpl);
 }
 
 static void describe(struct dataset *dataset, const struct handle *handle)
 {
     void *object = handle->object;
-    struct text type = {0}, filters = {0};
+    struct text filters = {0};
     struct space extent;
 
-    hid_t dcpl = dataset_creation_list(object);
-    dataset->layout = h5()->Pget_layout(dcpl);
+    free(dataset->chunk);
+    dataset->chunk = NULL;
+    dataset->hides_extent = false;
     dataset->generation = record_generation;
-    dataset->hides_extent = (dataset->layout == H5D_VIRTUAL && dataset_hides_extent(dcpl)) ||
-                            !space_read(&extent, dataset_space(object));
-    if (dataset->hides_extent)
-        return;
-    dataset->element_size = type_size(dataset_type(object));
-    read_chunk_shape(dataset, dcpl, extent.ndims);
-    filters_describe(&filters, dcpl);
+    if (!dataset_is_plain(object, &dataset->layout, &dataset->never_filled))
+        read_storage(dataset, object, &filters);
     dataset->filtered = filters.length > 0;
-    dataset->never_filled = list_never_fills(dcpl);
-    if (record_is_open() && dataset != &spare) {
-        datatype_describe(&type, dataset_type(object));
-        record_description(dataset, &extent, text_string(&type), text_string(&filters),
-                           handle->file->rank_count > 1);
-        record_dimensions(dataset, &extent);
+    dataset->hides_extent = dataset->hides_extent || !space_read(&extent, dataset_space(object));
+    if (!dataset->hides_extent) {
+        dataset->element_size = type_size(dataset_type(object));
+        if (record_is_open() && dataset != &spare)
+            dataset_line_write(dataset, handle, &extent, text_string(&filters));
     }
-
     text_free(&filters);
-    text_free(&type);
 }
 
 static struct dataset *add_dataset(struct handle *handle, uint64_t key, const char *name)
 {
-    char *copy = string_copy(name);
     struct dataset *dataset = NULL;
 
     if (dataset_count >= settings.max_datasets)
         record_shortfall("the program uses more datasets than max_datasets", 0);
-    else if (copy && !handle_is_spare(handle))
-        dataset = table_add(&datasets, key, sizeof *dataset);
+    else if (!handle_is_spare(handle))
+        dataset = dataset_table_add(key, handle->file->file, name);
     if (dataset) {
-        dataset_count++;
+        dataset->is_brief = ++dataset_count > DATASETS_IN_FULL;
     } else {
         out_of_memory();
         dataset = &spare;
         free(spare.name);
+        spare.name = string_copy(name);
+        spare.file = handle->file->file;
         spare.incarnation = 0;
     }
-    dataset->name = copy;
-    dataset->file = handle->file->file;
     dataset->id = next_record_id();
     return dataset;
 }
@@ -155,10 +120,10 @@ static uint64_t object_of(const struct handle *handle)
 }
 
 /* The entry for the handle's present name, and its key whether or not there is one. */
-static struct dataset *look_up(struct handle *handle, uint64_t *key)
+static struct dataset *look_up(const struct handle *handle, const char *name, uint64_t *key)
 {
-    for (*key = key_of(handle->file->file, handle_name(handle));; ++*key) {
-        struct dataset *dataset = table_find(datasets, *key);
+    for (*key = key_of(handle->file->file, name);; ++*key) {
+        struct dataset *dataset = dataset_table_find(*key, handle->file->file, name);
         if (!dataset || !dataset->handles || dataset->object == object_of(handle))
             return dataset;
     }
@@ -168,16 +133,17 @@ struct dataset *dataset_find(struct handle *handle)
 {
     uint64_t key;
 
-    return handle->dataset ? handle->dataset : look_up(handle, &key);
+    return handle->dataset ? handle->dataset : look_up(handle, handle_name(handle), &key);
 }
 
 ASIDE static struct dataset *attach_dataset(struct handle *handle)
 {
+    const char *name = handle_name(handle);
     uint64_t key;
 
-    struct dataset *dataset = look_up(handle, &key);
+    struct dataset *dataset = look_up(handle, name, &key);
     if (!dataset)
-        dataset = add_dataset(handle, key, handle_name(handle));
+        dataset = add_dataset(handle, key, name);
     /* An object keeps its address for as long as it is open. */
     uint64_t incarnation =
         dataset->handles ? dataset->incarnation : hash_mix(object_of(handle), doubts);
@@ -206,25 +172,23 @@ void dataset_resized(struct handle *handle)
 {
     struct space extent;
 
-    if (record_is_open() && dataset_find(handle) && dataset_of(handle) && handle->dataset &&
-        !handle->dataset->hides_extent && space_read(&extent, dataset_space(handle->object)))
-        record_dimensions(handle->dataset, &extent);
+    if (!record_is_open() || !dataset_find(handle) || dataset_of(handle) == &spare)
+        return;
+    if (handle->dataset->has_shape)
+        describe(handle->dataset, handle);
+    else if (!handle->dataset->hides_extent && space_read(&extent, dataset_space(handle->object)))
+        dataset_line_resize(handle->dataset, &extent);
 }
 
 static void rename_dataset(struct dataset *dataset, const char *name)
 {
-    uint64_t key = key_of(dataset->file, name);
-    struct dataset *earlier = table_find(datasets, key);
     char *copy = string_copy(name);
 
     if (!copy)
         return;
     free(dataset->name);
     dataset->name = copy;
-    /* A handle may still point to the earlier one, so it only loses its key. */
-    if (earlier)
-        table_rekey(&datasets, earlier, hash_mix(key, earlier->id));
-    table_rekey(&datasets, dataset, key);
+    dataset_table_rekey(dataset, key_of(dataset->file, name));
 }
 
 void object_named(struct handle *handle, const char *name)

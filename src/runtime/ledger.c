@@ -1,49 +1,49 @@
 #include "runtime/ledger.h"
 
+#include "runtime/dataset_line.h"
 #include "runtime/timeline.h"
 
-_Static_assert(sizeof(struct row_key) == sizeof(void *) + 24, "keys are compared as bytes");
-
-static bool has_key(const struct row *row, const struct row_key *key)
+/* Most of very many datasets are used once, so a brief one's first call has a row of its own. */
+ASIDE static struct row *change_row(const struct transfer *transfer, struct row_key key)
 {
-    return memcmp(&row->key, key, sizeof *key) == 0;
-}
+    struct dataset *dataset = transfer->dataset;
+    struct row *row = row_find(dataset, &key), *first = NULL;
 
-ASIDE static struct row *bring_to_front(struct dataset *dataset, const struct row_key *key)
-{
-    struct row **link = &dataset->rows;
-
-    while (*link && !has_key(*link, key))
-        link = &(*link)->next;
-    struct row *row = *link;
     if (row)
-        *link = row->next;
-    else if (!(row = calloc(1, sizeof *row)))
-        return NULL;
-    row->key = *key;
-    row->next = dataset->rows;
-    return dataset->rows = row;
+        return row;
+    if (dataset->is_brief) {
+        key.is_once = true;
+        first = row_find(dataset, &key);
+        key.is_once = !first && !transfer->call->failed;
+    }
+    row = row_add(dataset, &key);
+    if (row && first)
+        memcpy(row->next_offsets, first->next_offsets, sizeof row->next_offsets);
+    return row;
 }
 
-static struct row *find_row(struct dataset *dataset, const struct row_key *key)
+static struct row *find_row(const struct transfer *transfer, const struct row_key *key)
 {
-    if (RARELY(!dataset->rows || !has_key(dataset->rows, key)))
-        return bring_to_front(dataset, key);
-    return dataset->rows;
+    struct dataset *dataset = transfer->dataset;
+
+    if (RARELY(!dataset->last_row || !row_has_key(dataset->last_row, key)))
+        dataset->last_row = change_row(transfer, *key);
+    return dataset->last_row;
 }
 
-COLD static void record_row(struct row *row, const struct dataset *dataset)
+/* Leaves out what `before` has too, unless that is NULL. */
+static void add_way(struct text *line, const struct row_key *key, const struct row_key *before)
 {
-    const struct row_key *key = &row->key;
-    uint32_t site = site_recorded(key->site);
-    struct text *line = record_line("io");
-
-    line_number(line, "dataset", dataset->id);
-    line_number(line, "site", site);
-    line_string(line, "direction", direction_names[key->direction]);
-    line_string(line, "path", path_names[key->path]);
-    line_string(line, "selection", selection_kind_names[key->selection]);
-    line_number(line, "class", key->size_class);
+    if (!before || key->site != before->site)
+        line_number(line, "site", key->site ? key->site->id : 0);
+    if (!before || key->direction != before->direction)
+        line_string(line, "direction", direction_names[key->direction]);
+    if (!before || key->path != before->path)
+        line_string(line, "path", path_names[key->path]);
+    if (!before || key->selection != before->selection)
+        line_string(line, "selection", selection_kind_names[key->selection]);
+    if (!key->is_once)
+        line_number(line, "class", key->size_class);
     if (key->is_further)
         line_number(line, "further", 1);
     if (key->mode.mode != MODE_UNKNOWN)
@@ -52,7 +52,50 @@ COLD static void record_row(struct row *row, const struct dataset *dataset)
                      3);
     if (key->mode.selection_cause != MODE_UNKNOWN)
         line_number(line, "no_selection_io", (uint64_t)key->mode.selection_cause);
+}
+
+static void record_io(struct row *row, const struct dataset *dataset)
+{
+    struct text *line = record_line("io");
+
+    line_number(line, "dataset", dataset->id);
+    add_way(line, &row->key, NULL);
     row->counters = record_commit(line_counters(line, "sums", row->sums, ROW_COUNTERS));
+}
+
+/* Returns the position of the line's only counter, which a write has. */
+static position record_once(const struct row_key *key, const struct transfer *transfer)
+{
+    static struct row_key latest;
+    static uint32_t latest_generation;
+    struct text *line = record_brief_line("once");
+
+    if (!dataset_line_is_latest(transfer->dataset))
+        line_number(line, "dataset", transfer->dataset->id);
+    add_way(line, key, latest_generation == record_generation ? &latest : NULL);
+    line_numbers(line, "call", (uint64_t[]){transfer->bytes, transfer->nanoseconds}, 2);
+    position later = record_commit(
+        key->direction == DIRECTION_WRITE ? line_counters(line, "later", NULL, 1) : 0);
+    if (later) {
+        latest = *key;
+        latest_generation = record_generation;
+    }
+    return later;
+}
+
+/* Returns what record_once does, or 0. */
+ASIDE static position record_row(struct row *row, const struct transfer *transfer)
+{
+    if (is_inherited(row->generation))
+        memset(row->sums, 0, sizeof row->sums);
+    row->counters = 0;
+    if (!needs_recording(&row->generation))
+        return 0;
+    site_recorded(row->key.site);
+    if (row->key.is_once)
+        return record_once(&row->key, transfer);
+    record_io(row, transfer->dataset);
+    return 0;
 }
 
 static void add(struct row *row, unsigned counter, uint64_t amount)
@@ -77,12 +120,11 @@ static bool continues(struct row *row, const struct space *file)
 
 void ledger_defer(const struct dataset *dataset, uint64_t nanoseconds)
 {
-    struct row *row = dataset->rows;
+    struct row *row = dataset->last_write;
 
-    while (row && row->key.direction != DIRECTION_WRITE)
-        row = row->next;
     if (row && row->generation == record_generation)
-        add(row, ROW_DEFERRED, nanoseconds);
+        record_count(row->counters, row->key.is_once ? 0 : ROW_DEFERRED,
+                     row->sums[ROW_DEFERRED] += nanoseconds);
 }
 
 bool ledger_add(const struct transfer *transfer)
@@ -93,19 +135,15 @@ bool ledger_add(const struct transfer *transfer)
     struct row_key key = {transfer->call->site, transfer->mode,      transfer->direction,
                           transfer->path,       transfer->file.kind, size_class(bytes),
                           transfer->index > 0};
-    struct row *row = dataset_is_spare(dataset) ? NULL : find_row(dataset, &key);
+    struct row *row = dataset_is_spare(dataset) ? NULL : find_row(transfer, &key);
+    position later = 0;
 
     if (!row) {
         out_of_memory();
         return false;
     }
-    if (RARELY(row->generation != record_generation)) {
-        if (is_inherited(row->generation))
-            memset(row->sums, 0, sizeof row->sums);
-        row->counters = 0;
-        if (needs_recording(&row->generation))
-            record_row(row, dataset);
-    }
+    if (RARELY(row->generation != record_generation))
+        later = record_row(row, transfer);
     add(row, ROW_CALLS, 1);
     add(row, ROW_BYTES, bytes);
     add(row, ROW_NANOSECONDS, transfer->nanoseconds);
@@ -113,6 +151,13 @@ bool ledger_add(const struct transfer *transfer)
         add(row, ROW_FAILED, 1);
     else if (transfer->file.bounded && continues(row, &transfer->file))
         add(row, ROW_ADJACENT, 1);
+    if (RARELY(later))
+        row->counters = later;
+    if (transfer->direction == DIRECTION_WRITE) {
+        dataset->last_write = row;
+        dataset->writes++;
+        dataset->has_written |= bytes > 0;
+    }
     timeline_add(transfer);
     dataset->last_bytes = bytes;
     dataset->last_nanoseconds = transfer->nanoseconds;

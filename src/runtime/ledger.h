@@ -3,23 +3,7 @@
 #define H5SAN_RUNTIME_LEDGER_H
 
 #include "runtime/call.h"
-
-struct row_key {
-    struct site *site;
-    struct io_mode mode;
-    uint16_t direction, path, selection;
-    uint8_t size_class;
-    bool is_further; /* it is not the first dataset of its call */
-};
-
-struct row {
-    struct row *next;
-    struct row_key key;
-    uint64_t sums[ROW_COUNTERS];
-    uint64_t next_offsets[2]; /* where such a call would begin: after it, or beside it */
-    uint32_t generation;
-    position counters;
-};
+#include "runtime/rows.h"
 
 /* False if there is no room for it. */
 bool ledger_add(const struct transfer *transfer);

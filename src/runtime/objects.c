@@ -13,6 +13,10 @@ bool has_mounted;
 static struct entry *files, *spellings, *open_files, *handles;
 static uint64_t serial;
 
+/* The memory of closed handles. A program that opens and closes in turn then allocates none. */
+static struct handle *unused_handles[4];
+static size_t unused_count;
+
 enum {
     SPARE_STATE = 1024 /* more than all checkers keep */
 };
@@ -152,6 +156,7 @@ static void keep_former(struct handle *handle)
     struct dataset **added = array_add(&handle->former, &handle->former_count, sizeof(void *));
     if (added)
         *added = handle->dataset;
+    handle->dataset->is_held = true;
 }
 
 void handle_use_dataset(struct handle *handle, struct dataset *dataset)
@@ -193,6 +198,19 @@ static struct handle *use_spare(const struct open_file *known, const struct file
     return &spare.handle;
 }
 
+static struct handle *add_handle(void *object)
+{
+    size_t size = sizeof(struct handle) + object_state_offset(NULL);
+
+    if (!unused_count)
+        return table_add(&handles, (uintptr_t)object, size);
+    struct handle *handle = memset(unused_handles[--unused_count], 0, size);
+    if (table_insert(&handles, handle, (uintptr_t)object))
+        return handle;
+    free(handle);
+    return NULL;
+}
+
 static struct handle *adopt(void *object, H5I_type_t type, const struct open_file *parent,
                             const struct file_options *options)
 {
@@ -212,9 +230,7 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct open_fil
         return NULL;
     else if ((open_file = add_open_file(identity.file, &facts, options)) && facts.uses_mpi)
         open_file->rank_count = count_ranks(object, type);
-    struct handle *handle = open_file ? table_add(&handles, (uintptr_t)object,
-                                                  sizeof *handle + object_state_offset(NULL))
-                                      : NULL;
+    struct handle *handle = open_file ? add_handle(object) : NULL;
     if (handle) {
         handle->file = open_file;
         open_file->handles++;
@@ -275,7 +291,10 @@ void handle_release(struct handle *handle)
     handle->file->handles--;
     drop_if_unused(handle->file);
     free_handle(handle);
-    free(handle);
+    if (unused_count < LENGTH(unused_handles))
+        unused_handles[unused_count++] = handle;
+    else
+        free(handle);
 }
 
 const char *object_kind(H5I_type_t type)

@@ -44,12 +44,12 @@ struct open_file {
     uint64_t state[];     /* the checkers' */
 };
 
-/* What runtime/datasets.c keeps under a file and a name. */
+/* What is kept under a file and a name. runtime/dataset_table.c packs each member. */
 struct dataset {
     struct entry entry;
     struct file *file;
     char *name;
-    extent_t *chunk; /* a chunk's shape, or NULL */
+    extent_t *chunk; /* a chunk's shape and a 0, or NULL */
     size_t element_size;
     H5D_layout_t layout;
     bool filtered, never_filled;
@@ -62,9 +62,16 @@ struct dataset {
     uint32_t opens;       /* how many have */
     uint32_t id, generation;
     position dimensions;
-    struct row *rows; /* the ledger; the last one used comes first */
+    bool is_held;   /* something but a handle's `dataset` points here, so it must not move */
+    bool is_brief;  /* it came after many others, and gets short lines in the record */
+    bool has_shape; /* its line has a fixed `shape`, and no counters for the dimensions */
+
+    /* The ledger. */
+    struct row *rows, *last_row, *last_write;
+    size_t row_count;
+    uint64_t writes; /* calls */
     uint64_t last_bytes, last_nanoseconds;
-    bool last_failed;
+    bool last_failed, has_written; /* the latter: any bytes */
 };
 
 struct handle {

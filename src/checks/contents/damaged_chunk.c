@@ -4,7 +4,6 @@
 #include "hdf5/datatype.h"
 #include "hdf5/space.h"
 #include "runtime/call_findings.h"
-#include "runtime/ledger.h"
 #include "runtime/look_around.h"
 
 struct search {
@@ -63,11 +62,8 @@ static bool may_walk_index(const struct search *search)
 {
     const struct transfer *transfer = search->transfer;
 
-    for (const struct row *row = transfer->dataset->rows; row && search->has_written;
-         row = row->next)
-        if (row->key.direction == DIRECTION_WRITE && row->sums[ROW_BYTES])
-            return false;
-    return names_may_look(transfer->call);
+    return !(search->has_written && transfer->dataset->has_written) &&
+           names_may_look(transfer->call);
 }
 
 static void find_chunk(struct search *search)

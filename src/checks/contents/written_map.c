@@ -138,7 +138,8 @@ ASIDE static void attach(struct attachment *attachment, struct handle *handle,
     if (is_opaque || (map->written.ndims && map->written.ndims != ndims))
         region_forget(&map->written);
     map->written.ndims = ndims;
-    map->dataset = dataset_is_spare(dataset) ? NULL : dataset;
+    map->dataset = dataset_is_spare(dataset) ? 0 : dataset->id;
+    map->never_filled = dataset->never_filled;
 }
 
 static struct written_map *map_of(struct handle *handle, struct dataset *dataset)
@@ -284,7 +285,6 @@ static void after(struct call *call, struct findings *out)
 
 static void record_map(const struct written_map *map)
 {
-    const struct dataset *dataset = map->dataset;
     uint32_t file = file_recorded(map->file), site = site_recorded(map->written_at);
     struct text *line = record_line("written");
 
@@ -292,7 +292,7 @@ static void record_map(const struct written_map *map)
     line_number(line, "address", map->address);
     line_number(line, "created", map->creations);
     if (map->written.ndims) {
-        line_number(line, "dataset", dataset ? dataset->id : 0);
+        line_number(line, "dataset", map->dataset);
         line_number(line, "site", site);
         line_numbers(line, "writes", (uint64_t[]){map->smallest_write, map->sharers}, 2);
         line_number(line, "shape", map->shape);
@@ -300,14 +300,14 @@ static void record_map(const struct written_map *map)
         line_region(line, "region", &map->written);
     }
     record_commit(0);
-    for (size_t i = 0; dataset && i < map->open_read_count; i++) {
+    for (size_t i = 0; map->dataset && i < map->open_read_count; i++) {
         site = site_recorded(map->open_reads[i].site);
         line = record_line("unwritten");
         line_number(line, "file", file);
         line_number(line, "address", map->address);
         line_number(line, "site", site);
         line_string(line, "api", map->open_reads[i].api);
-        line_number(line, "never_filled", dataset->never_filled);
+        line_number(line, "never_filled", map->never_filled);
         line_region(line, "region", &map->open_reads[i].missing);
         record_commit(0);
     }

@@ -12,7 +12,8 @@ struct written_map {
     struct entry entry; /* under the file and the dataset's address */
     struct file *file;
     haddr_t address;
-    struct dataset *dataset; /* NULL before the first transfer */
+    uint32_t dataset; /* its id; 0 before the first transfer */
+    bool never_filled;
     struct site *written_at; /* first */
     struct region written;   /* has no dimensions before the first transfer */
     uint64_t shape;          /* a hash of the extent as last seen */

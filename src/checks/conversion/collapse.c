@@ -124,6 +124,7 @@ static struct suspect *add_suspect(const struct transfer *transfer)
     if (!suspect)
         return NULL;
     suspect->dataset = transfer->dataset;
+    suspect->dataset->is_held = true;
     suspect->dataset->cleared_at = 0;
     suspect->since = handles_mark();
     suspect->is_shared = transfer->handle->file->rank_count > 1;

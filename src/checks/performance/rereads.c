@@ -3,7 +3,6 @@
 
 #include "hdf5/datatype.h"
 #include "hdf5/space.h"
-#include "runtime/ledger.h"
 
 enum {
     LARGE_READ = 64 << 10,
@@ -28,21 +27,11 @@ static bool *follows_a_writer(const struct open_file *file)
     return file_state(&rereads_checker, file);
 }
 
-static uint64_t writes_to(const struct dataset *dataset)
-{
-    uint64_t writes = 0;
-
-    for (const struct row *row = dataset->rows; row; row = row->next)
-        if (row->key.direction == DIRECTION_WRITE)
-            writes += row->sums[ROW_CALLS];
-    return writes;
-}
-
 /* Reads of one block differ if they take other members of it, or a write lies between them. */
 static uint64_t hash_of(const struct transfer *transfer)
 {
     const struct space *file = &transfer->file;
-    uint64_t hash = hash_mix(transfer->bytes, writes_to(transfer->dataset));
+    uint64_t hash = hash_mix(transfer->bytes, transfer->dataset->writes);
 
     if (type_class(transfer->memory_type) == H5T_COMPOUND &&
         !dataset_has_type(transfer->handle->object, transfer->memory_type))

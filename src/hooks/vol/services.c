@@ -64,7 +64,7 @@ static void describe_mode(h5san_mode_t *out, const struct io_mode *mode)
 
 static int describe_last(h5san_transfer_t *transfer, const struct dataset *dataset)
 {
-    const struct row *row = dataset ? dataset->rows : NULL;
+    const struct row *row = dataset ? dataset->last_row : NULL;
 
     if (!row || is_inherited(row->generation))
         return 0;

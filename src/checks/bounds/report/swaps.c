@@ -21,7 +21,7 @@ static uint64_t key_of(const struct location *place, const char *file, const cha
 
 static bool merge_swapped(struct reader *reader, const struct fields *fields)
 {
-    const struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    const struct report_dataset *dataset = reader_dataset(reader, fields);
     const struct location *place = reader_look_up(reader, fields, "site")->location;
 
     if (!dataset)

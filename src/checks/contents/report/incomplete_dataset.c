@@ -143,11 +143,11 @@ static void report_holes(struct report *report, const struct holes *holes,
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, place);
     finding_note(finding, "its shape is %s, and each of %zu ranks wrote a slab; %s hold no data",
-                 shape_at(place, dataset->ndims, dataset->dimensions).text, ranks_count(ranks),
-                 words_bytes(saturating_product(holes->elements, dataset->element_size)).text);
+                 shape_at(place, dataset->form->ndims, dataset->form->dimensions).text, ranks_count(ranks),
+                 words_bytes(saturating_product(holes->elements, dataset->form->element_size)).text);
     note_neighbours(finding, holes);
     note_dimension_order(finding, place);
-    finding_numbers(finding, "shape", dataset->dimensions, dataset->ndims);
+    finding_numbers(finding, "shape", dataset->form->dimensions, dataset->form->ndims);
     finding_number(finding, "unwritten", holes->elements);
     finding_boxes(finding, "holes", &holes->region);
     finding_fix(finding, holes->is_remainder ? FIX_SHARE_REMAINDER : FIX_CLOSE_GAPS);

@@ -31,7 +31,7 @@ const extent_t *written_shape(const struct written_dataset *map)
 {
     static const extent_t one[1] = {1};
 
-    return map->dataset->ndims ? map->dataset->dimensions : one;
+    return map->dataset->form->ndims ? map->dataset->form->dimensions : one;
 }
 
 static struct account *account_of(struct report *report, const struct report_dataset *dataset,
@@ -39,7 +39,7 @@ static struct account *account_of(struct report *report, const struct report_dat
 {
     struct state *state = checker_state(report, &written_checker);
     struct account *account = must(table_get(
-        &state->accounts, hash_mix(dataset->entry.key, (uintptr_t)process), sizeof *account));
+        &state->accounts, hash_mix(dataset->key, (uintptr_t)process), sizeof *account));
 
     account->dataset = dataset;
     return account;
@@ -50,7 +50,7 @@ static bool merge_written(struct reader *reader, const struct fields *fields)
     struct state *state = checker_state(reader->report, &written_checker);
     struct written_dataset *map =
         must(table_get(&state->maps, written_key(reader, fields), sizeof *map));
-    const struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    const struct report_dataset *dataset = reader_dataset(reader, fields);
     uint64_t creations = field_number(fields, "created"), writes[2];
 
     /* Each map is of the last dataset that its process created at the address. */
@@ -99,9 +99,9 @@ static bool ledger_is_whole(const struct report *report)
         if (process->state & STATE_PARTIAL || (process->lags && !process_is_complete(process)))
             return false;
     }
-    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
-         dataset = table_next(dataset))
-        if (dataset->bytes_written && string_compare(dataset->layout, "virtual") == 0)
+    for (const struct report_dataset *dataset = report->datasets; dataset;
+         dataset = dataset->next)
+        if (dataset->bytes_written && string_compare(dataset->form->layout, "virtual") == 0)
             return false;
     return true;
 }
@@ -110,9 +110,9 @@ static void merge_writers(struct written_dataset *map)
 {
     /* The name may have passed to another dataset, or another process have changed the extent. */
     if (map->shape !=
-        hash_bytes(0, map->dataset->dimensions, map->dataset->ndims * sizeof(extent_t)))
+        hash_bytes(0, map->dataset->form->dimensions, map->dataset->form->ndims * sizeof(extent_t)))
         return;
-    map->written.ndims = (uint8_t)larger(map->dataset->ndims, 1);
+    map->written.ndims = (uint8_t)larger(map->dataset->form->ndims, 1);
     for (size_t i = 0; i < map->writer_count; i++)
         region_add_all(&map->written, &map->writers[i].written);
     map->is_known = !map->written.unknown;
@@ -128,10 +128,10 @@ static void prepare(struct report *report)
     for (const struct account *account = (void *)state->accounts; account;
          account = table_next(account))
         if (account->failed || (account->wrote && !account->has_map))
-            must(table_get(&unmapped, account->dataset->entry.key, sizeof *unmapped));
+            must(table_get(&unmapped, account->dataset->key, sizeof *unmapped));
     for (struct written_dataset *map = (void *)state->maps; map; map = table_next(map))
         if (map->dataset && map->creations && !map->is_doubted &&
-            !table_find(unmapped, map->dataset->entry.key))
+            !table_find(unmapped, map->dataset->key))
             merge_writers(map);
     table_free(&unmapped, NULL);
 }

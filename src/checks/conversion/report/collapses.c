@@ -23,7 +23,7 @@ static struct writer *writer_for(struct report *report, const struct report_data
 {
     struct writer *writer =
         must(table_get(checker_state(report, &collapses_checker),
-                       hash_mix(dataset->entry.key, (uintptr_t)process), sizeof *writer));
+                       hash_mix(dataset->key, (uintptr_t)process), sizeof *writer));
 
     writer->dataset = dataset;
     return writer;
@@ -31,7 +31,7 @@ static struct writer *writer_for(struct report *report, const struct report_data
 
 static bool merge_collapse(struct reader *reader, const struct fields *fields)
 {
-    const struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    const struct report_dataset *dataset = reader_dataset(reader, fields);
 
     if (dataset)
         writer_for(reader->report, dataset, reader->process)->outcome =
@@ -58,7 +58,7 @@ static void withdraw(struct report *report)
     struct entry *agreements = NULL, **writers = checker_state(report, &collapses_checker);
 
     for (struct writer *writer = (void *)*writers; writer; writer = table_next(writer)) {
-        uint64_t key = writer->dataset->entry.key;
+        uint64_t key = writer->dataset->key;
         struct agreement *all = table_find(agreements, key);
         if (writer->outcome == OUTCOME_ONLY_ZEROS)
             continue;

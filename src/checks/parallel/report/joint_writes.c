@@ -1,6 +1,12 @@
 #include "checks/parallel/report/joint_writes.h"
 
+#include "base/packing.h"
 #include "checks/parallel/report/streams.h"
+
+enum {
+    MOST_BOX_NUMBERS = MAX_DIMS * BOX_NUMBERS,
+    MOST_LAYERS = MAX_DIMS * 2 * OUTER_LAYERS
+};
 
 /* When a rank last wrote certain values to a selection. */
 struct latest {
@@ -25,16 +31,29 @@ static uint64_t values_key(const struct write *write, int rank)
     return hash_mix(hash_mix(write->shape, (uint64_t)rank), write->digest);
 }
 
-static void append(uint64_t **array, size_t *length, const uint64_t *numbers, size_t count)
+static void pack_write(struct joint_write *joint, const struct write *write, size_t layer_count)
 {
-    for (size_t i = 0; i < count; i++)
-        *(uint64_t *)must(array_add(array, length, sizeof *numbers)) = numbers[i];
+    unsigned char bytes[(6 + MOST_BOX_NUMBERS + MOST_LAYERS) * LONGEST_PACKED], *at = bytes;
+
+    pack_bytes(&at, (const void *)&write->process, sizeof(void *));
+    pack_bytes(&at, (const void *)&write->location, sizeof(void *));
+    pack_bytes(&at, &write->digest, sizeof write->digest);
+    pack_number(&at, (uint64_t)write->order * 2 + write->is_piece);
+    for (size_t i = 0; i < (size_t)joint->ndims * BOX_NUMBERS; i++)
+        pack_number(&at, write->box[i]);
+    pack_number(&at, layer_count);
+    pack_bytes(&at, write->layers, layer_count * sizeof *write->layers);
+    text_append(&joint->packed, (const char *)bytes, (size_t)(at - bytes));
+    if (joint->packed.failed)
+        must(NULL);
+    joint->write_count++;
+    joint->layer_count += layer_count;
 }
 
 static bool merge_write(struct reader *reader, const struct fields *fields)
 {
-    struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
-    uint64_t in[3], box[MAX_DIMS * BOX_NUMBERS], layers[MAX_DIMS * 2 * OUTER_LAYERS];
+    struct report_dataset *dataset = reader_dataset(reader, fields);
+    uint64_t in[3], box[MOST_BOX_NUMBERS], layers[MOST_LAYERS];
     size_t count = field_numbers(fields, "box", box, LENGTH(box)), wanted = 0;
     size_t layer_count = field_numbers(fields, "layers", layers, LENGTH(layers));
     unsigned order = (unsigned)field_number(fields, "order");
@@ -48,44 +67,65 @@ static bool merge_write(struct reader *reader, const struct fields *fields)
     for (size_t i = 0; i < count; i += BOX_NUMBERS)
         wanted += side_layers(box + i);
     uint64_t key =
-        hash_bytes(0, (uint64_t[]){stream->entry.key, in[1], dataset->entry.key, count, !order},
+        hash_bytes(0, (uint64_t[]){stream->entry.key, in[1], dataset->key, count, !order},
                    5 * sizeof key);
     struct joint_write *joint = must(table_get(joint_writes(reader->report), key, sizeof *joint));
     joint->dataset = dataset;
     joint->ndims = (unsigned)count / BOX_NUMBERS;
     joint->is_independent = order;
-    struct write *write = must(array_add(&joint->writes, &joint->write_count, sizeof *write));
-    *write = (struct write){.first_layer = joint->layer_count,
-                            .sequence = joint->write_count - 1,
-                            .digest = in[2],
-                            .shape = hash_bytes(0, box, count * sizeof *box),
-                            .location = reader_look_up(reader, fields, "site")->location,
-                            .rank = reader->process->rank,
-                            .process = reader->process,
-                            .order = order,
-                            .is_piece = field_number(fields, "piece"),
-                            .has_layers = layer_count && layer_count == wanted};
-    joint->layout =
-        hash_mix(hash_mix(joint->layout, write->shape), (uint64_t)write->rank << 32 | order);
-    append(&joint->boxes, &joint->box_number_count, box, count);
-    append(&joint->layers, &joint->layer_count, layers, layer_count);
-    if (order) {
-        struct latest *latest =
-            must(table_get(&joint->latest, values_key(write, write->rank), sizeof *latest));
-        latest->sequence = write->sequence;
-    }
+    struct write write = {.box = box,
+                          .layers = layers,
+                          .digest = in[2],
+                          .location = reader_look_up(reader, fields, "site")->location,
+                          .process = reader->process,
+                          .order = order,
+                          .is_piece = field_number(fields, "piece")};
+    joint->layout = hash_mix(hash_bytes(joint->layout, box, count * sizeof *box),
+                             (uint64_t)reader->process->rank << 32 | order);
+    pack_write(joint, &write, layer_count == wanted ? layer_count : 0);
     return true;
 }
 
-static void prepare(struct report *report)
+void joint_write_unpack(struct joint_write *joint)
 {
-    for (struct joint_write *joint = joint_writes_first(report); joint; joint = table_next(joint)) {
-        for (size_t i = 0; i < joint->write_count; i++) {
-            struct write *write = &joint->writes[i];
-            write->box = joint->ndims ? joint->boxes + i * joint->ndims * BOX_NUMBERS : NULL;
-            write->layers = write->has_layers ? joint->layers + write->first_layer : NULL;
+    const unsigned char *at = (const unsigned char *)joint->packed.data;
+    size_t box_numbers = (size_t)joint->ndims * BOX_NUMBERS;
+    uint64_t *box = joint->boxes = must(calloc(joint->write_count * box_numbers + 1, sizeof *box));
+    uint64_t *layers = joint->layers = must(calloc(joint->layer_count + 1, sizeof *layers));
+
+    joint->writes = must(calloc(joint->write_count, sizeof *joint->writes));
+    for (size_t i = 0; i < joint->write_count; i++, box += box_numbers) {
+        struct write *write = &joint->writes[i];
+        unpack_bytes(&at, (void *)&write->process, sizeof(void *));
+        unpack_bytes(&at, (void *)&write->location, sizeof(void *));
+        unpack_bytes(&at, &write->digest, sizeof write->digest);
+        uint64_t flags = unpack_number(&at);
+        for (size_t n = 0; n < box_numbers; n++)
+            box[n] = unpack_number(&at);
+        size_t layer_count = unpack_number(&at);
+        unpack_bytes(&at, layers, layer_count * sizeof *layers);
+        write->sequence = i;
+        write->rank = write->process->rank;
+        write->order = (unsigned)(flags / 2);
+        write->is_piece = flags % 2;
+        write->shape = hash_bytes(0, box, box_numbers * sizeof *box);
+        write->box = box_numbers ? box : NULL;
+        write->layers = layer_count ? layers : NULL;
+        layers += layer_count;
+        if (write->order) {
+            struct latest *latest =
+                must(table_get(&joint->latest, values_key(write, write->rank), sizeof *latest));
+            latest->sequence = i;
         }
     }
+}
+
+void joint_write_release(struct joint_write *joint)
+{
+    free(joint->writes);
+    free(joint->boxes);
+    free(joint->layers);
+    table_free(&joint->latest, NULL);
 }
 
 bool may_be_ordered(const struct write *a, const struct write *b)
@@ -171,12 +211,7 @@ bool only_touch(unsigned ndims, const struct write *a, const struct write *b)
 
 static void free_joint(void *entry)
 {
-    struct joint_write *joint = entry;
-
-    free(joint->writes);
-    free(joint->boxes);
-    free(joint->layers);
-    table_free(&joint->latest, NULL);
+    text_free(&((struct joint_write *)entry)->packed);
 }
 
 static void release(void *table)
@@ -186,6 +221,5 @@ static void release(void *table)
 
 const struct report_checker joint_writes_checker = {
     .lines = (const struct line_kind[]){{"wrote", merge_write}, {"wrote_alone", merge_write}, {0}},
-    .prepare = prepare,
     .state_size = sizeof(struct entry *),
     .release = release};

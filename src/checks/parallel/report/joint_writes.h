@@ -7,14 +7,14 @@
 
 struct write {
     const uint64_t *box, *layers; /* the latter may be NULL */
-    size_t first_layer, sequence;
+    size_t sequence;
     uint64_t digest, shape;
     uint64_t low, high; /* for whoever sorts them */
     struct location *location;
     const struct process *process;
     int rank;
     unsigned order;
-    bool is_piece, has_layers;
+    bool is_piece;
 };
 
 /* What the ranks wrote to one dataset in one collective call, or independently between two. */
@@ -24,14 +24,20 @@ struct joint_write {
     unsigned ndims;
     bool is_independent;
     uint64_t layout; /* a hash of everything but the values, since loops repeat it */
+    struct text packed; /* the writes, of which a large job has millions */
+    size_t write_count, layer_count;
+
+    /* Only between joint_write_unpack and joint_write_release. */
     struct write *writes;
     uint64_t *boxes, *layers;
-    size_t write_count, box_number_count, layer_count;
     struct entry *latest;
 };
 
 /* The first of all; table_next gives the others. */
 struct joint_write *joint_writes_first(struct report *report);
+
+void joint_write_unpack(struct joint_write *joint);
+void joint_write_release(struct joint_write *joint);
 
 /* Whether one of the two may have been made to wait for the other. */
 bool may_be_ordered(const struct write *a, const struct write *b);

@@ -228,6 +228,7 @@ static void check_overlapping_writes(struct report *report)
         size_t least = SIZE_MAX;
         if (table_find(harmless, joint->layout))
             continue;
+        joint_write_unpack(joint);
         for (unsigned dimension = 0; dimension < joint->ndims && least; dimension++) {
             size_t crowding = line_up(joint, dimension);
             best = crowding < least ? dimension : best;
@@ -242,6 +243,7 @@ static void check_overlapping_writes(struct report *report)
         if (search.pairs)
             add_finding(report, &search);
         ranks_free(&search.ranks);
+        joint_write_release(joint);
     }
     table_free(&harmless, NULL);
 }

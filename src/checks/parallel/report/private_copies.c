@@ -22,7 +22,7 @@ static struct entry **all_copies(struct report *report)
 
 static bool merge_copy(struct reader *reader, const struct fields *fields)
 {
-    const struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    const struct report_dataset *dataset = reader_dataset(reader, fields);
     const struct process *process = reader->process;
     uint64_t in[3], state[COPY_COUNTERS];
 
@@ -33,7 +33,7 @@ static bool merge_copy(struct reader *reader, const struct fields *fields)
     if (!stream || !dataset || !(process->state & STATE_LEFT_MPI) || process->state & STATE_PARTIAL)
         return true;
     uint64_t key =
-        hash_mix(hash_mix(hash_mix(stream->entry.key, in[1]), in[2]), dataset->entry.key);
+        hash_mix(hash_mix(hash_mix(stream->entry.key, in[1]), in[2]), dataset->key);
     struct copies *copies = must(table_get(all_copies(reader->report), key, sizeof *copies));
     if (!copies->first) {
         copies->dataset = dataset;

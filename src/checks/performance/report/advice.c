@@ -19,21 +19,21 @@ const struct report_pattern *patterns_first(struct report *report)
 static void keep_shapes(struct report_pattern *pattern, const struct fields *fields)
 {
     const struct report_dataset *dataset = pattern->dataset;
-    size_t ndims = pattern->ndims = dataset->ndims, size = ndims * sizeof(extent_t);
+    size_t ndims = pattern->ndims = dataset->form->ndims, size = ndims * sizeof(extent_t);
     extent_t memory[MAX_DIMS];
 
     pattern->memory_ndims = (unsigned)field_numbers(fields, "memory", memory, MAX_DIMS);
     pattern->dimensions = must(calloc(4 * ndims + pattern->memory_ndims + 1, sizeof(extent_t)));
-    memcpy(pattern->dimensions, dataset->dimensions, size);
-    pattern->limits = memcpy(pattern->dimensions + ndims, dataset->limits, size);
+    memcpy(pattern->dimensions, dataset->form->dimensions, size);
+    pattern->limits = memcpy(pattern->dimensions + ndims, dataset->form->limits, size);
     pattern->chunk = pattern->limits + ndims;
     pattern->box = pattern->chunk + ndims;
     pattern->memory = memcpy(pattern->box + ndims, memory, pattern->memory_ndims * sizeof *memory);
     field_numbers(fields, "box", pattern->box, ndims);
-    if (dataset->chunk)
+    if (dataset->form->chunk)
         pattern->chunk_bytes = saturating_product(
-            shape_elements(dataset->ndims, memcpy(pattern->chunk, dataset->chunk, size)),
-            dataset->element_size);
+            shape_elements(dataset->form->ndims, memcpy(pattern->chunk, dataset->form->chunk, size)),
+            dataset->form->element_size);
 }
 
 static bool merge_pattern(struct reader *reader, const struct fields *fields)
@@ -41,7 +41,7 @@ static bool merge_pattern(struct reader *reader, const struct fields *fields)
     static const char *const names[] = PATTERN_NAMES;
     struct report *report = reader->report;
     size_t kind = field_choice(fields, "kind", names, PATTERN_KINDS);
-    const struct report_dataset *dataset = reader_look_up(reader, fields, "dataset")->dataset;
+    const struct report_dataset *dataset = reader_dataset(reader, fields);
     const char *file = reader_look_up(reader, fields, "file")->file;
     struct location *location = reader_look_up(reader, fields, "site")->location;
     uint64_t counters[PATTERN_COUNTERS];
@@ -53,9 +53,9 @@ static bool merge_pattern(struct reader *reader, const struct fields *fields)
         !filter_admits_rank(&report->filter, reader->process->rank))
         return true;
     uint64_t key = hash_mix(hash_mix(kind, location_hash(location)),
-                            dataset ? dataset->entry.key : hash_string(0, file));
-    if (dataset && dataset->chunk)
-        key = hash_bytes(key, dataset->chunk, dataset->ndims * sizeof(extent_t));
+                            dataset ? dataset->key : hash_string(0, file));
+    if (dataset && dataset->form->chunk)
+        key = hash_bytes(key, dataset->form->chunk, dataset->form->ndims * sizeof(extent_t));
     struct report_pattern *pattern = must(table_get(patterns_of(report), key, sizeof *pattern));
     if (!pattern->file) {
         *pattern = (struct report_pattern){

@@ -21,7 +21,7 @@ struct evidence {
 static struct evidence *evidence_at(struct entry **table, const struct report_dataset *dataset,
                                     const struct location *place)
 {
-    return must(table_get(table, hash_mix(dataset->entry.key, place ? location_hash(place) : 0),
+    return must(table_get(table, hash_mix(dataset->key, place ? location_hash(place) : 0),
                           sizeof(struct evidence)));
 }
 
@@ -47,8 +47,8 @@ static struct entry *gather(struct report *report)
             keep_slower(&evidence_at(&table, pattern->dataset, NULL)->opens, pattern);
         }
     }
-    for (const struct report_row *row = (void *)report->rows; table && row; row = table_next(row)) {
-        if (row->direction != DIRECTION_READ || !row->dataset->chunk)
+    for (const struct report_row *row = report->rows; table && row; row = row->next) {
+        if (row->direction != DIRECTION_READ || !row->dataset->form->chunk)
             continue;
         struct evidence *here = evidence_at(&table, row->dataset, row->location);
         here->reads += row->calls;
@@ -92,7 +92,7 @@ static bool rechunking_pays(const struct report *report, const struct evidence *
     return loaded >= WASTE_THAT_MATTERS && loaded / 2 >= bytes_in(cuts, cuts->dimensions) &&
            loaded / AMPLIFICATION >= larger(all->bytes_read, bytes_loaded_with(here, chunk)) &&
            !needs_only_one_open(cuts, all->opens) &&
-           loads_took_time(cuts, cuts->dataset->filters ? FASTEST_FILTER : FASTEST_LOAD) &&
+           loads_took_time(cuts, cuts->dataset->form->filters ? FASTEST_FILTER : FASTEST_LOAD) &&
            pattern_time_matters(report, cuts);
 }
 
@@ -124,7 +124,7 @@ static struct finding *misfit_finding(const struct evidence *here, const struct 
 
     finding_note(finding, "a read of %s %s about %" PRIu64 " chunk%s of %s (%s each)",
                  shape_at(cuts->location, cuts->ndims, cuts->box).text,
-                 cuts->dataset->filters ? "decompresses" : "loads", each, plural(each),
+                 cuts->dataset->form->filters ? "decompresses" : "loads", each, plural(each),
                  shape_at(cuts->location, cuts->ndims, cuts->chunk).text,
                  words_bytes(cuts->chunk_bytes).text);
     finding_note(finding, "%" PRIu64 " reads did %s of work for %s of data, in %s", reads,

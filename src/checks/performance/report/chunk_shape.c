@@ -30,7 +30,7 @@ enum {
 uint64_t bytes_in(const struct report_pattern *pattern, const extent_t *shape)
 {
     return saturating_product(shape_elements(pattern->ndims, shape),
-                              pattern->dataset->element_size);
+                              pattern->dataset->form->element_size);
 }
 
 /* Doubles the sides, the fastest first, up to `bounds` and while the chunk stays within `bytes`. */

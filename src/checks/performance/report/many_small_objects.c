@@ -56,7 +56,7 @@ static void add_row(struct contents *contents, struct entry **tallies, const str
     /* Values of variable length take more than the shape says. */
     if (dataset_size(dataset) >= SMALL_OBJECT || row->bytes >= SMALL_OBJECT * row->calls)
         return;
-    if (count_up(tallies, hash_string((uintptr_t)dataset->file, dataset->name)) == 1) {
+    if (dataset->only_row || count_up(tallies, dataset->key) == 1) {
         contents->datasets++;
         contents->bytes += dataset_size(dataset);
     }
@@ -133,7 +133,7 @@ static void advise_on_objects(struct report *report)
          pattern = table_next(pattern))
         if (pattern->kind == PATTERN_OBJECTS)
             add_pattern(contents_of(&files, pattern->file), pattern);
-    for (const struct report_row *row = (void *)report->rows; files && row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; files && row; row = row->next) {
         struct contents *contents = table_find(files, (uintptr_t)row->dataset->file);
         if (contents)
             add_row(contents, &tallies, row);

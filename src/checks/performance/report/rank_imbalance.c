@@ -44,7 +44,7 @@ static void count_share(struct report *report, const struct report_row *row,
     if (!io_mode_is_collective(row->mode.mode))
         return;
     struct balance *balance =
-        must(table_get(balances(report), row->dataset->entry.key, sizeof *balance));
+        must(table_get(balances(report), row->dataset->key, sizeof *balance));
     struct share *share = balance->count ? &balance->shares[balance->count - 1] : NULL;
     if (!share || share->rank != part->rank)
         share = must(array_add(&balance->shares, &balance->count, sizeof *share));
@@ -113,9 +113,9 @@ static void check_balance(struct report *report)
     /* Some of the ranks say nothing about the balance of all. */
     if (report->filter.ranks.run_count)
         return;
-    for (const struct report_dataset *dataset = (void *)report->datasets; dataset;
-         dataset = table_next(dataset)) {
-        struct balance *balance = table_find(*balances(report), dataset->entry.key);
+    for (const struct report_dataset *dataset = report->datasets; dataset;
+         dataset = dataset->next) {
+        struct balance *balance = table_find(*balances(report), dataset->key);
         if (!balance || balance->count < 2 || !dataset->is_shared)
             continue;
         array_sort(balance->shares, balance->count, sizeof *balance->shares, busiest_first);

@@ -115,7 +115,7 @@ static void advise_on_opens(struct report *report)
         if (is_frequent(pattern))
             traffic_of(&table, pattern->kind == PATTERN_FILE_OPENS ? (const void *)pattern->file
                                                                    : pattern->dataset);
-    for (const struct report_row *row = (void *)report->rows; table && row; row = table_next(row)) {
+    for (const struct report_row *row = report->rows; table && row; row = row->next) {
         add_traffic(table, row->dataset->file, row);
         add_traffic(table, row->dataset, row);
     }

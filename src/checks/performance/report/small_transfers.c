@@ -53,7 +53,7 @@ static void count_small(struct report *report, const struct report_row *row,
 
     if (part->size_class >= SMALL_CLASSES || part->selection == SELECTION_NONE)
         return;
-    struct small_row *kept = must(table_get(small_rows(report), row->entry.key, sizeof *kept));
+    struct small_row *kept = must(table_get(small_rows(report), row->key, sizeof *kept));
     kept->small.calls += sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
     kept->small.bytes += sums[ROW_BYTES];
     kept->small.nanoseconds += sums[ROW_NANOSECONDS];
@@ -68,7 +68,7 @@ static bool is_independent(const struct report_row *row)
 static void add_row(struct entry **loops, const struct report_row *row,
                     const struct small_calls *small)
 {
-    uint64_t key = hash_mix(hash_mix(row->dataset->entry.key, location_hash(row->location)),
+    uint64_t key = hash_mix(hash_mix(row->dataset->key, location_hash(row->location)),
                             row->direction * UINT64_C(2) + is_independent(row));
     struct loop *loop = must(table_get(loops, key, sizeof *loop));
 
@@ -136,8 +136,8 @@ static void advise_on_small_transfers(struct report *report)
 {
     struct entry *loops = NULL;
 
-    for (const struct report_row *row = (void *)report->rows; row; row = table_next(row)) {
-        const struct small_row *kept = table_find(*small_rows(report), row->entry.key);
+    for (const struct report_row *row = report->rows; row; row = row->next) {
+        const struct small_row *kept = table_find(*small_rows(report), row->key);
         if (kept && kept->small.calls)
             add_row(&loops, row, &kept->small);
     }

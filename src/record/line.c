@@ -14,16 +14,50 @@ enum {
     NUMBER_DIGITS = 20
 };
 
+/* A field is put together on the stack, since each addition to a text is costly. */
+struct field_bytes {
+    char bytes[LONGEST_KEY + 2 + 4 * (1 + NUMBER_DIGITS)];
+};
+
+static char *begin_field(struct field_bytes *field, const char *key)
+{
+    char *at = field->bytes;
+
+    *at++ = '\t';
+    while (*key && at <= field->bytes + LONGEST_KEY)
+        *at++ = *key++;
+    *at++ = '=';
+    return at;
+}
+
+/* Returns where the field goes on. */
+static char *add_field(struct text *line, struct field_bytes *field, const char *end)
+{
+    text_append(line, field->bytes, (size_t)(end - field->bytes));
+    return field->bytes;
+}
+
+static char *room_for_number(struct text *line, struct field_bytes *field, char *at)
+{
+    return field->bytes + sizeof field->bytes - at > NUMBER_DIGITS ? at : add_field(line, field, at);
+}
+
+static char *put_number(char *at, uint64_t number)
+{
+    char *end = at + 1;
+
+    for (uint64_t tens = number / 10, power = 1; power <= tens; power *= 10)
+        end++;
+    for (char *digit = end; digit > at; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
 static void add_key(struct text *line, const char *key)
 {
-    char field[LONGEST_KEY + 2];
-    size_t length = 1;
+    struct field_bytes field;
 
-    field[0] = '\t';
-    while (*key && length <= LONGEST_KEY)
-        field[length++] = *key++;
-    field[length] = '=';
-    text_append(line, field, length + 1);
+    add_field(line, &field, begin_field(&field, key));
 }
 
 void line_string(struct text *line, const char *key, const char *value)
@@ -43,17 +77,17 @@ void line_string(struct text *line, const char *key, const char *value)
 
 void line_numbers(struct text *line, const char *key, const uint64_t *values, size_t count)
 {
-    add_key(line, key);
+    struct field_bytes field;
+    char *at = begin_field(&field, key);
+
     for (size_t i = 0; i < count; i++) {
-        char digits[1 + NUMBER_DIGITS], *first = digits + sizeof digits;
-        uint64_t rest = values[i];
-        do
-            *--first = (char)('0' + rest % 10);
-        while (rest /= 10);
-        if (i)
-            *--first = ',';
-        text_append(line, first, (size_t)(digits + sizeof digits - first));
+        if (i) {
+            at = room_for_number(line, &field, at);
+            *at++ = ',';
+        }
+        at = put_number(at, values[i]);
     }
+    add_field(line, &field, at);
 }
 
 void line_number(struct text *line, const char *key, uint64_t value)
@@ -63,14 +97,19 @@ void line_number(struct text *line, const char *key, uint64_t value)
 
 size_t line_counters(struct text *line, const char *key, const uint64_t *values, size_t count)
 {
-    char counter[COUNTER_STEP] = ",x";
+    struct field_bytes field;
+    char *at = begin_field(&field, key);
+    size_t first = line->length + (size_t)(at - field.bytes) + 1;
 
-    add_key(line, key);
-    size_t first = line->length + 1;
-    for (size_t i = 0; i < count; i++) {
-        counter_digits(counter + 2, values ? values[i] : 0);
-        text_append(line, counter + !i, sizeof counter - !i);
+    for (size_t i = 0; i < count; i++, at += COUNTER_DIGITS) {
+        if (i) {
+            at = room_for_number(line, &field, at);
+            *at++ = ',';
+        }
+        *at++ = 'x';
+        counter_digits(at, values ? values[i] : 0);
     }
+    add_field(line, &field, at);
     return first;
 }
 
@@ -116,10 +155,21 @@ static bool unescape(char *value)
 
 bool line_split(char *line, struct fields *fields)
 {
-    fields->kind = strsep(&line, "\t");
-    for (fields->count = 0; line; fields->count++) {
-        char *value = strsep(&line, "\t"), *key = strsep(&value, "=");
-        if (fields->count == MAX_FIELDS || !value || !unescape(value))
+    bool has_escapes = strchr(line, '%');
+
+    fields->kind = line;
+    fields->count = 0;
+    for (char *tab = strchr(line, '\t'); tab; fields->count++) {
+        char *key = tab + 1, *value = key;
+        *tab = '\0';
+        while (*value && *value != '=' && *value != '\t')
+            value++;
+        if (fields->count == MAX_FIELDS || *value != '=')
+            return false;
+        *value++ = '\0';
+        if ((tab = strchr(value, '\t')))
+            *tab = '\0';
+        if (has_escapes && !unescape(value))
             return false;
         fields->items[fields->count] = (struct field){key, value};
     }
@@ -141,10 +191,14 @@ size_t field_numbers(const struct fields *fields, const char *key, uint64_t *val
 
     memset(values, 0, most * sizeof *values);
     while (at && *at && count < most) {
-        int base = *at == 'x' ? 16 : 10, digit;
-        for (at += base == 16; (digit = digit_value(*at)) >= 0 && digit < base; at++)
-            values[count] = values[count] * (unsigned)base + (unsigned)digit;
-        count++;
+        uint64_t value = 0;
+        if (*at == 'x')
+            for (int digit; (digit = digit_value(*++at)) >= 0;)
+                value = value * 16 + (unsigned)digit;
+        else
+            for (; *at >= '0' && *at <= '9'; at++)
+                value = value * 10 + (unsigned)(*at - '0');
+        values[count++] = value;
         at = *at == ',' ? at + 1 : NULL;
     }
     return count;

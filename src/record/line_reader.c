@@ -97,10 +97,18 @@ static char *next_line(struct lines *lines)
     return NULL;
 }
 
+/* Most lines differ in their first letter. */
+static bool starts(const char *line, const char *prefix)
+{
+    while (*prefix && *prefix == *line)
+        prefix++, line++;
+    return !*prefix;
+}
+
 bool lines_next(struct lines *lines, const char *prefix, const char *skipped, struct fields *fields)
 {
     for (char *line; (line = next_line(lines));) {
-        if (!string_starts(line, prefix) || (skipped && string_starts(line, skipped)))
+        if (!starts(line, prefix) || (skipped && starts(line, skipped)))
             continue;
         if (line_split(line, fields))
             return true;

@@ -196,6 +196,7 @@ static void add_part(struct report_row *row, const struct process *process,
     row->process = process;
     row->selection = part->selection;
     row->size_class = (uint8_t)part->size_class;
+    row->only_zeros = part->only_zeros;
     /* Others divide by this, so no record may wrap it round to 0. */
     row->calls = saturating_sum(row->calls, sums[ROW_CALLS]);
     row->bytes += sums[ROW_BYTES];
@@ -226,16 +227,16 @@ static void tell_of_only_row(struct report *report, struct report_dataset *datas
 
     dataset->only_row = NULL;
     tell_checkers(report, row,
-                  &(struct row_part){row->process->rank, row->size_class, row->selection, sums});
+                  &(struct row_part){row->process->rank, row->size_class, row->selection, sums, row->only_zeros});
 }
 
 static void merge_part(struct reader *reader, const struct fields *fields, uint64_t dataset_id,
-                       const struct row_way *way, unsigned class, const uint64_t *sums)
+                       const struct row_way *way, const struct row_part *part)
 {
     struct report *report = reader->report;
     struct report_dataset *dataset = reader_dataset_with_id(reader, dataset_id);
     const struct definition *site = reader_defined(reader, way->site);
-    struct row_part part = {reader->process->rank, class, way->selection, sums};
+    const uint64_t *sums = part->sums;
     struct io_mode mode = mode_from(fields);
 
     /* What is neither a read nor a write has no place in this ledger. */
@@ -248,13 +249,13 @@ static void merge_part(struct reader *reader, const struct fields *fields, uint6
     if (dataset->only_row)
         tell_of_only_row(report, dataset);
     struct report_row *row = row_for(report, dataset, site->location, way, &mode);
-    add_part(row, reader->process, &part);
+    add_part(row, reader->process, part);
     if (!dataset->has_rows && sums[ROW_CALLS] == 1)
         dataset->only_row = row;
     else
-        tell_checkers(report, row, &part);
+        tell_checkers(report, row, part);
     dataset->has_rows = true;
-    report->sizes[way->direction][class] +=
+    report->sizes[way->direction][part->size_class] +=
         sums[ROW_CALLS] - smaller(sums[ROW_FAILED], sums[ROW_CALLS]);
 }
 
@@ -266,22 +267,22 @@ bool merge_io(struct reader *reader, const struct fields *fields)
     if (!read_way(reader->report, &way, fields) || class >= SIZE_CLASS_COUNT)
         return false;
     field_numbers(fields, "sums", sums, LENGTH(sums));
-    merge_part(reader, fields, field_number(fields, "dataset"), &way, (unsigned)class, sums);
+    merge_part(reader, fields, field_number(fields, "dataset"), &way, &(struct row_part){reader->process->rank, (unsigned)class, way.selection, sums});
     return true;
 }
 
 bool merge_once(struct reader *reader, const struct fields *fields)
 {
-    uint64_t call[2], dataset = field_number(fields, "dataset");
+    uint64_t call[3], dataset = field_number(fields, "dataset");
 
     if (!read_way(reader->report, &reader->latest_once, fields) ||
-        field_numbers(fields, "call", call, LENGTH(call)) < LENGTH(call))
+        field_numbers(fields, "call", call, LENGTH(call)) < 2)
         return false;
     const uint64_t sums[ROW_COUNTERS] = {[ROW_CALLS] = 1,
                                          [ROW_BYTES] = call[0],
                                          [ROW_NANOSECONDS] = call[1],
                                          [ROW_DEFERRED] = field_number(fields, "later")};
     merge_part(reader, fields, dataset ? dataset : reader->latest_dataset.id, &reader->latest_once,
-               size_class(call[0]), sums);
+&(struct row_part){reader->process->rank, size_class(call[0]), reader->latest_once.selection, sums, call[2]});
     return true;
 }

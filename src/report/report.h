@@ -113,7 +113,8 @@ struct report_row {
     struct location *location;
     const struct process *process; /* one of those that made it */
     uint8_t direction, path;       /* the latter is PATH_COUNT for one of a newer h5san */
-    uint8_t selection, size_class; /* of the latest line */
+    uint8_t selection, size_class; /* of the latest line, like the next */
+    bool only_zeros;
     const char *path_name;
     struct io_mode mode;
     struct ranks ranks;

@@ -39,6 +39,7 @@ static void pack(unsigned char **at, struct dataset *dataset)
     pack_number(at, dataset->element_size);
     pack_number(at, (uint32_t)dataset->layout);
     pack_number(at, dataset->cleared_at);
+    pack_number(at, dataset->zeros_since);
     pack_number(at, dataset->opens);
     pack_number(at, dataset->id);
     pack_number(at, dataset->generation);
@@ -78,6 +79,7 @@ static void unpack(const unsigned char **at, struct dataset *dataset)
     dataset->element_size = unpack_number(at);
     dataset->layout = (H5D_layout_t)unpack_number(at);
     dataset->cleared_at = unpack_number(at);
+    dataset->zeros_since = unpack_number(at);
     dataset->opens = (uint32_t)unpack_number(at);
     dataset->id = (uint32_t)unpack_number(at);
     dataset->generation = (uint32_t)unpack_number(at);
@@ -117,7 +119,7 @@ static struct dataset *pack_oldest(void)
 
     for (int tries = 0; tries < 2 && table_count(whole) >= KEPT_WHOLE; tries++) {
         struct dataset *oldest = (struct dataset *)whole;
-        if (oldest->handles || oldest->is_held || oldest->row_count > FEW_ROWS) {
+        if (oldest->handles || oldest->holds || oldest->row_count > FEW_ROWS) {
             table_rekey(&whole, oldest, oldest->entry.key);
             continue;
         }

@@ -1,6 +1,6 @@
 /* Keeps the entries of runtime/datasets.h. All but the latest few of those without a handle are
  * packed into a fifth of their size, and unpacked at another address when they are next wanted.
- * So a pointer to one lasts only while a handle points there too, unless `is_held` is set. */
+ * So a pointer to one lasts only while a handle points there too, unless it counts in `holds`. */
 #ifndef H5SAN_RUNTIME_DATASET_TABLE_H
 #define H5SAN_RUNTIME_DATASET_TABLE_H
 

@@ -2,6 +2,7 @@
 
 #include "hdf5/datatype.h"
 #include "hdf5/guard.h"
+#include "process/console.h"
 #include "runtime/dataset_line.h"
 #include "runtime/dataset_table.h"
 

@@ -73,7 +73,9 @@ static position record_once(const struct row_key *key, const struct transfer *tr
     if (!dataset_line_is_latest(transfer->dataset))
         line_number(line, "dataset", transfer->dataset->id);
     add_way(line, key, latest_generation == record_generation ? &latest : NULL);
-    line_numbers(line, "call", (uint64_t[]){transfer->bytes, transfer->nanoseconds}, 2);
+    bool only_zeros = transfer->dataset->zeros_since && !transfer->dataset->writes;
+    line_numbers(line, "call", (uint64_t[]){transfer->bytes, transfer->nanoseconds, 1},
+                 2 + only_zeros);
     position later = record_commit(
         key->direction == DIRECTION_WRITE ? line_counters(line, "later", NULL, 1) : 0);
     if (later) {

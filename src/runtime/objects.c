@@ -155,8 +155,7 @@ static void keep_former(struct handle *handle)
             return;
     struct dataset **added = array_add(&handle->former, &handle->former_count, sizeof(void *));
     if (added)
-        *added = handle->dataset;
-    handle->dataset->is_held = true;
+        (*added = handle->dataset)->holds++;
 }
 
 void handle_use_dataset(struct handle *handle, struct dataset *dataset)
@@ -176,7 +175,8 @@ static void free_handle(void *entry)
     struct handle *handle = entry;
 
     handle_use_dataset(handle, NULL);
-
+    for (size_t i = 0; i < handle->former_count; i++)
+        handle->former[i]->holds--;
     free(handle->former);
     free(handle->label);
     checks_release(handle->state);

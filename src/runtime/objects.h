@@ -58,11 +58,12 @@ struct dataset {
     uint64_t incarnation; /* that, and which of the objects that have had the address */
     uint64_t description; /* a hash of what the record says */
     uint64_t cleared_at;  /* the handles_mark when a collapse of its values was ruled out, or 0 */
+    uint64_t zeros_since; /* that mark at a brief one's only write, if it was of zeros, or 0 */
     uint32_t handles;     /* that point here */
     uint32_t opens;       /* how many have */
     uint32_t id, generation;
     position dimensions;
-    bool is_held;   /* something but a handle's `dataset` points here, so it must not move */
+    uint32_t holds; /* other pointers to it, which like handles keep it from moving */
     bool is_brief;  /* it came after many others, and gets short lines in the record */
     bool has_shape; /* its line has a fixed `shape`, and no counters for the dimensions */
 

@@ -22,7 +22,7 @@ static struct row *unused_rows;
 
 static uint64_t listed_key(const struct dataset *dataset, const struct row_key *key)
 {
-    return hash_quickly((uintptr_t)dataset << 16, key, sizeof *key);
+    return hash_quickly(hash_mix(0, (uintptr_t)dataset), key, sizeof *key);
 }
 
 struct row *row_find(const struct dataset *dataset, const struct row_key *key)

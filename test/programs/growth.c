@@ -1,6 +1,8 @@
 /* usage: growth transfers|appends|datasets|files N [overrun]
+ *        growth sites|few-sites N
  *
- * Makes N of that thing, with one write to each, in files that exist only in memory. With `overrun`
+ * The second form writes one dataset N times, from 2,048 or 4 equally deep stacks in turn. The
+ * first makes N of that thing, with one write to each, in files that exist only in memory. With `overrun`
  * it then writes past the end of one more dataset, and prints whether that was refused. */
 #include <hdf5.h>
 #include <stdio.h>
@@ -72,6 +74,56 @@ static herr_t append(long times)
     return status | H5Fclose(file);
 }
 
+static herr_t level_0(hid_t dataset, long path)
+{
+    static const int values[8];
+
+    (void)path;
+    return H5Dwrite(dataset, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+}
+
+/* Each bit of `path` chooses one of two calls, which differ so that a compiler keeps both. */
+static volatile int turns[2];
+#define LEVEL(name, below) \
+    __attribute__((noinline)) static herr_t name(hid_t dataset, long path) \
+    { \
+        herr_t status; \
+        if (path % 2) { \
+            turns[0] = 1; \
+            status = below(dataset, path / 2); \
+            turns[0] = 2; \
+        } else { \
+            turns[1] = 3; \
+            status = below(dataset, path / 2); \
+            turns[1] = 4; \
+        } \
+        return status; \
+    }
+LEVEL(level_1, level_0)
+LEVEL(level_2, level_1)
+LEVEL(level_3, level_2)
+LEVEL(level_4, level_3)
+LEVEL(level_5, level_4)
+LEVEL(level_6, level_5)
+LEVEL(level_7, level_6)
+LEVEL(level_8, level_7)
+LEVEL(level_9, level_8)
+LEVEL(level_10, level_9)
+LEVEL(level_11, level_10)
+
+static herr_t write_from_stacks(long stacks, long times)
+{
+    hid_t file = create_file(0);
+    hid_t dataset =
+        H5Dcreate2(file, "x", H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    herr_t status = 0;
+
+    for (long i = 0; i < times; i++)
+        status |= level_11(dataset, i % stacks);
+    status |= H5Dclose(dataset);
+    return status | H5Fclose(file);
+}
+
 static void overrun(void)
 {
     hid_t file = create_file(-1), larger = H5Screate_simple(1, (hsize_t[]){16}, NULL);
@@ -95,6 +147,8 @@ int main(int argc, char **argv)
         status = fill(1, 1, count);
     else if (strcmp(argv[1], "appends") == 0)
         status = append(count);
+    else if (strstr(argv[1], "sites"))
+        status = write_from_stacks(strcmp(argv[1], "sites") == 0 ? 2048 : 4, count);
     else if (strcmp(argv[1], "datasets") == 0)
         status = fill(count / DATASETS_PER_FILE, DATASETS_PER_FILE, 1);
     else

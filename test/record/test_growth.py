@@ -17,12 +17,17 @@ def test_record_does_not_grow_with_transfers(lab):
     assert abs(record_size(lab) - small) < 16
 
 
-@pytest.mark.parametrize(("kind", "count"), [("datasets", 5000), ("files", 2000)])
-def test_every_dataset_and_file_is_recorded_in_under_half_a_kib(lab, kind, count):
+@pytest.mark.parametrize(("kind", "count", "each"), [("datasets", 5000, 98), ("files", 2000, 512)])
+def test_every_dataset_and_file_is_recorded_in_few_bytes(lab, kind, count, each):
     outcome = lab.run([lab.compile("programs/growth.c"), kind, count])
     assert len({(row["file"], row["object"]) for row in outcome.report["io"]}) == count
     assert not outcome.report["processes"][0]["partial"]
-    assert record_size(lab) / count < 512
+    assert record_size(lab) / count < each
+
+
+def test_each_of_many_stacks_on_one_dataset_has_its_row(lab):
+    outcome = lab.run([lab.compile("programs/growth.c"), "sites", 3 * 2048])
+    assert [row["calls"] for row in outcome.report["io"]] == [3] * 2048
 
 
 def test_past_the_limit_the_record_is_partial_and_enforcement_goes_on(lab):

@@ -31,10 +31,13 @@ static struct entry *suspects;
 /* The suspects that hold findings, under the same keys. */
 static struct entry *due;
 
+static uint64_t forked_at; /* a handles_mark */
+
 static void free_suspect(void *entry)
 {
     struct suspect *suspect = entry;
 
+    suspect->dataset->holds--;
     for (size_t i = 0; suspect->members && i < suspect->spreads.count; i++)
         findings_free(&suspect->members[i].held);
     free(suspect->members);
@@ -63,12 +66,47 @@ static bool is_cleared(const struct transfer *transfer)
 {
     uint64_t mark = transfer->dataset->cleared_at;
 
+    if (RARELY(!mark && transfer->dataset->zeros_since) &&
+        transfer->dataset->zeros_since <= forked_at)
+        mark = forked_at;
     return mark && !is_newer(transfer->handle, mark);
+}
+
+static struct suspect *start_suspect(struct dataset *dataset, uint64_t since, bool is_shared)
+{
+    struct suspect *suspect =
+        allocation_noted(table_add(&suspects, (uintptr_t)dataset, sizeof *suspect));
+
+    if (!suspect)
+        return NULL;
+    suspect->dataset = dataset;
+    suspect->since = since;
+    suspect->is_shared = is_shared;
+    dataset->holds++;
+    dataset->cleared_at = 0;
+    if (record_is_open()) {
+        struct text *line = record_line("collapse");
+        line_number(line, "dataset", dataset->id);
+        suspect->outcome =
+            record_commit(line_counters(line, "outcome", (uint64_t[]){OUTCOME_ONLY_ZEROS}, 1));
+    }
+    return suspect;
+}
+
+/* One of very many datasets that was written once, with zeros, becomes a suspect only now. */
+static struct suspect *find_suspect(struct dataset *dataset)
+{
+    uint64_t since = dataset->zeros_since;
+
+    dataset->zeros_since = 0;
+    if (since > forked_at)
+        return start_suspect(dataset, since, false);
+    return table_find(suspects, (uintptr_t)dataset);
 }
 
 static void clear(struct dataset *dataset)
 {
-    struct suspect *suspect = table_find(suspects, (uintptr_t)dataset);
+    struct suspect *suspect = find_suspect(dataset);
 
     dataset->cleared_at = handles_mark();
     if (suspect) {
@@ -80,7 +118,7 @@ static void clear(struct dataset *dataset)
 static struct suspect *suspect_of(const struct transfer *transfer)
 {
     const struct handle *handle = transfer->handle;
-    struct suspect *suspect = table_find(suspects, (uintptr_t)transfer->dataset);
+    struct suspect *suspect = find_suspect(transfer->dataset);
 
     /* What was written under an earlier name is not followed to this one. */
     if (handle->former_count)
@@ -118,23 +156,7 @@ static bool is_empty(const struct transfer *transfer)
 
 static struct suspect *add_suspect(const struct transfer *transfer)
 {
-    struct suspect *suspect =
-        allocation_noted(table_add(&suspects, (uintptr_t)transfer->dataset, sizeof *suspect));
-
-    if (!suspect)
-        return NULL;
-    suspect->dataset = transfer->dataset;
-    suspect->dataset->is_held = true;
-    suspect->dataset->cleared_at = 0;
-    suspect->since = handles_mark();
-    suspect->is_shared = transfer->handle->file->rank_count > 1;
-    if (record_is_open()) {
-        struct text *line = record_line("collapse");
-        line_number(line, "dataset", transfer->dataset->id);
-        suspect->outcome =
-            record_commit(line_counters(line, "outcome", (uint64_t[]){OUTCOME_ONLY_ZEROS}, 1));
-    }
-    return suspect;
+    return start_suspect(transfer->dataset, handles_mark(), transfer->handle->file->rank_count > 1);
 }
 
 static bool can_afford(struct suspect *suspect, const struct transfer *transfer)
@@ -280,6 +302,11 @@ ASIDE static void note_write(const struct transfer *transfer)
         return;
     bool stays = transfer->has_selections && (suspect || is_first_write(transfer)) &&
                  writes_only_zeros(transfer);
+    if (stays && !suspect && transfer->dataset->is_brief && !transfer->dataset->writes &&
+        transfer->handle->file->rank_count <= 1) {
+        transfer->dataset->zeros_since = handles_mark();
+        return;
+    }
     if (stays && !suspect)
         suspect = add_suspect(transfer);
     if (!stays || !suspect || !can_afford(suspect, transfer))
@@ -344,6 +371,7 @@ static void forked(void)
 {
     for (struct suspect *suspect = (void *)suspects; suspect; suspect = table_next(suspect))
         suspect->dataset->cleared_at = handles_mark();
+    forked_at = handles_mark();
     table_free(&suspects, free_suspect);
     table_free(&due, NULL);
 }

@@ -42,7 +42,7 @@ static bool merge_collapse(struct reader *reader, const struct fields *fields)
 static void add_row(struct report *report, const struct report_row *row,
                     const struct row_part *part)
 {
-    if (row->direction == DIRECTION_WRITE && part->sums[ROW_BYTES])
+    if (row->direction == DIRECTION_WRITE && part->sums[ROW_BYTES] && !part->only_zeros)
         writer_for(report, row->dataset, row->process);
 }
 

@@ -39,7 +39,8 @@ static char *add_field(struct text *line, struct field_bytes *field, const char 
 
 static char *room_for_number(struct text *line, struct field_bytes *field, char *at)
 {
-    return field->bytes + sizeof field->bytes - at > NUMBER_DIGITS ? at : add_field(line, field, at);
+    return field->bytes + sizeof field->bytes - at > NUMBER_DIGITS ? at
+                                                                   : add_field(line, field, at);
 }
 
 static char *put_number(char *at, uint64_t number)

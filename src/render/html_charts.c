@@ -68,8 +68,7 @@ void html_charts(struct json *json, const struct report *report, const struct ra
     const struct report_dataset **datasets = NULL;
     size_t count = 0;
 
-    for (const struct report_dataset *dataset = report->datasets; dataset;
-         dataset = dataset->next)
+    for (const struct report_dataset *dataset = report->datasets; dataset; dataset = dataset->next)
         if (dataset->bytes || dataset->nanoseconds)
             *(const struct report_dataset **)must(array_add(&datasets, &count, sizeof(void *))) =
                 dataset;

@@ -16,7 +16,7 @@ struct row_part {
     unsigned size_class;
     enum selection_kind selection;
     const uint64_t *sums; /* ROW_COUNTERS of them */
-    bool only_zeros; /* were written; if false, it is unknown */
+    bool only_zeros;      /* were written; if false, it is unknown */
 };
 
 /* Any member may be left out. */

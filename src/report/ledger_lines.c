@@ -221,13 +221,16 @@ static void tell_checkers(struct report *report, const struct report_row *row,
 static void tell_of_only_row(struct report *report, struct report_dataset *dataset)
 {
     const struct report_row *row = dataset->only_row;
-    const uint64_t sums[ROW_COUNTERS] = {
-        [ROW_CALLS] = row->calls,   [ROW_BYTES] = row->bytes,      [ROW_NANOSECONDS] = row->nanoseconds,
-        [ROW_FAILED] = row->failed, [ROW_DEFERRED] = row->deferred};
+    const uint64_t sums[ROW_COUNTERS] = {[ROW_CALLS] = row->calls,
+                                         [ROW_BYTES] = row->bytes,
+                                         [ROW_NANOSECONDS] = row->nanoseconds,
+                                         [ROW_FAILED] = row->failed,
+                                         [ROW_DEFERRED] = row->deferred};
 
     dataset->only_row = NULL;
     tell_checkers(report, row,
-                  &(struct row_part){row->process->rank, row->size_class, row->selection, sums, row->only_zeros});
+                  &(struct row_part){row->process->rank, row->size_class, row->selection, sums,
+                                     row->only_zeros});
 }
 
 static void merge_part(struct reader *reader, const struct fields *fields, uint64_t dataset_id,
@@ -267,7 +270,8 @@ bool merge_io(struct reader *reader, const struct fields *fields)
     if (!read_way(reader->report, &way, fields) || class >= SIZE_CLASS_COUNT)
         return false;
     field_numbers(fields, "sums", sums, LENGTH(sums));
-    merge_part(reader, fields, field_number(fields, "dataset"), &way, &(struct row_part){reader->process->rank, (unsigned)class, way.selection, sums});
+    merge_part(reader, fields, field_number(fields, "dataset"), &way,
+               &(struct row_part){reader->process->rank, (unsigned)class, way.selection, sums});
     return true;
 }
 
@@ -283,6 +287,7 @@ bool merge_once(struct reader *reader, const struct fields *fields)
                                          [ROW_NANOSECONDS] = call[1],
                                          [ROW_DEFERRED] = field_number(fields, "later")};
     merge_part(reader, fields, dataset ? dataset : reader->latest_dataset.id, &reader->latest_once,
-&(struct row_part){reader->process->rank, size_class(call[0]), reader->latest_once.selection, sums, call[2]});
+               &(struct row_part){reader->process->rank, size_class(call[0]),
+                                  reader->latest_once.selection, sums, call[2]});
     return true;
 }

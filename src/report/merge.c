@@ -223,8 +223,8 @@ static const struct line_kind *kind_among(const struct line_kind *kinds, const c
 static const struct line_kind *kind_named(const char *name)
 {
     static const struct line_kind common[] = {{"next", merge_next},
- {"once", merge_once},
- {"io", merge_io},
+                                              {"once", merge_once},
+                                              {"io", merge_io},
                                               {"calls", merge_calls},
                                               {"arrivals", merge_arrivals},
                                               {"dataset", merge_dataset},

@@ -62,8 +62,9 @@ void dataset_line_write(struct dataset *dataset, const struct handle *handle,
                         const struct space *extent, const char *filters)
 {
     const struct type_words *type = type_words_of(handle->object);
-    struct shared_keys keys = {record_generation, dataset->id,           file_recorded(dataset->file),
-                               dataset->layout,   type ? type->hash : 0, dataset->element_size};
+    struct shared_keys keys = {
+        record_generation, dataset->id,           file_recorded(dataset->file),
+        dataset->layout,   type ? type->hash : 0, dataset->element_size};
     bool is_shared = handle->file->rank_count > 1;
     bool is_null = !extent->ndims && !space_elements(extent);
     size_t size = extent->ndims * sizeof(extent_t);
@@ -94,7 +95,8 @@ void dataset_line_write(struct dataset *dataset, const struct handle *handle,
         line_number(line, "null", 1);
     line_number(line, "id", dataset->id);
     dataset->dimensions = record_commit(
-        dataset->has_shape ? 0 : line_counters(line, "dimensions", extent->dimensions, extent->ndims));
+        dataset->has_shape ? 0
+                           : line_counters(line, "dimensions", extent->dimensions, extent->ndims));
     if (dataset->dimensions)
         latest = keys;
     if (dataset->has_shape)

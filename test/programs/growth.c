@@ -2,8 +2,9 @@
  *        growth sites|few-sites N
  *
  * The second form writes one dataset N times, from 2,048 or 4 equally deep stacks in turn. The
- * first makes N of that thing, with one write to each, in files that exist only in memory. With `overrun`
- * it then writes past the end of one more dataset, and prints whether that was refused. */
+ * first makes N of that thing, with one write to each, in files that exist only in memory. With
+ * `overrun` it then writes past the end of one more dataset, and prints whether that was refused.
+ */
 #include <hdf5.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,20 +85,20 @@ static herr_t level_0(hid_t dataset, long path)
 
 /* Each bit of `path` chooses one of two calls, which differ so that a compiler keeps both. */
 static volatile int turns[2];
-#define LEVEL(name, below) \
-    __attribute__((noinline)) static herr_t name(hid_t dataset, long path) \
-    { \
-        herr_t status; \
-        if (path % 2) { \
-            turns[0] = 1; \
-            status = below(dataset, path / 2); \
-            turns[0] = 2; \
-        } else { \
-            turns[1] = 3; \
-            status = below(dataset, path / 2); \
-            turns[1] = 4; \
-        } \
-        return status; \
+#define LEVEL(name, below)                                                                         \
+    __attribute__((noinline)) static herr_t name(hid_t dataset, long path)                         \
+    {                                                                                              \
+        herr_t status;                                                                             \
+        if (path % 2) {                                                                            \
+            turns[0] = 1;                                                                          \
+            status = below(dataset, path / 2);                                                     \
+            turns[0] = 2;                                                                          \
+        } else {                                                                                   \
+            turns[1] = 3;                                                                          \
+            status = below(dataset, path / 2);                                                     \
+            turns[1] = 4;                                                                          \
+        }                                                                                          \
+        return status;                                                                             \
     }
 LEVEL(level_1, level_0)
 LEVEL(level_2, level_1)

@@ -142,9 +142,10 @@ static void report_holes(struct report *report, const struct holes *holes,
                     plural(holes->elements), dataset->name, dataset->file, text_string(&where)));
     finding_about(finding, dataset->file, dataset->name);
     finding_locate(finding, place);
-    finding_note(finding, "its shape is %s, and each of %zu ranks wrote a slab; %s hold no data",
-                 shape_at(place, dataset->form->ndims, dataset->form->dimensions).text, ranks_count(ranks),
-                 words_bytes(saturating_product(holes->elements, dataset->form->element_size)).text);
+    finding_note(
+        finding, "its shape is %s, and each of %zu ranks wrote a slab; %s hold no data",
+        shape_at(place, dataset->form->ndims, dataset->form->dimensions).text, ranks_count(ranks),
+        words_bytes(saturating_product(holes->elements, dataset->form->element_size)).text);
     note_neighbours(finding, holes);
     note_dimension_order(finding, place);
     finding_numbers(finding, "shape", dataset->form->dimensions, dataset->form->ndims);

@@ -38,8 +38,8 @@ static struct account *account_of(struct report *report, const struct report_dat
                                   const struct process *process)
 {
     struct state *state = checker_state(report, &written_checker);
-    struct account *account = must(table_get(
-        &state->accounts, hash_mix(dataset->key, (uintptr_t)process), sizeof *account));
+    struct account *account = must(
+        table_get(&state->accounts, hash_mix(dataset->key, (uintptr_t)process), sizeof *account));
 
     account->dataset = dataset;
     return account;
@@ -99,8 +99,7 @@ static bool ledger_is_whole(const struct report *report)
         if (process->state & STATE_PARTIAL || (process->lags && !process_is_complete(process)))
             return false;
     }
-    for (const struct report_dataset *dataset = report->datasets; dataset;
-         dataset = dataset->next)
+    for (const struct report_dataset *dataset = report->datasets; dataset; dataset = dataset->next)
         if (dataset->bytes_written && string_compare(dataset->form->layout, "virtual") == 0)
             return false;
     return true;

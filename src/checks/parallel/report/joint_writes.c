@@ -66,9 +66,8 @@ static bool merge_write(struct reader *reader, const struct fields *fields)
         return true;
     for (size_t i = 0; i < count; i += BOX_NUMBERS)
         wanted += side_layers(box + i);
-    uint64_t key =
-        hash_bytes(0, (uint64_t[]){stream->entry.key, in[1], dataset->key, count, !order},
-                   5 * sizeof key);
+    uint64_t key = hash_bytes(
+        0, (uint64_t[]){stream->entry.key, in[1], dataset->key, count, !order}, 5 * sizeof key);
     struct joint_write *joint = must(table_get(joint_writes(reader->report), key, sizeof *joint));
     joint->dataset = dataset;
     joint->ndims = (unsigned)count / BOX_NUMBERS;

@@ -23,7 +23,7 @@ struct joint_write {
     struct report_dataset *dataset;
     unsigned ndims;
     bool is_independent;
-    uint64_t layout; /* a hash of everything but the values, since loops repeat it */
+    uint64_t layout;    /* a hash of everything but the values, since loops repeat it */
     struct text packed; /* the writes, of which a large job has millions */
     size_t write_count, layer_count;
 

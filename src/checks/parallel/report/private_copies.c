@@ -32,8 +32,7 @@ static bool merge_copy(struct reader *reader, const struct fields *fields)
     /* A rank that was stopped may only be behind the others. */
     if (!stream || !dataset || !(process->state & STATE_LEFT_MPI) || process->state & STATE_PARTIAL)
         return true;
-    uint64_t key =
-        hash_mix(hash_mix(hash_mix(stream->entry.key, in[1]), in[2]), dataset->key);
+    uint64_t key = hash_mix(hash_mix(hash_mix(stream->entry.key, in[1]), in[2]), dataset->key);
     struct copies *copies = must(table_get(all_copies(reader->report), key, sizeof *copies));
     if (!copies->first) {
         copies->dataset = dataset;

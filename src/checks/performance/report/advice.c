@@ -31,9 +31,10 @@ static void keep_shapes(struct report_pattern *pattern, const struct fields *fie
     pattern->memory = memcpy(pattern->box + ndims, memory, pattern->memory_ndims * sizeof *memory);
     field_numbers(fields, "box", pattern->box, ndims);
     if (dataset->form->chunk)
-        pattern->chunk_bytes = saturating_product(
-            shape_elements(dataset->form->ndims, memcpy(pattern->chunk, dataset->form->chunk, size)),
-            dataset->form->element_size);
+        pattern->chunk_bytes =
+            saturating_product(shape_elements(dataset->form->ndims,
+                                              memcpy(pattern->chunk, dataset->form->chunk, size)),
+                               dataset->form->element_size);
 }
 
 static bool merge_pattern(struct reader *reader, const struct fields *fields)

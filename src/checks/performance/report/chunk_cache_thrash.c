@@ -69,7 +69,7 @@ static struct finding *describe_reloads(const struct report_pattern *pattern, co
 {
     const uint64_t *counters = pattern->counters;
     uint64_t reloads = counters[PATTERN_REPEATS];
-    const char *verb = !pattern->dataset->form->filters             ? "read"
+    const char *verb = !pattern->dataset->form->filters       ? "read"
                        : pattern->direction == DIRECTION_READ ? "decompressed"
                                                               : "compressed";
     struct findings list = {0};

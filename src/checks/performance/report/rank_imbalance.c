@@ -43,8 +43,7 @@ static void count_share(struct report *report, const struct report_row *row,
 {
     if (!io_mode_is_collective(row->mode.mode))
         return;
-    struct balance *balance =
-        must(table_get(balances(report), row->dataset->key, sizeof *balance));
+    struct balance *balance = must(table_get(balances(report), row->dataset->key, sizeof *balance));
     struct share *share = balance->count ? &balance->shares[balance->count - 1] : NULL;
     if (!share || share->rank != part->rank)
         share = must(array_add(&balance->shares, &balance->count, sizeof *share));

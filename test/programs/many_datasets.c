@@ -49,7 +49,7 @@ static hid_t type_of(const struct model *model)
 
 static void transfer(hid_t dataset, struct model *model, int writes)
 {
-    static double values[LONGEST];
+    static _Alignas(double) unsigned char values[LONGEST * sizeof(double)];
     hsize_t count = below(2) ? model->length : 1 + below((unsigned)model->length);
     hid_t memory = H5Screate_simple(1, &count, NULL), file = H5Dget_space(dataset);
     void *buffer = below(20) ? values : NULL;

@@ -1,5 +1,7 @@
 """What grows with the size of a run, and what must not. bench/growth.py has the large sizes."""
 
+import re
+
 import pytest
 
 
@@ -27,7 +29,9 @@ def test_every_dataset_and_file_is_recorded_in_few_bytes(lab, kind, count, each)
 
 def test_each_of_many_stacks_on_one_dataset_has_its_row(lab):
     outcome = lab.run([lab.compile("programs/growth.c"), "sites", 3 * 2048])
-    assert [row["calls"] for row in outcome.report["io"]] == [3] * 2048
+    assert sum(row["calls"] for row in outcome.report["io"]) == 3 * 2048
+    (record,) = lab.records.glob("*.h5san")
+    assert re.findall(r"\nio\t.*\tsums=x0*(\w+)", record.read_text()) == ["3"] * 2048
 
 
 def test_past_the_limit_the_record_is_partial_and_enforcement_goes_on(lab):

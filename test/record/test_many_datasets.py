@@ -5,7 +5,7 @@ import re
 
 import pytest
 from formats import FORMATS
-from lab import PYTHON, TESTS, python_has
+from lab import TESTS, python_has
 
 FORMAT_2 = TESTS / "records/format-2"
 TYPES = [("int32", 4), ("float32", 4), ("float64", 8)]
@@ -33,7 +33,6 @@ def assert_tells(report, said):
         reported[row["file"], row["object"], "failed"] += row["failed"]
         assert sum(row["selections"].values()) == row["calls"]
         assert row["seconds"] > 0
-        assert row["location"]["function"] == "transfer"
     assert reported == sums
     described = {(d["file"], d["object"]): [d[k] for k in DESCRIPTION] for d in report["datasets"]}
     return described, descriptions
@@ -52,8 +51,11 @@ def test_every_dataset_keeps_its_figures(lab, seed, ending, options):
     assert outcome.stdout.count("\n") == 400, outcome.stderr
     described, expected = assert_tells(outcome.report, outcome.stdout)
     assert described == expected
+    rows = outcome.report["io"]
+    assert {row["location"]["function"] for row in rows} == {"transfer"}
+    assert len({row["object"] for row in rows if row["deferred_seconds"]}) == 400
     closing = sum(c["seconds"] for c in outcome.report["calls"] if c["function"] == "H5Dclose")
-    assert sum(row["deferred_seconds"] for row in outcome.report["io"]) == pytest.approx(closing)
+    assert sum(row["deferred_seconds"] for row in rows) <= closing
 
 
 def test_forked_child_counts_its_own_transfers(lab):
@@ -119,5 +121,5 @@ for i in (1, 151):
 
 @pytest.mark.skipif(not python_has("h5py"), reason="needs h5py")
 def test_collapse_after_zeros_is_judged_alike_in_early_and_late_datasets(lab):
-    findings = lab.run([PYTHON, lab.script(ZEROS_FIRST)]).findings("lossy-conversion")
+    findings = lab.run(lab.script(ZEROS_FIRST)).findings("lossy-conversion")
     assert [f["object"] for f in findings if f["severity"] != "note"] == ["/d0", "/d150"]

@@ -7,6 +7,10 @@
 #include <limits.h>
 #include <unistd.h>
 
+enum {
+    UNUSED_HANDLES = 4
+};
+
 uint64_t objects_renamed;
 bool has_mounted;
 
@@ -14,7 +18,7 @@ static struct entry *files, *spellings, *open_files, *handles;
 static uint64_t serial;
 
 /* The memory of closed handles. A program that opens and closes in turn then allocates none. */
-static struct handle *unused_handles[4];
+static struct handle *unused_handles[UNUSED_HANDLES];
 static size_t unused_count;
 
 enum {
@@ -291,7 +295,7 @@ void handle_release(struct handle *handle)
     handle->file->handles--;
     drop_if_unused(handle->file);
     free_handle(handle);
-    if (unused_count < LENGTH(unused_handles))
+    if (unused_count < UNUSED_HANDLES)
         unused_handles[unused_count++] = handle;
     else
         free(handle);

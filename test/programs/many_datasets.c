@@ -7,6 +7,7 @@
 #include <h5san.h>
 #include <hdf5.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +79,10 @@ static const char *name_of(const struct model *model)
 
 static void create(struct model *model)
 {
-    *model = (struct model){(int)below(2), (int)below(KINDS), (int)below(3), 4 + below(100)};
+    model->file = (int)below(2);
+    model->kind = (int)below(KINDS);
+    model->type = (int)below(3);
+    model->length = 4 + below(100);
     model->limit = model->kind == GROWING_CHUNKS ? LONGEST : model->length;
     hid_t space = H5Screate_simple(1, &model->length, &model->limit);
     hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
@@ -146,7 +150,7 @@ static void run_child(unsigned count)
         return;
     }
     for (struct model *model = models; model < models + count; model++)
-        *model = (struct model){model->file, model->kind, model->type, model->length, model->limit};
+        memset(model->calls, 0, sizeof *model - offsetof(struct model, calls));
     visit_and_tell(count, false);
     exit(0);
 }

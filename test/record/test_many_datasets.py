@@ -15,7 +15,7 @@ STORAGE = [
     ("chunked", [4], []),
     ("chunked", [4], ["shuffle"]),
 ]
-DESCRIPTION = "type element_size layout chunks filters dimensions max_dimensions".split()
+FACTS = ["type", "element_size", "layout", "chunks", "filters", "dimensions", "max_dimensions"]
 
 
 def assert_tells(report, said):
@@ -34,7 +34,7 @@ def assert_tells(report, said):
         assert sum(row["selections"].values()) == row["calls"]
         assert row["seconds"] > 0
     assert reported == sums
-    described = {(d["file"], d["object"]): [d[k] for k in DESCRIPTION] for d in report["datasets"]}
+    described = {(d["file"], d["object"]): [d[k] for k in FACTS] for d in report["datasets"]}
     return described, descriptions
 
 

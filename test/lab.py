@@ -33,6 +33,9 @@ COMPILERS = {".c": ["cc", "-std=c11"], ".cpp": ["c++", "-std=c++17"], ".f90": ["
 # A library built with a compiler's sanitizer needs programs that are.
 SANITIZE = [f"-fsanitize={os.environ['H5SAN_SANITIZE']}"] if "H5SAN_SANITIZE" in os.environ else []
 
+# The command that runs h5san and the compiled programs, if they are for another processor.
+EMULATOR = os.environ.get("H5SAN_EMULATOR")
+
 # Lets Open MPI start more ranks than there are cores, also as root in a container.
 SMALL_MACHINE = {
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
@@ -168,7 +171,15 @@ class Lab:
         variables |= SMALL_MACHINE | {"PATH": f"{PREFIX}/bin:{HDF5}/bin:{os.environ['PATH']}"}
         return {k: str(v) for k, v in (variables | (env or {})).items() if v is not None}
 
+    def emulated(self, command):
+        """The command with the emulator before h5san, and before the program that it runs."""
+        for before, word in zip(["--", *command], command, strict=False):
+            if before == "--" and (word == H5SAN or Path(word).is_relative_to(self.binaries)):
+                yield EMULATOR
+            yield word
+
     def start(self, command, env=None, cwd=None):
+        command = self.emulated(command) if EMULATOR else command
         return subprocess.Popen(
             [os.fspath(word) if isinstance(word, Path) else str(word) for word in command],
             cwd=cwd or self.folder,

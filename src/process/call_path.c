@@ -3,6 +3,7 @@
  * costs a dozen instructions for each frame. A slot is read only where a rule says that it is. */
 #include "process/call_path.h"
 
+#include "base/code_address.h"
 #include "base/text.h"
 #include "process/frame_rule.h"
 #include "process/host.h"
@@ -63,7 +64,7 @@ static void describe(struct step *step, const struct step *inner, const char *ad
     bool is_known = module_at(address, &module);
 
     step->address = address;
-#ifdef __x86_64__
+#ifdef HAS_FRAME_RULES
     step->rule = is_known ? frame_rule_at(address) : step->rule;
 #endif
     step->enters_python = is_known && python_is_in(&module);
@@ -124,18 +125,41 @@ static inline bool advance(struct walk *walk, const char *address)
     return true;
 }
 
-#ifdef __x86_64__
+#ifdef HAS_FRAME_RULES
 __attribute__((no_sanitize_address, no_sanitize_thread)) static inline const char *
 slot(const char *address)
 {
     return *(const char *const *)(const void *)address;
 }
 
+/* Where the frame of that step, whose top this is, returns to. */
+static inline const char *caller_of(const struct step *step, const char *top)
+{
+#ifdef __x86_64__
+    (void)step;
+    return slot(top - sizeof(void *));
+#else
+    return code_address(slot(top + step->rule.saved_return));
+#endif
+}
+
 static inline void walk_from(struct walk *walk, const char *frame)
 {
+#ifdef __x86_64__
     const char *top = frame + 2 * sizeof(void *), *base = slot(frame);
+    const char *address = caller_of(NULL, top);
+#else
+    /* The frame pointer says nothing of the top, so the walk begins as if from a call made here. */
+    const char *top, *base = frame, *address;
 
-    for (size_t left = LONGEST_PATH; left && advance(walk, slot(top - sizeof(void *))); left--) {
+    __asm__ volatile("mov %0, sp\n\tadr %1, 1f\n1:"
+                     : "=r"(top), "=r"(address)
+                     : "r"(base)
+                     : "x30", "memory");
+#endif
+
+    for (size_t left = LONGEST_PATH; left && advance(walk, address);
+         left--, address = caller_of(walk->step, top)) {
         const struct frame_rule *rule = &walk->step->rule;
         if (rule->kind == FRAME_FIXED) {
             top += rule->top;
@@ -152,7 +176,7 @@ static inline void walk_from(struct walk *walk, const char *frame)
             base = slot(top + rule->saved_base);
         /* Nearly all frames take this loop. */
         struct step *step = walk->step;
-        for (struct step *next; (next = step->next)->quick_address == slot(top - sizeof(void *));
+        for (struct step *next; (next = step->next)->quick_address == caller_of(step, top);
              step = next) {
             top += next->rule.top;
             if (next->rule.saved_base)

@@ -5,10 +5,9 @@
 #include <dwarf.h>
 #include <string.h>
 
+#ifdef HAS_FRAME_RULES
 enum {
-    RBP = 6,
-    RSP = 7,
-    RETURN_ADDRESS = 16,
+    TOGGLE_SIGNING = 0x2d, /* AArch64's; the walk strips any signature */
     BY_EXPRESSION = -1,
     LOST = 1, /* as a saved_base, which is never positive */
     LOW_BITS = 0x3f
@@ -24,7 +23,7 @@ _Unwind_Find_FDE(const void *address, // NOLINT(*-reserved-identifier,cert-dcl*)
                  struct bases *bases);
 
 struct row {
-    int64_t top_register, top, saved_base;
+    int64_t top_register, top, saved_base, saved_return;
     bool is_outermost;
 };
 
@@ -62,7 +61,7 @@ static bool is_from_base(struct machine *machine, bool is_followed, int64_t *off
 {
     int64_t length = leb(machine, false);
     const unsigned char *end = machine->at + length;
-    bool fits = length > 1 && *machine->at++ == DW_OP_breg0 + RBP;
+    bool fits = length > 1 && *machine->at++ == DW_OP_breg0 + BASE_REGISTER;
 
     *offset = fits ? leb(machine, true) : 0;
     fits &= machine->at + is_followed == end && (!is_followed || *machine->at == DW_OP_deref);
@@ -77,18 +76,23 @@ static bool save(struct machine *machine, unsigned code, int64_t which)
 
     if (code == DW_CFA_offset_extended || code == DW_CFA_offset_extended_sf)
         place = leb(machine, code == DW_CFA_offset_extended_sf) * machine->data_unit;
-    else if (code == DW_CFA_restore_extended || code == DW_CFA_same_value)
-        place = code == DW_CFA_same_value ? 0 : machine->initial.saved_base;
+    else if (code == DW_CFA_restore_extended)
+        place =
+            which == RETURN_REGISTER ? machine->initial.saved_return : machine->initial.saved_base;
+    else if (code == DW_CFA_same_value)
+        place = 0;
     else if (code == DW_CFA_expression)
         place = is_from_base(machine, false, &place) && !place ? BY_EXPRESSION : LOST;
     else if (code == DW_CFA_register)
         leb(machine, false);
     else if (code != DW_CFA_undefined)
         return false;
-    if (which == RBP)
+    if (which == BASE_REGISTER)
         machine->row.saved_base = place;
-    machine->row.is_outermost |= which == RETURN_ADDRESS && code == DW_CFA_undefined;
-    return which != RETURN_ADDRESS || code == DW_CFA_undefined || place == -(int)sizeof(void *);
+    if (which == RETURN_REGISTER)
+        machine->row.saved_return = place;
+    machine->row.is_outermost |= which == RETURN_REGISTER && code == DW_CFA_undefined;
+    return true;
 }
 
 /* False for an instruction that the walk cannot follow. */
@@ -99,6 +103,7 @@ static bool obey(struct machine *machine)
 
     switch (code > LOW_BITS ? code & ~(unsigned)LOW_BITS : code) {
     case DW_CFA_nop:
+    case TOGGLE_SIGNING:
         return true;
     case DW_CFA_advance_loc:
         machine->address += (code & LOW_BITS) * machine->code_unit;
@@ -172,15 +177,16 @@ static size_t read_common_entry(struct machine *machine, const unsigned char *en
     const char *letters = (const char *)++machine->at;
     size_t size = sizeof(void *);
 
-    if (*letters != 'z' || letters[1 + strspn(letters + 1, "PLR")])
+    if (*letters != 'z' || letters[1 + strspn(letters + 1, "PLRBG")])
         return 0;
     machine->at += strlen(letters) + 1;
     machine->code_unit = leb(machine, false);
     machine->data_unit = leb(machine, true);
-    if (leb(machine, false) != RETURN_ADDRESS)
+    if (leb(machine, false) != RETURN_REGISTER)
         return 0;
     leb(machine, false); /* the length of what the letters stand for */
-    while (*++letters) {
+    /* AArch64's last two, for the signing key and for tagged stacks, stand for no bytes. */
+    while (*++letters && strchr("PLR", *letters)) {
         size_t encoded = pointer_size(*machine->at++);
         machine->at += *letters == 'P' ? encoded : 0;
         size = *letters == 'R' ? encoded : size;
@@ -188,17 +194,31 @@ static size_t read_common_entry(struct machine *machine, const unsigned char *en
     return size;
 }
 
+/* On x86-64 the walk takes for granted that the call has pushed the return address. */
+static bool is_followable(int64_t saved_return)
+{
+#ifdef __x86_64__
+    return saved_return == -(int64_t)sizeof(void *);
+#else
+    return saved_return <= -(int64_t)sizeof(void *);
+#endif
+}
+
 static struct frame_rule rule_of(const struct row *row)
 {
-    struct frame_rule rule = {FRAME_UNKNOWN, (int32_t)row->top, (int32_t)row->saved_base};
+    struct frame_rule rule = {FRAME_UNKNOWN, (int32_t)row->top, (int32_t)row->saved_base,
+                              (int32_t)row->saved_return};
     bool is_plain = row->saved_base != LOST && row->saved_base != BY_EXPRESSION;
 
     if (row->is_outermost)
         rule.kind = FRAME_OUTERMOST;
+    else if (!is_followable(row->saved_return))
+        rule.kind = FRAME_UNKNOWN;
     else if (row->top_register == BY_EXPRESSION && row->saved_base == BY_EXPRESSION)
         rule.kind = FRAME_REALIGNED;
-    else if (is_plain && rule.top > 0 && (row->top_register == RSP || row->top_register == RBP))
-        rule.kind = row->top_register == RSP ? FRAME_FIXED : FRAME_BASED;
+    else if (is_plain && rule.top > 0 &&
+             (row->top_register == STACK_REGISTER || row->top_register == BASE_REGISTER))
+        rule.kind = row->top_register == STACK_REGISTER ? FRAME_FIXED : FRAME_BASED;
     return rule;
 }
 
@@ -222,3 +242,4 @@ struct frame_rule frame_rule_at(const char *return_address)
     return run_to(&machine, return_address) ? rule_of(&machine.row)
                                             : (struct frame_rule){FRAME_UNKNOWN};
 }
+#endif

@@ -3,8 +3,8 @@
 #include "model/libraries.h"
 #include "process/call_path.h"
 #include "process/host.h"
+#include "process/machine_code.h"
 #include "process/python.h"
-#include "process/slots.h"
 #include "symbol/symbol.h"
 
 #include <dlfcn.h>
@@ -109,7 +109,7 @@ static const char *find_high_level_api(const struct route *route)
     for (size_t i = smaller(route->call_site + 1, route->length); i-- > route->above_hdf5 + 1;) {
         if (!module_at(route->addresses[i - 1], &module) || !strstr(path_base(module.path), "_hl."))
             continue;
-        const char *callee = slots_callee(route->addresses[i]);
+        const char *callee = machine_code_callee(route->addresses[i]);
         if ((uintptr_t)callee < module.start || (uintptr_t)callee >= module.end)
             callee = route->addresses[i - 1] - 1;
         return dladdr(callee, &info) ? info.dli_sname : NULL;

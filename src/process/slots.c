@@ -1,6 +1,7 @@
 #include "process/slots.h"
 
 #include "base/table.h"
+#include "process/machine_code.h"
 #include "process/siblings.h"
 
 #include <dlfcn.h>
@@ -14,6 +15,7 @@
 #define POINTER R_X86_64_64
 #elif defined __aarch64__
 #define CALL_SLOT R_AARCH64_JUMP_SLOT
+#define DATA_SLOT R_AARCH64_GLOB_DAT
 #define POINTER R_AARCH64_ABS64
 #endif
 
@@ -85,10 +87,7 @@ static void collect(struct linkage *linkage, const struct redirection *redirecti
     for (size_t i = first; relocations && i < linkage->values[size] / sizeof *relocations; i++) {
         size_t symbol = ELF64_R_SYM(relocations[i].r_info),
                type = ELF64_R_TYPE(relocations[i].r_info);
-        bool is_slot = type == CALL_SLOT || type == POINTER;
-#ifdef DATA_SLOT
-        is_slot |= type == DATA_SLOT;
-#endif
+        bool is_slot = type == CALL_SLOT || type == DATA_SLOT || type == POINTER;
         const char *name = strings + symbols[symbol].st_name;
         struct slot *slot = is_slot && redirection->wants(name, &linkage->module)
                                 ? array_add(&linkage->slots, &linkage->slot_count, sizeof *slot)
@@ -123,8 +122,9 @@ static int compare_slots(const void *a, const void *b)
                            (uintptr_t)((const struct slot *)b)->address);
 }
 
-static void mark_read(struct linkage *linkage, uintptr_t address)
+static void mark_read(void *data, uintptr_t address)
 {
+    struct linkage *linkage = data;
     struct slot key = {at(address)};
     struct slot *slot =
         bsearch(&key, linkage->slots, linkage->slot_count, sizeof key, compare_slots);
@@ -133,41 +133,24 @@ static void mark_read(struct linkage *linkage, uintptr_t address)
         slot->is_read = true;
 }
 
-/* A data slot serves both `call *slot(%rip)` and taking the address. Any four bytes that would
- * reach it from an instruction other than a call or a jump count as the latter. */
-__attribute__((no_sanitize_address)) static void find_reads(struct linkage *linkage,
-                                                            const ElfW(Phdr) * segment)
-{
-    const unsigned char *code = at(linkage->module.bias + segment->p_vaddr);
-    uintptr_t table = (uintptr_t)table_at(linkage, linkage->values[DT_PLTGOT]);
-    uintptr_t low = (uintptr_t)linkage->slots[0].address;
-    uintptr_t span = (uintptr_t)linkage->slots[linkage->slot_count - 1].address - low;
-
-    for (size_t i = 2; i + sizeof(int32_t) <= segment->p_filesz; i++) {
-        int32_t distance;
-        memcpy(&distance, code + i, sizeof distance);
-        uintptr_t near = (uintptr_t)code + i + sizeof distance + (uintptr_t)distance;
-        if (RARELY(near - low <= span) && (code[i - 1] & 0xc7) == 0x05 &&
-            !(code[i - 2] == 0xff && (code[i - 1] == 0x15 || code[i - 1] == 0x25)))
-            mark_read(linkage, near);
-        /* The large code model has a movabs of the slot's distance from the table. */
-        if (RARELY(table + (uintptr_t)distance - low <= span) && (code[i - 2] & 0xfe) == 0x48 &&
-            (code[i - 1] & 0xf8) == 0xb8)
-            mark_read(linkage, table + (uintptr_t)distance);
-    }
-}
-
 static void find_all_reads(struct linkage *linkage)
 {
-    bool has_data = false;
+    struct slot_search search = {.mark_read = mark_read, .data = linkage};
 
-    for (size_t i = 0; i < linkage->slot_count; i++)
-        has_data |= linkage->slots[i].is_data;
+    search.table = (uintptr_t)table_at(linkage, linkage->values[DT_PLTGOT]);
     array_sort(linkage->slots, linkage->slot_count, sizeof *linkage->slots, compare_slots);
-    for (size_t i = 0; has_data && i < linkage->module.segment_count; i++) {
+    for (size_t i = 0; i < linkage->slot_count; i++) {
+        uintptr_t address = (uintptr_t)linkage->slots[i].address;
+        if (!linkage->slots[i].is_data)
+            continue;
+        search.low = search.low ? search.low : address;
+        search.span = address - search.low;
+    }
+    for (size_t i = 0; search.low && i < linkage->module.segment_count; i++) {
         const ElfW(Phdr) *segment = &linkage->module.segments[i];
         if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_X | PF_R)) == (PF_X | PF_R))
-            find_reads(linkage, segment);
+            machine_code_find_reads(at(linkage->module.bias + segment->p_vaddr), segment->p_filesz,
+                                    &search);
     }
 }
 
@@ -316,57 +299,5 @@ int slots_redirect(struct redirection *redirection)
 {
     (void)redirection;
     return ENOSYS;
-}
-#endif
-
-#ifdef DATA_SLOT
-/* Copies bytes that lie in one of the module's readable segments. */
-static bool read_from(const struct module *module, uintptr_t address, void *bytes, size_t size)
-{
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        uintptr_t offset = address - module->bias - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && offset < segment->p_memsz &&
-            size <= segment->p_memsz - offset)
-            return memcpy(bytes, at(address), size);
-    }
-    return false;
-}
-
-/* Where the instruction at `address` points, if it is `opcode` and a distance; otherwise 0. */
-static uintptr_t operand(const struct module *module, uintptr_t address, const char *opcode)
-{
-    size_t length = strlen(opcode);
-    char code[16];
-    int32_t distance;
-
-    if (!read_from(module, address, code, length + sizeof distance) ||
-        memcmp(code, opcode, length) != 0)
-        return 0;
-    memcpy(&distance, code + length, sizeof distance);
-    return address + length + sizeof distance + (uintptr_t)distance;
-}
-
-const void *slots_callee(const void *return_address)
-{
-    /* A stub's jump: plain, after endbr64, and after that with a bnd prefix. */
-    static const char *const jumps[] = {"\xff\x25", "\xf3\x0f\x1e\xfa\xff\x25",
-                                        "\xf3\x0f\x1e\xfa\xf2\xff\x25"};
-    struct module module;
-    const void *callee;
-
-    if (!module_at(return_address, &module))
-        return NULL;
-    uintptr_t slot = operand(&module, (uintptr_t)return_address - 6, "\xff\x15");
-    uintptr_t stub = operand(&module, (uintptr_t)return_address - 5, "\xe8");
-    for (size_t i = 0; !slot && i < LENGTH(jumps); i++)
-        slot = operand(&module, stub, jumps[i]);
-    return read_from(&module, slot, &callee, sizeof callee) ? callee : NULL;
-}
-#else
-const void *slots_callee(const void *return_address)
-{
-    (void)return_address;
-    return NULL;
 }
 #endif

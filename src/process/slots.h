@@ -28,7 +28,4 @@ struct redirection {
  * an errno if some slots could not be written. */
 int slots_redirect(struct redirection *redirection);
 
-/* The function that the call before this return address reached through a slot, or NULL. */
-const void *slots_callee(const void *return_address);
-
 #endif

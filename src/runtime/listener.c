@@ -6,6 +6,7 @@
 #include "record/record.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 struct explanation {
     const void *code; /* NULL once it was taken or withdrawn */

@@ -7,7 +7,7 @@
 #include "symbol/libdw.h"
 
 enum {
-    REGISTER_COUNT = 16
+    REGISTER_COUNT = 32
 };
 
 struct variable {

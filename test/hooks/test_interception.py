@@ -1,6 +1,6 @@
 """Public calls are seen however the program is linked and loaded, and the program cannot tell."""
 
-import platform
+import subprocess
 from collections import Counter
 
 import pytest
@@ -8,9 +8,14 @@ import pytest
 SOURCE = "programs/intercepted.c"
 SHARED = ["-shared", "-fPIC"]
 SEEN = {"H5Pset_chunk": 1, "H5Tcreate": 200, "H5Screate_simple": 1}
+PROCESSOR = subprocess.check_output(["cc", "-dumpmachine"], text=True).split("-")[0]
+OWN_WAYS = {
+    "x86_64": ["-fPIC -mcmodel=large", "-fcf-protection -Wl,-z,ibtplt,-z,norelro"],
+    "aarch64": ["-fno-plt", "-O2 -fpic -fno-plt", "-mcmodel=tiny -fno-plt"],
+}
 pytestmark = [
     pytest.mark.unsanitized,
-    pytest.mark.skipif(platform.machine() != "x86_64", reason="uses x86-64's ways to link"),
+    pytest.mark.skipif(PROCESSOR not in OWN_WAYS, reason="no interception on this processor"),
 ]
 
 
@@ -29,8 +34,7 @@ def failures(report):
         "-Wl,-z,now,-z,relro",
         "-O2 -fno-plt",
         "-fno-pie -no-pie",
-        "-fPIC -mcmodel=large",
-        "-fcf-protection -Wl,-z,ibtplt,-z,norelro",
+        *OWN_WAYS.get(PROCESSOR, []),
     ],
 )
 def test_any_linking_is_seen_and_unchanged(lab, flags):

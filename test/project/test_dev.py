@@ -62,7 +62,7 @@ def test_help_lists_the_commands(machine):
 @pytest.mark.parametrize(
     ("arguments", "env", "complaint"),
     [
-        (["tset"], {}, "unknown command 'tset'; the commands are: demo test sanitize lint"),
+        (["tset"], {}, "unknown command 'tset'; the commands are: demo test sanitize arm lint"),
         (["lint", "--fox"], {}, "lint takes only --fix, not '--fox'"),
         (["wheel", "--out"], {}, "wheel takes only a folder, not '--out'"),
         (["bench", "grow"], {}, "unknown benchmark 'grow'; the benchmarks are: overhead sweep"),

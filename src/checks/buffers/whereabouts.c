@@ -3,6 +3,7 @@
 #include "checks/buffers/buffer.h"
 #include "checks/buffers/type_leaves.h"
 #include "model/overrun.h"
+#include "process/frame_rule.h"
 #include "process/heap.h"
 #include "process/module.h"
 #include "runtime/call_findings.h"
@@ -18,8 +19,7 @@ enum {
     MOST_UNWOUND = 128,
     RECENT_SITES = 64,
     SEARCHED_BYTES = 32 << 10, /* of each frame and of the program's static data */
-    LONGEST_TEXT = 1024,
-    STACK_POINTER = 7
+    LONGEST_TEXT = 1024
 };
 
 struct use {
@@ -79,7 +79,7 @@ static void find_holders(uintptr_t low, uintptr_t high)
             found.holders[found.holder_count++] = low + i * sizeof *words;
 }
 
-#ifdef __x86_64__
+#ifdef HAS_FRAME_RULES
 static struct frame *users_frame(uintptr_t address)
 {
     struct module module;
@@ -98,13 +98,13 @@ static struct frame *users_frame(uintptr_t address)
 /* What the unwinder calls a frame's CFA is its stack pointer, and so the top of the one before. */
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *unused)
 {
-    static const int preserved[] = {3, 6, 12, 13, 14, 15};
+    static const int preserved[] = {PRESERVED_REGISTERS};
     uintptr_t bottom = _Unwind_GetCFA(context);
 
     (void)unused;
     if (found.lacks_top) {
         uint64_t *inner = found.frames[found.frame_count++];
-        uintptr_t low = inner[STACKED_REGISTERS + STACK_POINTER];
+        uintptr_t low = inner[STACKED_REGISTERS + STACK_REGISTER];
         uintptr_t middle = smaller(low + SEARCHED_BYTES, bottom);
         inner[STACKED_TOP] = bottom;
         find_holders(low, middle);
@@ -120,7 +120,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *unused)
     if ((found.lacks_top = frame != NULL)) {
         uint64_t *numbers = found.frames[found.frame_count];
         numbers[STACKED_ID] = frame->id;
-        numbers[STACKED_REGISTERS + STACK_POINTER] = bottom;
+        numbers[STACKED_REGISTERS + STACK_REGISTER] = bottom;
         for (size_t i = 0; i < LENGTH(preserved); i++)
             numbers[STACKED_REGISTERS + preserved[i]] = _Unwind_GetGR(context, preserved[i]);
     }
@@ -237,7 +237,7 @@ static position write_line(const struct buffer *buffer)
     memset(&found, 0, sizeof found);
     found.stack = buffer->call->site->location.stack;
     found.pointer = (uintptr_t)buffer->pointer;
-#ifdef __x86_64__
+#ifdef HAS_FRAME_RULES
     _Unwind_Backtrace(visit, NULL);
 #endif
     /* A register may hold what Valgrind takes for undefined, until the kernel has copied it. */
@@ -265,7 +265,7 @@ static position write_line(const struct buffer *buffer)
     line_numbers(line, "holders", found.holders, found.holder_count);
     for (size_t i = 0; i < found.frame_count; i++) {
         snprintf(key, sizeof key, "frame%u", (unsigned)i);
-        line_numbers(line, key, found.frames[i], STACKED_NUMBERS);
+        line_numbers(line, key, found.frames[i], STACKED_REGISTERS + GENERAL_REGISTERS);
     }
     add_module(line, found.holder_count > in_frames ? found.holders[in_frames] : found.pointer);
     add_text(line, buffer);

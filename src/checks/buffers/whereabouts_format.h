@@ -22,7 +22,7 @@ enum {
     STACKED_ID,
     STACKED_TOP,
     STACKED_REGISTERS,
-    STACKED_NUMBERS = STACKED_REGISTERS + 16
+    STACKED_NUMBERS = STACKED_REGISTERS + 32 /* at most */
 };
 
 /* `leaves`: these for each number or string in the memory type. */

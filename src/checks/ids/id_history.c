@@ -122,8 +122,10 @@ void history_end(struct id_story *story, enum closer closer, struct site *closed
     story->closer = closer;
     story->closed = closed;
     story->references = 0;
-    kinds[id_kind(story->id)].open -= was_open;
-    if (was_open && story != place_in_ring(story->id))
+    if (!was_open || story->id <= 0)
+        return;
+    kinds[id_kind(story->id)].open--;
+    if (story != place_in_ring(story->id))
         retire_elder(story->id);
 }
 

@@ -130,4 +130,10 @@ static any_function *wrap(const char *name, void *target)
     return wrappers[function];
 }
 
-struct redirection hdf5_calls = {wants, wrap};
+/* On AArch64 its code keeps many addresses on the stack, only to call them later. */
+static bool is_high_level_library(const struct module *caller)
+{
+    return string_starts(path_base(caller->path), "libhdf5_hl.");
+}
+
+struct redirection hdf5_calls = {wants, wrap, is_high_level_library};

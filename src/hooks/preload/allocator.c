@@ -1,6 +1,7 @@
 /* Stands in front of the program's allocator, whichever that is, and notes its blocks. Addresses
  * and sizes stay as they are. The C library's reallocarray and strdup, C++'s new and Fortran's
  * allocate all come through here. */
+#include "base/code_address.h"
 #include "hooks/preload/blocks.h"
 #include "hooks/preload/plugin_variable.h"
 
@@ -153,9 +154,9 @@ COLD static void probe_new(void *(*allocate)(size_t), void (*release)(void *))
 ASIDE static void *malloc_for_new(size_t size, const void *const *frame)
 {
     for (size_t i = 1; !operator_new.depth && i < LARGEST_NEW_FRAME; i++)
-        if ((uintptr_t)frame[i] - (uintptr_t)probe_new - 1 < PROBE_BYTES)
+        if ((uintptr_t)code_address(frame[i]) - (uintptr_t)probe_new - 1 < PROBE_BYTES)
             operator_new.depth = i;
-    return malloc_for(size, frame[operator_new.depth]);
+    return malloc_for(size, code_address(frame[operator_new.depth]));
 }
 
 ASIDE static void free_for(void *block, const void *place)

@@ -2,7 +2,7 @@
 # config/dev bench: the benchmarks in test/bench, against an optimised build.
 
 command_bench() {
-    local names=(overhead sweep growth ranks advice accounting) name
+    local names=(overhead sweep conversions growth ranks advice accounting) name
     if [[ -n ${1:-} ]]; then
         grep -qFxe "$1" < <(printf '%s\n' "${names[@]}") ||
             usage_error "unknown benchmark '$1'; the benchmarks are: ${names[*]}"

@@ -52,6 +52,20 @@ struct space {
     bool bounded;
 };
 
+enum {
+    RUNS_AT_ONCE = 256
+};
+
+/* Gets that many runs of consecutive elements, at most. Returns false to end the walk. */
+typedef bool runs_visitor(void *context, const hsize_t *offsets, const size_t *lengths,
+                          size_t runs);
+
+/* What H5Pset_type_conv_cb sets. */
+struct conversion_callback {
+    H5T_conv_except_func_t function;
+    void *data;
+};
+
 static inline enum selection_kind selection_kind_of(H5S_sel_type type)
 {
     return type == H5S_SEL_HYPERSLABS ? SELECTION_HYPERSLAB

@@ -11,6 +11,7 @@
 
 enum {
     FEATURE_HAS_MPI = 0x100,
+    ITERATOR_BYTES = 8 << 10, /* more than twice an H5S_sel_iter_t */
     MESSAGE_DATATYPE = 3,
     MESSAGE_EXTERNAL_FILES = 7,
     MESSAGE_LAYOUT = 8,
@@ -56,6 +57,7 @@ enum {
     F(void *, O_msg_read, (const void *, unsigned, void *), true)                                  \
     F(herr_t, P_peek, (void *, const char *, void *), true)                                        \
     F(hid_t, P_peek_driver, (void *), true)                                                        \
+    F(herr_t, P_set, (void *, const char *, const void *), true)                                   \
     F(char *, RS_get_str, (const void *), true)                                                    \
     F(void *, S_copy, (uintptr_t, bool, bool), true)                                               \
     F(herr_t, S_get_select_bounds, (uintptr_t, hsize_t *, hsize_t *), true)                        \
@@ -64,11 +66,17 @@ enum {
     F(int, S_get_simple_extent_dims, (uintptr_t, hsize_t *, hsize_t *), true)                      \
     F(H5S_class_t, S_get_simple_extent_type, (uintptr_t), true)                                    \
     F(void *, S_read, (const void *), true)                                                        \
+    F(herr_t, S_select_iter_get_seq_list,                                                          \
+      (void *, size_t, size_t, size_t *, size_t *, hsize_t *, size_t *), true)                     \
+    F(herr_t, S_select_iter_init, (void *, uintptr_t, size_t, unsigned), true)                     \
+    F(herr_t, S_select_iter_release, (void *), true)                                               \
     F(htri_t, S_select_shape_same, (uintptr_t, uintptr_t), true)                                   \
     F(htri_t, S_select_valid, (uintptr_t), true)                                                   \
     F(int, T_cmp, (const void *, const void *, bool), true)                                        \
+    F(herr_t, T_encode, (const void *, unsigned char *, size_t *), true)                           \
     F(H5T_class_t, T_get_class, (const void *, htri_t), true)                                      \
     F(size_t, T_get_size, (const void *), true)                                                    \
+    F(htri_t, T_is_immutable, (const void *), true)                                                \
     F(htri_t, T_is_vl_storage, (const void *), true)
 
 static struct {
@@ -431,6 +439,30 @@ bool private_attribute_has_type(void *attribute, hid_t type)
     return is_type(type, internal.A_type(attribute));
 }
 
+/* HDF5 gives the size only if the room is too small, so the zeros after a short one are hashed. */
+static uint64_t fingerprint_of(const void *type)
+{
+    unsigned char room[32] = {0}, *bytes = room;
+    size_t size = sizeof room;
+
+    if (!type)
+        return 0;
+    herr_t status = internal.T_encode(type, bytes, &size);
+    if (size > sizeof room && (bytes = calloc(1, size)))
+        status = internal.T_encode(type, bytes, &size);
+    uint64_t hash = bytes && status >= 0 ? hash_quickly(0, bytes, size) : 0;
+    if (bytes != room)
+        free(bytes);
+    if (status < 0)
+        binding.Eclear2(H5E_DEFAULT);
+    return hash;
+}
+
+uint64_t private_attribute_fingerprint(void *attribute)
+{
+    return fingerprint_of(internal.A_type(attribute));
+}
+
 /* HDF5 sets a tag while it works on one dataset, unless it reads them all at once. A plain number
  * then still comes with the dataset's type object, which datasets that were just created may share.
  */
@@ -493,6 +525,18 @@ bool private_types_equal(hid_t a, hid_t b)
     return is_type(a, object_of_id(b, H5I_DATATYPE));
 }
 
+uint64_t private_type_fingerprint(hid_t type)
+{
+    return fingerprint_of(object_of_id(type, H5I_DATATYPE));
+}
+
+bool private_type_is_immutable(hid_t type)
+{
+    const void *object = object_of_id(type, H5I_DATATYPE);
+
+    return object && internal.T_is_immutable(object) > 0;
+}
+
 bool private_type_is_variable(hid_t type)
 {
     const void *object = object_of_id(type, H5I_DATATYPE);
@@ -548,6 +592,42 @@ bool private_space_same_shape(const struct space *a, const struct space *b)
     return internal.S_select_shape_same(a->source, b->source) != 0;
 }
 
+/* A selection from a transfer list has not. */
+static bool has_own_shape(const struct space *space)
+{
+    extent_t dimensions[MAX_DIMS];
+
+    return space->source &&
+           internal.S_get_simple_extent_dims(space->source, dimensions, NULL) == (int)space->ndims &&
+           memcmp(dimensions, space->dimensions, space->ndims * sizeof *dimensions) == 0;
+}
+
+bool private_space_runs(const struct space *space, runs_visitor *visit, void *context)
+{
+    /* Too large for a small thread's stack, and used only under the lock. */
+    static uint64_t iterator[ITERATOR_BYTES / sizeof(uint64_t)];
+    static hsize_t offsets[RUNS_AT_ONCE];
+    static size_t lengths[RUNS_AT_ONCE];
+    static bool is_in_use;
+    size_t runs, elements;
+    bool going = true;
+
+    if (is_in_use || !space->count || !has_own_shape(space) ||
+        internal.S_select_iter_init(iterator, space->source, 1, 0) < 0)
+        return public_space_runs(space, visit, context);
+    is_in_use = true;
+    for (uint64_t done = 0; going && done < space->count &&
+                            internal.S_select_iter_get_seq_list(iterator, RUNS_AT_ONCE, SIZE_MAX,
+                                                                &runs, &elements, offsets,
+                                                                lengths) >= 0 &&
+                            runs;
+         done += elements)
+        going = visit(context, offsets, lengths, runs);
+    internal.S_select_iter_release(iterator);
+    is_in_use = false;
+    return going;
+}
+
 hid_t private_space_copy(const struct space *space)
 {
     h5();
@@ -595,6 +675,18 @@ bool private_list_has_transform(hid_t transfer_list)
 
     return !is_default_list(transfer_list) &&
            read_property(transfer_list, "data_transform", &transform) && transform;
+}
+
+bool private_list_callback(hid_t transfer_list, struct conversion_callback *callback)
+{
+    return read_property(transfer_list, "type_conv_cb", callback);
+}
+
+bool private_list_set_callback(hid_t transfer_list, const struct conversion_callback *callback)
+{
+    void *list = object_of_id(transfer_list, H5I_GENPROP_LST);
+
+    return list && internal.P_set(list, "type_conv_cb", callback) >= 0;
 }
 
 bool private_list_io_mode(hid_t transfer_list, bool uses_mpi, struct io_mode *mode)

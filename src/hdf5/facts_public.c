@@ -2,6 +2,7 @@
 #include "hdf5/facts.h"
 
 #include "base/system.h"
+#include "base/table.h"
 #include "process/mpi.h"
 
 #include <string.h>
@@ -206,12 +207,22 @@ uintptr_t public_attribute_space(void *attribute)
     return public_space_of_id(guard_lend(get.args.get_space.space_id));
 }
 
-bool public_attribute_has_type(void *attribute, hid_t type)
+static hid_t attribute_type(void *attribute)
 {
     H5VL_attr_get_args_t get = {H5VL_ATTR_GET_TYPE, .args.get_type = {H5I_INVALID_HID}};
 
     ask_native()->attr_cls.get(attribute, &get, DEFAULT_TRANSFER, NULL);
-    return public_types_equal(guard_lend(get.args.get_type.type_id), type);
+    return guard_lend(get.args.get_type.type_id);
+}
+
+bool public_attribute_has_type(void *attribute, hid_t type)
+{
+    return public_types_equal(attribute_type(attribute), type);
+}
+
+uint64_t public_attribute_fingerprint(void *attribute)
+{
+    return public_type_fingerprint(attribute_type(attribute));
 }
 
 int public_dataset_is_converting(void *dataset, hid_t from)
@@ -240,6 +251,23 @@ size_t public_type_size(hid_t type)
 bool public_types_equal(hid_t a, hid_t b)
 {
     return h5()->Tequal(a, b) > 0;
+}
+
+uint64_t public_type_fingerprint(hid_t type)
+{
+    size_t size = 0;
+    char *bytes = h5()->Tencode(type, NULL, &size) >= 0 ? calloc(1, size) : NULL;
+    uint64_t hash =
+        bytes && h5()->Tencode(type, bytes, &size) >= 0 ? hash_quickly(0, bytes, size) : 0;
+
+    free(bytes);
+    return hash;
+}
+
+bool public_type_is_immutable(hid_t type)
+{
+    (void)type;
+    return false;
 }
 
 /* Of references, only the old kind to an object is a plain address. */
@@ -295,6 +323,37 @@ bool public_space_same_shape(const struct space *a, const struct space *b)
     return h5()->Sselect_shape_same((hid_t)a->source, (hid_t)b->source) != 0;
 }
 
+/* A selection from a transfer list has no shape of its own until HDF5 gives it the dataset's. */
+static hid_t shaped_copy(const struct space *selection)
+{
+    struct space copied;
+    hid_t copy = space_copy(selection);
+
+    if (space_read(&copied, space_of_id(copy)) &&
+        memcmp(copied.dimensions, selection->dimensions, copied.ndims * sizeof(extent_t)) != 0)
+        h5()->Sset_extent_simple(copy, (int)selection->ndims, selection->dimensions, NULL);
+    return copy;
+}
+
+bool public_space_runs(const struct space *space, runs_visitor *visit, void *context)
+{
+    hsize_t offsets[RUNS_AT_ONCE];
+    size_t lengths[RUNS_AT_ONCE], runs, elements;
+    hid_t copy = shaped_copy(space),
+          iterator = h5()->Ssel_iter_create(copy, 1, H5S_SEL_ITER_SHARE_WITH_DATASPACE);
+    bool going = true;
+
+    for (uint64_t done = 0; going && done < space->count &&
+                            h5()->Ssel_iter_get_seq_list(iterator, RUNS_AT_ONCE, SIZE_MAX, &runs,
+                                                         &elements, offsets, lengths) >= 0 &&
+                            runs;
+         done += elements)
+        going = visit(context, offsets, lengths, runs);
+    h5()->Ssel_iter_close(iterator);
+    h5()->Sclose(copy);
+    return going;
+}
+
 hid_t public_space_copy(const struct space *space)
 {
     return h5()->Scopy((hid_t)space->source);
@@ -326,6 +385,16 @@ bool public_list_has_transform(hid_t transfer_list)
 {
     return transfer_list != DEFAULT_TRANSFER &&
            h5()->Pget_data_transform(transfer_list, NULL, 0) > 0;
+}
+
+bool public_list_callback(hid_t transfer_list, struct conversion_callback *callback)
+{
+    return h5()->Pget_type_conv_cb(transfer_list, &callback->function, &callback->data) >= 0;
+}
+
+bool public_list_set_callback(hid_t transfer_list, const struct conversion_callback *callback)
+{
+    return h5()->Pset_type_conv_cb(transfer_list, callback->function, callback->data) >= 0;
 }
 
 bool public_list_io_mode(hid_t transfer_list, bool uses_mpi, struct io_mode *mode)

@@ -65,27 +65,6 @@ size_t type_plain_size(hid_t type)
     return size <= sizeof(uint64_t) ? size : 0;
 }
 
-hid_t type_predefined_twin(hid_t type)
-{
-    H5T_class_t class = type_class(type);
-    size_t size = type_size(type);
-    const struct {
-        H5T_class_t class;
-        size_t size;
-        const hid_t *id;
-    } twins[] = {
-        {H5T_FLOAT, 8, binding.T_NATIVE_DOUBLE_g},  {H5T_FLOAT, 4, binding.T_NATIVE_FLOAT_g},
-        {H5T_INTEGER, 8, binding.T_NATIVE_INT64_g}, {H5T_INTEGER, 8, binding.T_NATIVE_UINT64_g},
-        {H5T_INTEGER, 4, binding.T_NATIVE_INT32_g}, {H5T_INTEGER, 4, binding.T_NATIVE_UINT32_g},
-        {H5T_INTEGER, 2, binding.T_NATIVE_INT16_g}, {H5T_INTEGER, 2, binding.T_NATIVE_UINT16_g},
-        {H5T_INTEGER, 1, binding.T_NATIVE_INT8_g},  {H5T_INTEGER, 1, binding.T_NATIVE_UINT8_g}};
-
-    for (size_t i = 0; i < LENGTH(twins); i++)
-        if (twins[i].class == class && twins[i].size == size && types_equal(*twins[i].id, type))
-            return *twins[i].id;
-    return H5I_INVALID_HID;
-}
-
 static uint64_t bit_field(uint64_t bits, unsigned at, unsigned count)
 {
     return bits >> at & (count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX);

@@ -25,9 +25,6 @@ bool number_type_of(hid_t type, struct number_type *number);
  */
 size_t type_plain_size(hid_t type);
 
-/* The predefined native number that equals the type, or a negative id. It cannot change. */
-hid_t type_predefined_twin(hid_t type);
-
 /* Exact for all such types where long double has 64 bits of mantissa or more. */
 long double number_read(const struct number_type *number, const void *value);
 void number_format(struct text *out, const struct number_type *number, long double value);

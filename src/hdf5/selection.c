@@ -4,8 +4,7 @@
 
 enum {
     BATCH_WORDS = 1 << 16,
-    MOST_BATCHES = 4, /* for each, HDF5 passes over all earlier blocks again */
-    RUNS_AT_ONCE = 128
+    MOST_BATCHES = 4 /* for each, HDF5 passes over all earlier blocks again */
 };
 
 /* HDF5 has no getter for the offset, but it shows in the bounds of a point far from zero. */
@@ -146,37 +145,27 @@ bool selection_find_outside(const struct selection *selection, const extent_t *d
                           &(struct shape){selection->space->ndims, dimensions}, piece);
 }
 
-/* A selection from a transfer list has no shape of its own until HDF5 gives it the dataset's. */
-static hid_t shaped_copy(const struct space *selection)
-{
-    struct space copied;
-    hid_t copy = space_copy(selection);
+struct run_walk {
+    bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position);
+    void *context;
+    uint64_t position;
+};
 
-    if (space_read(&copied, space_of_id(copy)) &&
-        memcmp(copied.dimensions, selection->dimensions, copied.ndims * sizeof(extent_t)) != 0)
-        h5()->Sset_extent_simple(copy, (int)selection->ndims, selection->dimensions, NULL);
-    return copy;
+static bool visit_runs(void *context, const hsize_t *offsets, const size_t *lengths, size_t runs)
+{
+    struct run_walk *walk = context;
+
+    for (size_t i = 0; i < runs; walk->position += lengths[i++])
+        if (!walk->visit(walk->context, offsets[i], lengths[i], walk->position))
+            return false;
+    return true;
 }
 
 void each_run(const struct space *selection,
               bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
               void *context)
 {
-    hsize_t offsets[RUNS_AT_ONCE];
-    size_t lengths[RUNS_AT_ONCE], runs, elements;
-    hid_t copy = shaped_copy(selection),
-          iterator = h5()->Ssel_iter_create(copy, 1, H5S_SEL_ITER_SHARE_WITH_DATASPACE);
-    bool going = true;
-
-    for (uint64_t position = 0;
-         going && position < selection->count &&
-         h5()->Ssel_iter_get_seq_list(iterator, RUNS_AT_ONCE, SIZE_MAX, &runs, &elements, offsets,
-                                      lengths) >= 0 &&
-         runs;)
-        for (size_t i = 0; going && i < runs; position += lengths[i++])
-            going = visit(context, offsets[i], lengths[i], position);
-    h5()->Ssel_iter_close(iterator);
-    h5()->Sclose(copy);
+    space_runs(selection, visit_runs, &(struct run_walk){visit, context});
 }
 
 static bool add_piece(const struct piece *piece, void *context)

@@ -420,6 +420,12 @@ bool finding_repeats(struct findings *findings, uint64_t cause)
     return true;
 }
 
+bool finding_only_counts(uint64_t cause)
+{
+    return !observer && !listener->queues && !sink_editor && settings.max_repeats == 1 &&
+           table_find(seen.causes, cause);
+}
+
 void finding_repeats_on(uint64_t cause, const char *file, const char *object)
 {
     const struct cause_entry *entry = table_find(seen.causes, cause);

@@ -29,6 +29,10 @@ extern bool (*sink_editor)(struct finding *, const struct findings *, struct sit
  * attached to the next finding added to the list. */
 ASIDE bool finding_repeats(struct findings *findings, uint64_t cause);
 
+/* Whether finding_repeats would return true, and nobody would be shown the finding again. For one
+ * whose notes can differ from one time to the next. */
+bool finding_only_counts(uint64_t cause);
+
 /* For a cause that leaves the names out: says what the repeat that was just counted is about. */
 void finding_repeats_on(uint64_t cause, const char *file, const char *object);
 

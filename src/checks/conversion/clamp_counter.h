@@ -13,24 +13,18 @@ struct watched {
     struct loss clamped;
 };
 
-/* The two types that the callback was last given. */
-struct type_pair {
-    hid_t from, to;
-    struct number_type source, target;
-    struct range range;
-    bool readable;
-};
-
 /* Zeroed before use. The owner fills `watched` and `is_read`, and frees `watched`. */
 struct clamp_counter {
     struct watched *watched;
     size_t watched_count;
     struct loss unplaced; /* clamps of a _multi call that could be any dataset's */
-    struct type_pair pair;
+    struct loss *only_tally; /* once that of a single dataset has its first value */
+    hid_t from, to;          /* the types that the callback was last given */
+    hid_t sieved;            /* `from` if its numbers have lanes, or 0 */
+    struct type_pair *pair;
     bool is_read, is_attached;
     hid_t list; /* that has our callback */
-    H5T_conv_except_func_t their_callback;
-    void *their_data;
+    struct conversion_callback theirs;
     bool they_clamp, they_round; /* the program's callback handled such a value */
 };
 

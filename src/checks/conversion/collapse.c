@@ -167,12 +167,10 @@ static bool can_afford(struct suspect *suspect, const struct transfer *transfer)
 
 static bool has_own_conversion(hid_t list)
 {
-    H5T_conv_except_func_t callback = NULL;
-    void *data;
+    struct conversion_callback callback;
 
     return list_has_transform(list) ||
-           (!is_default_list(list) && h5()->Pget_type_conv_cb(list, &callback, &data) >= 0 &&
-            callback);
+           (!is_default_list(list) && list_callback(list, &callback) && callback.function);
 }
 
 /* False if a member that had collapsed no longer has. */
@@ -210,7 +208,7 @@ static bool follow(const struct transfer *transfer, const struct conversion *con
     struct elements elements = elements_of(transfer);
 
     if (spreads == fresh ? !spreads_start(fresh, conversion)
-                         : spreads->plan != spreads_plan(conversion))
+                         : spreads->plan != conversion->spreads_key)
         return false;
     spreads_add(spreads, conversion, &elements);
     if (!spreads->open || has_own_conversion(transfer->call->transfer_list))
@@ -239,24 +237,10 @@ void collapse_follow(const struct transfer *transfer, const struct conversion *c
 {
     struct spreads fresh = {0};
 
-    if (is_open_question(transfer) && spreads_plan(conversion) &&
+    if (is_open_question(transfer) && conversion->spreads_key &&
         (is_reported || !follow(transfer, conversion, &fresh)))
         clear(transfer->dataset);
     free(fresh.items);
-}
-
-void collapse_judge_attribute(const struct converted *converted,
-                              const struct conversion *conversion, struct findings *out)
-{
-    struct spreads spreads;
-
-    if (!spreads_plan(conversion) || !spreads_start(&spreads, conversion))
-        return;
-    spreads_add(&spreads, conversion, &(struct elements){converted->call->data, converted->count});
-    for (size_t i = 0; i < spreads.count; i++)
-        if (spread_has_collapsed(&spreads.items[i]))
-            check_collapse(converted, &spreads.items[i], out);
-    free(spreads.items);
 }
 
 struct zero_search {
@@ -271,7 +255,7 @@ static bool is_zero_run(void *context, uint64_t offset, uint64_t count, uint64_t
     const char *first = search->buffer + offset * search->size;
 
     (void)position;
-    return search->only_zeros = !*first && memcmp(first, first + 1, count * search->size - 1) == 0;
+    return search->only_zeros = is_all_zeros(first, count * search->size);
 }
 
 static bool writes_only_zeros(const struct transfer *transfer)

@@ -9,8 +9,4 @@
 void collapse_follow(const struct transfer *transfer, const struct conversion *conversion,
                      bool is_reported);
 
-/* An attribute is written whole, so one write decides. */
-void collapse_judge_attribute(const struct converted *converted,
-                              const struct conversion *conversion, struct findings *out);
-
 #endif

@@ -18,8 +18,6 @@ void check_compound_members(const struct converted *converted, const struct conv
     struct text stored = {0};
     const char *file = converted->handle->file->file->name;
 
-    if (!conversion->unmatched_count)
-        return;
     struct finding *finding =
         finding_add(out, CHECK_COMPOUND_MEMBER_UNMATCHED, "no-such-member",
                     "%s finds no match in %s in %s for member%s %s",

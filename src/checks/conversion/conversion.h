@@ -24,6 +24,19 @@ static inline struct converted converted_by(const struct transfer *transfer)
         transfer->file.count, &transfer->file};
 }
 
+/* Without the rest, which takes long to find: see held_unless_repeated. */
+static inline struct converted converted_in_attribute(const struct call *call)
+{
+    return (struct converted){call, call->handle, NULL,
+                              call_is(call, DOES_MODIFY) ? DIRECTION_WRITE : DIRECTION_READ,
+                              call->type_id};
+}
+
+static inline bool is_all_zeros(const char *bytes, size_t count)
+{
+    return !*bytes && memcmp(bytes, bytes + 1, count - 1) == 0;
+}
+
 static inline struct elements elements_of(const struct transfer *transfer)
 {
     const struct space *memory = transfer_memory(transfer);

@@ -28,20 +28,15 @@
 
 #include <math.h>
 
-enum {
-    LONGEST_QUOTE = 80
-};
-
 static void describe_change(struct text *out, const struct loss *loss)
 {
     const struct hazard *hazard = loss->hazard;
     const struct number_type wide = {sizeof(double)};
 
     if (hazard && hazard->is_string) {
-        size_t length = hazard_text_length(hazard, loss->value);
         text_format(out, "\"%.*s\" (%zu bytes) became \"%.*s\" (%zu)",
-                    (int)smaller(length, LONGEST_QUOTE), loss->value, length,
-                    (int)smaller(hazard->room, LONGEST_QUOTE), loss->value, hazard->room);
+                    (int)smaller(loss->length, LONGEST_QUOTE), loss->quote, loss->length,
+                    (int)smaller(hazard->room, LONGEST_QUOTE), loss->quote, hazard->room);
         return;
     }
     number_format(out, hazard ? &hazard->from : &wide, loss->before);
@@ -109,8 +104,6 @@ void check_lossy_conversion(const struct converted *converted, enum loss_kind ki
     bool is_one_object = converted->memory_type >= 0;
     const char *file = converted->handle->file->file->name;
 
-    if (!loss->count)
-        return;
     struct finding *finding =
         finding_add(out, CHECK_LOSSY_CONVERSION, words[kind].variant, "%s %s %s %s in %s",
                     call_name(converted->call).text, words[kind].headline,

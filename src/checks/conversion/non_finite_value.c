@@ -13,43 +13,61 @@
  */
 #include "checks/conversion/non_finite_value.h"
 
+#include "checks/conversion/blocks.h"
 #include "checks/conversion/lossy_conversion.h"
 
 #include <math.h>
 
-static bool is_plainly_finite(const struct number_type *type, const char *value)
+static void search_each(struct loss *found, const struct hazard *hazard, const struct strip *strip)
 {
-    double wide;
-    float narrow;
+    guard_floats();
+    long double fill = strip->fill ? number_read(&hazard->from, strip->fill) : 0;
 
-    if (type->is_native && type->size == sizeof wide) {
-        memcpy(&wide, value, sizeof wide);
-        return isfinite(wide);
+    for (size_t i = 0; i < strip->count; i++) {
+        long double value = number_read(&hazard->from, strip->first + i * strip->stride);
+        if (!isfinite(value) && value != fill && !(isnan(value) && isnan(fill)))
+            loss_add(found, (struct loss){1, strip_position(strip, i), hazard, value});
     }
-    if (type->is_native && type->size == sizeof narrow) {
-        memcpy(&narrow, value, sizeof narrow);
-        return isfinite(narrow);
-    }
-    return false;
 }
 
-static bool search_strip(void *context, const struct hazard *hazard, struct strip strip)
+static void search_blocks(struct loss *found, const struct hazard *hazard,
+                          const struct strip *strip)
 {
-    long double fill = strip.fill ? number_read(&hazard->from, strip.fill) : 0;
+    const struct number_type *from = &hazard->from;
+    struct window kinds[NON_FINITE_WINDOWS], all = sieve_non_finite(from, kinds);
 
-    for (size_t i = 0; i < strip.count; i++) {
-        const char *at = strip.first + i * strip.stride;
-        if (is_plainly_finite(&hazard->from, at))
+    for (size_t i = 0; strip->fill && i < LENGTH(kinds); i++)
+        if (window_holds(&kinds[i], lane_read(strip->fill, from->size, from->swapped)))
+            kinds[i].count = 0;
+    for (struct block block = {0}; block_next(&block, strip, from);) {
+        size_t count = block_count(&block, &all, 1) ? block_count(&block, kinds, LENGTH(kinds)) : 0;
+        if (!count || !loss_may_start(found, strip_position(strip, block.start))) {
+            found->count += count;
             continue;
-        long double value = number_read(&hazard->from, at);
-        if (!isfinite(value) && value != fill && !(isnan(value) && isnan(fill)))
-            loss_add(context, (struct loss){0, strip_position(&strip, i), hazard, at, value});
+        }
+        size_t index = block_find_within(&block, kinds, LENGTH(kinds));
+        guard_floats();
+        loss_add(found, (struct loss){count, strip_position(strip, index), hazard,
+                                      number_read(from, strip->first + index * strip->stride)});
     }
+}
+
+static bool search_strip(void *found, const struct hazard *hazard, const struct strip *strip)
+{
+    (hazard->sieve.has_lanes ? search_blocks : search_each)(found, hazard, strip);
     return true;
 }
 
-static void report(const struct converted *converted, const struct loss *found,
-                   struct findings *out)
+bool non_finite_find(struct loss *found, const struct conversion *floats,
+                     const struct elements *elements)
+{
+    found->count = 0;
+    each_strip(floats, elements, search_strip, found);
+    return found->count;
+}
+
+void check_non_finite_value(const struct converted *converted, const struct loss *found,
+                            struct findings *out)
 {
     const char *file = converted->handle->file->file->name;
     struct finding *finding =
@@ -72,22 +90,4 @@ static void report(const struct converted *converted, const struct loss *found,
     finding_about_call(finding, converted->call);
     finding_about(finding, file, handle_name(converted->handle));
     text_free(&place);
-}
-
-void check_non_finite_value(const struct converted *converted, const struct elements *elements,
-                            void *dataset, struct findings *out)
-{
-    struct conversion floats;
-    struct loss found = {0};
-
-    conversion_list_floats(&floats, converted->memory_type, converted->stored_type);
-    each_strip(&floats, elements, search_strip, &found);
-    if (found.count && dataset &&
-        (floats.fill = dataset_fill_value(dataset, converted->memory_type))) {
-        found.count = 0;
-        each_strip(&floats, elements, search_strip, &found);
-    }
-    if (found.count)
-        report(converted, &found, out);
-    conversion_free(&floats);
 }

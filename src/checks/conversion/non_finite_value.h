@@ -4,8 +4,11 @@
 
 #include "checks/conversion/conversion.h"
 
-/* For a write. `dataset` is NULL for an attribute. */
-void check_non_finite_value(const struct converted *converted, const struct elements *elements,
-                            void *dataset, struct findings *out);
+/* Sets `found`, from a plan for PURPOSE_FLOATS, and says whether there are any. */
+bool non_finite_find(struct loss *found, const struct conversion *floats,
+                     const struct elements *elements);
+
+void check_non_finite_value(const struct converted *converted, const struct loss *found,
+                            struct findings *out);
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/table.h"
 #include "hdf5/datatype.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <strings.h>
@@ -21,41 +20,6 @@ struct cursor {
     const char *member;
     unsigned depth;
 };
-
-bool range_of(hid_t type, struct range *range)
-{
-    H5T_class_t class = h5()->Tget_class(type);
-    size_t at, exponent_bits, mantissa_bits;
-
-    if (class == H5T_INTEGER || class == H5T_ENUM) {
-        bool is_signed = h5()->Tget_sign(type) == H5T_SGN_2;
-        long double span = ldexpl(1, (int)smaller(h5()->Tget_precision(type), 128) - is_signed);
-        *range = (struct range){is_signed ? -span : 0, span - 1, 0, 1};
-        return true;
-    }
-    if (class != H5T_FLOAT ||
-        h5()->Tget_fields(type, &at, &at, &exponent_bits, &at, &mantissa_bits) < 0 ||
-        exponent_bits > 15)
-        return false;
-    range->digits = (int)mantissa_bits + (h5()->Tget_norm(type) == H5T_NORM_IMPLIED);
-    range->highest = ldexpl(2 - ldexpl(1, 1 - (int)smaller((uint64_t)range->digits, LDBL_MANT_DIG)),
-                            (1 << exponent_bits) - 2 - (int)h5()->Tget_ebias(type));
-    range->lowest = -range->highest;
-    range->least = ldexpl(1, 1 - (int)h5()->Tget_ebias(type) - range->digits);
-    return true;
-}
-
-long double range_convert(const struct range *range, long double value)
-{
-    int exponent;
-
-    if (!range->digits)
-        return isnan(value) ? value : truncl(fminl(fmaxl(value, range->lowest), range->highest));
-    if (fabsl(value) > range->highest)
-        return copysignl(INFINITY, value);
-    long double mantissa = frexpl(value, &exponent);
-    return ldexpl(nearbyintl(ldexpl(mantissa, range->digits)), exponent - range->digits);
-}
 
 static struct hazard *add_hazard(struct conversion *conversion, const struct cursor *cursor)
 {
@@ -106,13 +70,10 @@ static void plan_number(struct conversion *conversion, const struct cursor *curs
             ? add_hazard(conversion, cursor)
             : NULL;
     if (hazard) {
-        double exact =
-            ldexp(1, to.digits && to.digits < DBL_MANT_DIG ? to.digits : DBL_MANT_DIG - 1);
         hazard->from = number;
         hazard->to = to;
         hazard->wraps = only_swaps(cursor, &number);
-        hazard->low = number.is_signed ? (double)fmaxl(to.lowest, -exact) : 0;
-        hazard->high = (double)fminl(to.highest, exact);
+        sieve_make(&hazard->sieve, &number, &to);
     }
 }
 
@@ -122,8 +83,10 @@ static void plan_float(struct conversion *conversion, const struct cursor *curso
     struct hazard *hazard =
         number_layout_of(cursor->memory, &number) ? add_hazard(conversion, cursor) : NULL;
 
-    if (hazard)
+    if (hazard) {
         hazard->from = number;
+        hazard->sieve.has_lanes = number_has_lanes(&number);
+    }
 }
 
 static int compare_named(const void *a, const void *b)
@@ -137,6 +100,24 @@ bool hazard_names(const struct hazard *hazard, const void *value)
 
     memcpy(&bytes, value, hazard->size);
     return bsearch(&bytes, hazard->named, hazard->named_count, sizeof bytes, compare_named);
+}
+
+/* The names of most enumerations stand for consecutive numbers. */
+static void sieve_names(struct hazard *hazard)
+{
+    const struct number_type *from = &hazard->from;
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    uint64_t sign = from->is_signed ? UINT64_C(1) << (8 * from->size - 1) : 0;
+
+    if (!number_has_lanes(from))
+        return;
+    for (size_t i = 0; i < hazard->named_count; i++) {
+        uint64_t key = lane_read(&hazard->named[i], from->size, from->swapped) ^ sign;
+        lowest = smaller(lowest, key);
+        highest = larger(highest, key);
+    }
+    hazard->sieve.has_lanes = highest - lowest == hazard->named_count - 1;
+    hazard->sieve.doubted = window_outside(from, lowest ^ sign, highest ^ sign);
 }
 
 /* HDF5 converts between enumerations by name, and copies equal ones as they are. */
@@ -162,6 +143,7 @@ static void plan_enumeration(struct conversion *conversion, const struct cursor 
     hazard->to = to;
     hazard->named = named;
     hazard->named_count = (size_t)count;
+    sieve_names(hazard);
 }
 
 static void plan_string(struct conversion *conversion, const struct cursor *cursor)
@@ -303,16 +285,22 @@ static void plan(struct conversion *conversion, const struct cursor *cursor, boo
         plan_value(conversion, cursor, class, same_class, writing);
 }
 
-void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored, bool writing)
+void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored,
+                     enum purpose purpose)
 {
-    *conversion = (struct conversion){.source_size = h5()->Tget_size(memory)};
-    plan(conversion, &(struct cursor){memory, stored, 0, 1, "", 0}, writing);
-}
-
-void conversion_list_floats(struct conversion *conversion, hid_t memory, hid_t stored)
-{
-    *conversion = (struct conversion){.source_size = h5()->Tget_size(memory), .lists_floats = true};
-    plan(conversion, &(struct cursor){memory, stored, 0, 1, "", 0}, true);
+    *conversion = (struct conversion){.source_size = h5()->Tget_size(memory),
+                                      .lists_floats = purpose == PURPOSE_FLOATS};
+    plan(conversion, &(struct cursor){memory, stored, 0, 1, "", 0}, purpose != PURPOSE_READ);
+    for (size_t i = 0; i < conversion->hazard_count; i++) {
+        const struct hazard *hazard = &conversion->hazards[i];
+        conversion->values = hazard->inner_count || conversion->values == UINT64_MAX
+                                 ? UINT64_MAX
+                                 : conversion->values + hazard->count;
+        if (hazard_can_collapse(hazard))
+            conversion->spreads_key = hash_string(
+                hash_mix(hash_mix(conversion->spreads_key, i), conversion->hazard_count),
+                hazard->member);
+    }
 }
 
 void conversion_free(struct conversion *conversion)
@@ -320,7 +308,6 @@ void conversion_free(struct conversion *conversion)
     for (size_t i = 0; i < conversion->hazard_count; i++)
         free(conversion->hazards[i].named);
     free(conversion->hazards);
-    free(conversion->fill);
     text_free(&conversion->unmatched);
     text_free(&conversion->near);
     *conversion = (struct conversion){0};

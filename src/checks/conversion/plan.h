@@ -2,20 +2,20 @@
 #ifndef H5SAN_CHECKS_CONVERSION_PLAN_H
 #define H5SAN_CHECKS_CONVERSION_PLAN_H
 
-#include "hdf5/numbers.h"
+#include "checks/conversion/sieve.h"
 
-/* The values that a numeric type can hold. */
-struct range {
-    long double lowest, highest;
-    int digits;        /* bits of mantissa; 0 for an integer */
-    long double least; /* anything smaller in size becomes 0 */
+enum purpose {
+    PURPOSE_READ,
+    PURPOSE_WRITE,
+    PURPOSE_FLOATS, /* each float that a write passes on is a hazard, and nothing else */
+    PURPOSE_COUNT
 };
 
 /* One number, string or sequence, or an array of them, inside the source type. */
 struct hazard {
     struct range to;
     struct number_type from;
-    double low, high; /* every value between these is kept, apart from its fraction */
+    struct sieve sieve; /* between enumerations: `doubted` are the values without a name */
     size_t offset, size, count;
     /* A sequence is followed by that many hazards, which lie inside its items of that size. */
     size_t inner_count, inner_size;
@@ -32,26 +32,26 @@ struct hazard {
 struct conversion {
     struct hazard *hazards;
     size_t hazard_count, source_size;
+    uint64_t values;          /* in the hazards of one element; with sequences, UINT64_MAX */
+    uint64_t spreads_key;     /* equal for plans that can share spreads; 0 if nothing can collapse */
+    uint64_t key, memory_key; /* its owner's hashes of the plan, and of the memory type */
     bool can_clamp, lists_floats;
-    char *fill; /* the dataset's fill value in the memory type, once a scan has needed it */
     /* Members of the memory type that the stored type lacks, and stored ones that are like them. */
     struct text unmatched, near;
     unsigned unmatched_count;
 };
 
-void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored, bool writing);
-
-/* Makes a hazard of each float that a write passes on, and of nothing else. */
-void conversion_list_floats(struct conversion *conversion, hid_t memory, hid_t stored);
+void conversion_plan(struct conversion *conversion, hid_t memory, hid_t stored,
+                     enum purpose purpose);
 void conversion_free(struct conversion *conversion);
 
 /* Whether `value` is a member of the hazard's enumeration. */
 bool hazard_names(const struct hazard *hazard, const void *value);
 
-/* False for a type that is not an integer, an enumeration or a float. */
-bool range_of(hid_t type, struct range *range);
-
-/* What HDF5 makes of `value` in that range. */
-long double range_convert(const struct range *range, long double value);
+static inline bool hazard_can_collapse(const struct hazard *hazard)
+{
+    return !hazard->is_string && !hazard->named && !hazard->inner_count &&
+           (hazard->from.is_float || hazard->to.digits);
+}
 
 #endif

@@ -4,6 +4,10 @@
 
 #include "checks/conversion/strips.h"
 
+enum {
+    LONGEST_QUOTE = 80
+};
+
 enum loss_kind {
     LOSS_CLAMPED,
     LOSS_ROUNDED, /* a whole number that a float cannot hold */
@@ -12,28 +16,33 @@ enum loss_kind {
     LOSS_KINDS
 };
 
+/* The rest is set only if `count` is. */
 struct loss {
     uint64_t count;
     uint64_t position;           /* of the first, among the selected elements */
     const struct hazard *hazard; /* NULL for a read */
-    const char *value;           /* in the buffer */
     long double before, after;   /* `after` is NaN where HDF5 leaves the result to C */
     bool is_example;             /* it may not be the first */
+    const char *quote;           /* the start of a string that has `length` bytes of text */
+    size_t length;
 };
 
 struct losses {
     struct loss kinds[LOSS_KINDS];
-    uint64_t large_wholes, large_others; /* numbers too large for the target's mantissa */
-    uint64_t evidence; /* how many bits of fraction the whole ones have, all of them zero */
+    char quote[LONGEST_QUOTE];
 };
 
-/* Counts one more, and keeps the details of the first. */
+/* Whether a loss at that position, or later, can still be the first. */
+static inline bool loss_may_start(const struct loss *loss, uint64_t position)
+{
+    return !loss->count || position < loss->position;
+}
+
+/* Adds the count, and keeps the details of the first. */
 void loss_add(struct loss *loss, struct loss found);
 
-void losses_find(struct losses *losses, const struct conversion *conversion,
+/* Sets `losses`, and says whether there are any. */
+bool losses_find(struct losses *losses, const struct conversion *conversion,
                  const struct elements *elements);
-
-/* How many bytes of one of the hazard's strings are text. */
-size_t hazard_text_length(const struct hazard *hazard, const char *string);
 
 #endif

@@ -1,6 +1,7 @@
 #include "checks/conversion/spread.h"
 
 #include "base/table.h"
+#include "checks/conversion/blocks.h"
 #include "runtime/session.h"
 
 #include <math.h>
@@ -13,21 +14,19 @@ struct adding {
     const struct hazard *hazards;
 };
 
-static bool can_collapse(const struct hazard *hazard)
+/* One number can only become 0. */
+bool spreads_may_collapse(const struct conversion *conversion, const struct elements *elements)
 {
-    return !hazard->is_string && !hazard->named && !hazard->inner_count &&
-           (hazard->from.is_float || hazard->to.digits);
-}
+    const struct hazard *hazard = conversion->hazards;
 
-uint64_t spreads_plan(const struct conversion *conversion)
-{
-    uint64_t hash = 0;
-
-    for (size_t i = 0; i < conversion->hazard_count; i++)
-        if (can_collapse(&conversion->hazards[i]))
-            hash = hash_string(hash_mix(hash_mix(hash, i), conversion->hazard_count),
-                               conversion->hazards[i].member);
-    return hash;
+    if (!conversion->spreads_key)
+        return false;
+    if (elements->count > 1 || elements->selection || conversion->values > 1 ||
+        !hazard->sieve.has_lanes)
+        return true;
+    return window_holds(&hazard->sieve.tiny,
+                        lane_read((const char *)elements->buffer + hazard->offset, hazard->size,
+                                  hazard->from.swapped));
 }
 
 bool spreads_start(struct spreads *spreads, const struct conversion *conversion)
@@ -38,16 +37,16 @@ bool spreads_start(struct spreads *spreads, const struct conversion *conversion)
     spreads->items = allocation_noted(calloc(conversion->hazard_count, sizeof *spreads->items));
     if (!spreads->items)
         return false;
-    spreads->plan = spreads_plan(conversion);
+    spreads->plan = conversion->spreads_key;
     spreads->count = conversion->hazard_count;
     for (size_t i = 0; i < spreads->count; i++) {
         struct spread *spread = &spreads->items[i];
         /* In an array of compounds, a member has a hazard for each item. */
         while (spread->leader < i &&
-               !(can_collapse(&hazards[spread->leader]) &&
+               !(hazard_can_collapse(&hazards[spread->leader]) &&
                  strcmp(hazards[spread->leader].member, hazards[i].member) == 0))
             spread->leader++;
-        spread->survives = spread->leader < i || !can_collapse(&hazards[i]);
+        spread->survives = spread->leader < i || !hazard_can_collapse(&hazards[i]);
         spreads->open += !spread->survives;
     }
     return true;
@@ -68,38 +67,81 @@ static bool widen(struct spread *spread, const struct range *to, long double val
     return stored == spread->stored;
 }
 
-static bool stays_together(struct spread *spread, const struct hazard *hazard, struct strip strip)
+static void note_latest(struct spread *spread, const struct hazard *hazard,
+                        const struct strip *strip, size_t index)
 {
-    bool is_double =
-        hazard->from.is_native && hazard->from.is_float && hazard->size == sizeof(double);
+    spread->latest = (struct loss){1, strip_position(strip, index), hazard,
+                                   number_read(&hazard->from, strip->first + index * strip->stride),
+                                   spread->stored};
+}
 
-    for (size_t i = 0; i < strip.count; i++) {
-        const char *at = strip.first + i * strip.stride;
-        double plain = 0;
-        if (is_double)
-            memcpy(&plain, at, sizeof plain);
-        long double value = is_double ? plain : number_read(&hazard->from, at);
+static bool takes_in(struct spread *spread, const struct range *to, long double value)
+{
+    return (spread->has_values && value >= spread->low && value <= spread->high) ||
+           widen(spread, to, value);
+}
+
+static bool each_stays(struct spread *spread, const struct hazard *hazard,
+                       const struct strip *strip)
+{
+    for (size_t i = 0; i < strip->count; i++) {
+        long double value = number_read(&hazard->from, strip->first + i * strip->stride);
         spread->has_zeros |= value == 0;
         if (value == 0 || !isfinite(value))
             continue;
-        if (!(spread->has_values && value >= spread->low && value <= spread->high) &&
-            !widen(spread, &hazard->to, value))
+        if (!takes_in(spread, &hazard->to, value))
             return false;
         if (!spread->latest.count)
-            spread->latest =
-                (struct loss){1, strip_position(&strip, i), hazard, at, value, spread->stored};
+            note_latest(spread, hazard, strip, i);
     }
+    return true;
+}
+
+static long double value_of_lane(struct number_type type, uint64_t bits)
+{
+    type.swapped = false;
+    return number_read(&type, lane_in(&bits, type.size));
+}
+
+/* A conversion keeps the order of values, so a block stays together if its extremes do. */
+static bool blocks_stay(struct spread *spread, const struct hazard *hazard,
+                        const struct strip *strip)
+{
+    const struct sieve *sieve = &hazard->sieve;
+
+    for (struct block block = {0}; block_next(&block, strip, &hazard->from);) {
+        size_t values = block_count(&block, &sieve->values, 1);
+        if (!spread->has_zeros && values < block.count)
+            spread->has_zeros = block_count(&block, &sieve->zeros, 1);
+        if (!values)
+            continue;
+        struct extremes extremes =
+            block.kernels->extremes(block.lanes, &sieve->values, &sieve->order);
+        if (!takes_in(spread, &hazard->to, value_of_lane(hazard->from, extremes.lowest)) ||
+            !takes_in(spread, &hazard->to, value_of_lane(hazard->from, extremes.highest)))
+            return false;
+        if (!spread->latest.count)
+            note_latest(spread, hazard, strip, block_find_within(&block, &sieve->values, 1));
+    }
+    return true;
+}
+
+static bool stays_together(struct spread *spread, const struct hazard *hazard,
+                           const struct strip *strip)
+{
+    if (!(hazard->sieve.has_lanes ? blocks_stay : each_stays)(spread, hazard, strip))
+        return false;
     /* Integers that are 0 and something else have only lost their fractions. */
     return hazard->to.digits || !spread->has_zeros || spread->stored == 0;
 }
 
-static bool add_strip(void *context, const struct hazard *hazard, struct strip strip)
+static bool add_strip(void *context, const struct hazard *hazard, const struct strip *strip)
 {
     const struct adding *adding = context;
     struct spreads *spreads = adding->spreads;
     struct spread *spread = &spreads->items[spreads->items[hazard - adding->hazards].leader];
 
-    if (!spread->survives && can_collapse(hazard) && !stays_together(spread, hazard, strip)) {
+    if (!spread->survives && hazard_can_collapse(hazard) && !stays_together(spread, hazard, strip)) {
         spread->survives = true;
         spreads->open--;
     }
@@ -111,6 +153,7 @@ void spreads_add(struct spreads *spreads, const struct conversion *conversion,
 {
     for (size_t i = 0; i < spreads->count; i++)
         spreads->items[i].latest.count = 0;
+    guard_floats();
     each_strip(conversion, elements, add_strip, &(struct adding){spreads, conversion->hazards});
 }
 

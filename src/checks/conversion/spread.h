@@ -16,16 +16,16 @@ struct spread {
 struct spreads {
     struct spread *items;
     size_t count, open; /* the second: how many do not survive */
-    uint64_t plan;      /* see spreads_plan */
+    uint64_t plan;      /* the conversion's spreads_key */
 };
 
-/* Equal for plans that can share spreads; 0 if no value can collapse under it. */
-uint64_t spreads_plan(const struct conversion *conversion);
+/* False if it is quick to see that these elements alone do not collapse. */
+bool spreads_may_collapse(const struct conversion *conversion, const struct elements *elements);
 
 /* False if memory ran out. The caller frees `items`. */
 bool spreads_start(struct spreads *spreads, const struct conversion *conversion);
 
-/* Stops reading as soon as every member survives. */
+/* Holds floating-point traps. Stops reading as soon as every member survives. */
 void spreads_add(struct spreads *spreads, const struct conversion *conversion,
                  const struct elements *elements);
 

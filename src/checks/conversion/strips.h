@@ -1,5 +1,5 @@
-/* Walks the values of a plan's hazards in a program's buffer. It reads the buffer in place, and
- * only the selected elements. */
+/* Walks the values of a plan's hazards in a program's buffer. It reads only the selected elements.
+ * Short runs of them are copied together, so a strip lasts only for its visit. */
 #ifndef H5SAN_CHECKS_CONVERSION_STRIPS_H
 #define H5SAN_CHECKS_CONVERSION_STRIPS_H
 
@@ -10,6 +10,7 @@ struct elements {
     const void *buffer;
     uint64_t count;
     const struct space *selection; /* NULL if the buffer holds just `count` elements */
+    const char *fill;              /* the dataset's fill value in the memory type, or NULL */
 };
 
 /* `count` values, `stride` bytes apart; the first is at that position among the selected. */
@@ -18,18 +19,18 @@ struct strip {
     size_t count, stride;
     uint64_t position;
     const char *fill; /* the same value of the dataset's fill value, or NULL */
-    bool in_sequence; /* all are at one position */
+    size_t at_once;   /* how many values share each position */
 };
 
 static inline uint64_t strip_position(const struct strip *strip, size_t index)
 {
-    return strip->position + (strip->in_sequence ? 0 : index);
+    return strip->position + index / strip->at_once;
 }
 
 /* Returns false to end the walk. */
-typedef bool strip_visitor(void *context, const struct hazard *hazard, struct strip strip);
+typedef bool strip_visitor(void *context, const struct hazard *hazard, const struct strip *strip);
 
-/* Holds floating-point traps. Positions rise only among the strips of one hazard. */
+/* Positions rise only within a strip. */
 void each_strip(const struct conversion *conversion, const struct elements *elements,
                 strip_visitor *visit, void *context);
 

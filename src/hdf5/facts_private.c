@@ -25,6 +25,8 @@ enum {
     F(herr_t, CX_get_no_selection_io_cause, (int32_t *), false)                                    \
     F(herr_t, CX_get_mpio_global_no_coll_cause, (uint32_t *), false)                               \
     F(herr_t, CX_get_mpio_local_no_coll_cause, (uint32_t *), false)                                \
+    F(herr_t, CX_get_dt_conv_cb, (struct conversion_callback *), true)                             \
+    F(void, CX_set_dxpl, (hid_t), true)                                                            \
     F(herr_t, CX_get_nlinks, (size_t *), true)                                                     \
     F(herr_t, CX_set_nlinks, (size_t), true)                                                       \
     F(bool, F_get_coll_metadata_reads, (const void *), false)                                      \
@@ -73,7 +75,6 @@ enum {
     F(htri_t, S_select_shape_same, (uintptr_t, uintptr_t), true)                                   \
     F(htri_t, S_select_valid, (uintptr_t), true)                                                   \
     F(int, T_cmp, (const void *, const void *, bool), true)                                        \
-    F(herr_t, T_encode, (const void *, unsigned char *, size_t *), true)                           \
     F(H5T_class_t, T_get_class, (const void *, htri_t), true)                                      \
     F(size_t, T_get_size, (const void *), true)                                                    \
     F(htri_t, T_is_immutable, (const void *), true)                                                \
@@ -439,21 +440,20 @@ bool private_attribute_has_type(void *attribute, hid_t type)
     return is_type(type, internal.A_type(attribute));
 }
 
-/* HDF5 gives the size only if the room is too small, so the zeros after a short one are hashed. */
+/* A type's message does not depend on the file. H5Tencode makes one up too, but on the heap. */
 static uint64_t fingerprint_of(const void *type)
 {
-    unsigned char room[32] = {0}, *bytes = room;
-    size_t size = sizeof room;
+    static uint64_t no_file[32];
+    unsigned char room[256];
+    size_t size = type ? internal.O_msg_raw_size(no_file, MESSAGE_DATATYPE, true, type) : 0;
+    unsigned char *bytes = size <= sizeof room ? memset(room, 0, size) : calloc(1, size);
+    bool is_encoded =
+        size && bytes && internal.O_msg_encode(no_file, MESSAGE_DATATYPE, true, bytes, type) >= 0;
+    uint64_t hash = is_encoded ? hash_quickly(0, bytes, size) : 0;
 
-    if (!type)
-        return 0;
-    herr_t status = internal.T_encode(type, bytes, &size);
-    if (size > sizeof room && (bytes = calloc(1, size)))
-        status = internal.T_encode(type, bytes, &size);
-    uint64_t hash = bytes && status >= 0 ? hash_quickly(0, bytes, size) : 0;
     if (bytes != room)
         free(bytes);
-    if (status < 0)
+    if (type && !is_encoded)
         binding.Eclear2(H5E_DEFAULT);
     return hash;
 }
@@ -598,7 +598,8 @@ static bool has_own_shape(const struct space *space)
     extent_t dimensions[MAX_DIMS];
 
     return space->source &&
-           internal.S_get_simple_extent_dims(space->source, dimensions, NULL) == (int)space->ndims &&
+           internal.S_get_simple_extent_dims(space->source, dimensions, NULL) ==
+               (int)space->ndims &&
            memcmp(dimensions, space->dimensions, space->ndims * sizeof *dimensions) == 0;
 }
 
@@ -616,11 +617,11 @@ bool private_space_runs(const struct space *space, runs_visitor *visit, void *co
         internal.S_select_iter_init(iterator, space->source, 1, 0) < 0)
         return public_space_runs(space, visit, context);
     is_in_use = true;
-    for (uint64_t done = 0; going && done < space->count &&
-                            internal.S_select_iter_get_seq_list(iterator, RUNS_AT_ONCE, SIZE_MAX,
-                                                                &runs, &elements, offsets,
-                                                                lengths) >= 0 &&
-                            runs;
+    for (uint64_t done = 0;
+         going && done < space->count &&
+         internal.S_select_iter_get_seq_list(iterator, RUNS_AT_ONCE, SIZE_MAX, &runs, &elements,
+                                             offsets, lengths) >= 0 &&
+         runs;
          done += elements)
         going = visit(context, offsets, lengths, runs);
     internal.S_select_iter_release(iterator);
@@ -687,6 +688,17 @@ bool private_list_set_callback(hid_t transfer_list, const struct conversion_call
     void *list = object_of_id(transfer_list, H5I_GENPROP_LST);
 
     return list && internal.P_set(list, "type_conv_cb", callback) >= 0;
+}
+
+/* A context keeps the first answer that it gets for each property. */
+bool private_context_take_callback(hid_t transfer_list)
+{
+    struct conversion_callback callback = {0};
+
+    internal.CX_set_dxpl(transfer_list);
+    internal.CX_get_dt_conv_cb(&callback);
+    internal.CX_set_dxpl(DEFAULT_TRANSFER);
+    return callback.function && internal.CX_get_dt_conv_cb(&callback) >= 0 && callback.function;
 }
 
 bool private_list_io_mode(hid_t transfer_list, bool uses_mpi, struct io_mode *mode)

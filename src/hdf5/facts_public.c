@@ -397,6 +397,12 @@ bool public_list_set_callback(hid_t transfer_list, const struct conversion_callb
     return h5()->Pset_type_conv_cb(transfer_list, callback->function, callback->data) >= 0;
 }
 
+bool public_context_take_callback(hid_t transfer_list)
+{
+    (void)transfer_list;
+    return false;
+}
+
 bool public_list_io_mode(hid_t transfer_list, bool uses_mpi, struct io_mode *mode)
 {
     if (binding.Pget_no_selection_io_cause)

@@ -1,6 +1,6 @@
 /* conversions REPEATS CASE...: converting transfers, for conversions.py. A case is
- * "DIRECTION,FROM,TO,DATA,SHAPE". Each is run once to warm up, and then REPEATS times in `measured`;
- * its line of output is the least processor time of those. */
+ * "DIRECTION,FROM,TO,DATA,SHAPE". Each is run once to warm up, and then REPEATS times in
+ * `measured`; its line of output is the least processor time of those. */
 #include <hdf5.h>
 
 #include <math.h>
@@ -75,11 +75,11 @@ static hid_t number_type(const char *name)
     const struct {
         const char *name;
         hid_t type;
-    } types[] = {{"i1", H5T_NATIVE_INT8},   {"u1", H5T_NATIVE_UINT8},   {"i2", H5T_NATIVE_INT16},
-                 {"u2", H5T_NATIVE_UINT16}, {"i4", H5T_NATIVE_INT32},   {"u4", H5T_NATIVE_UINT32},
-                 {"i8", H5T_NATIVE_INT64},  {"u8", H5T_NATIVE_UINT64},  {"f4", H5T_NATIVE_FLOAT},
+    } types[] = {{"i1", H5T_NATIVE_INT8},   {"u1", H5T_NATIVE_UINT8},    {"i2", H5T_NATIVE_INT16},
+                 {"u2", H5T_NATIVE_UINT16}, {"i4", H5T_NATIVE_INT32},    {"u4", H5T_NATIVE_UINT32},
+                 {"i8", H5T_NATIVE_INT64},  {"u8", H5T_NATIVE_UINT64},   {"f4", H5T_NATIVE_FLOAT},
                  {"f8", H5T_NATIVE_DOUBLE}, {"f16", H5T_NATIVE_LDOUBLE}, {">i4", H5T_STD_I32BE},
-                 {">i8", H5T_STD_I64BE},    {">f8", H5T_IEEE_F64BE},    {">f4", H5T_IEEE_F32BE}};
+                 {">i8", H5T_STD_I64BE},    {">f8", H5T_IEEE_F64BE},     {">f4", H5T_IEEE_F32BE}};
 
     for (size_t i = 0; i < LENGTH(types); i++)
         if (strcmp(name, types[i].name) == 0)
@@ -220,7 +220,8 @@ static double run(const char *name, long repeats)
     double least = INFINITY;
 
     MUST(sscanf(name, "%7[^,],%7[^,],%7[^,],%15[^,],%23s", direction, from_name, to_name, data,
-                shape) - 5);
+                shape) -
+         5);
     for (job.shape = shapes; strcmp(job.shape->name, shape) != 0; job.shape++)
         MUST(job.shape + 1 < shapes + LENGTH(shapes) ? 0 : -1);
     hid_t file = MUST(H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));

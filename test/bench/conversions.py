@@ -3,7 +3,7 @@
 usage: conversions.py [PATTERN]...
 
 A case is DIRECTION,FROM,TO,DATA,SHAPE, and a pattern such as 'write,f8,*' picks some. Instructions
-are those of the second of two equal rounds of calls. Processor time is the least of many rounds, in
+are those of the third of three equal rounds of calls. Processor time is the least of many rounds, in
 processes that take turns. A case is marked if h5san finds that it loses values.
 """
 
@@ -49,15 +49,17 @@ def all_cases():
                 yield f"{direction},{values},{shape}"
         yield from (f"{direction},f8,f4,fractions,{shape}" for shape in MANY)
         yield f"{direction},i8,i4,outliers,64-datasets"
+        # What a call costs that converts nothing.
+        yield from (f"{direction},f8,f8,fractions,{shape}" for shape in ("short", "attribute"))
 
 
 def instructions(lab, launcher, program, cases):
     counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=counts", "--combine-dumps=yes"]
     counter += ["--toggle-collect=measured", "--dump-after=measured"]
-    outcome = lab.native([*launcher, *counter, program, 1, *cases], timeout=3600)
+    outcome = lab.native([*launcher, *counter, program, 2, *cases], timeout=3600)
     assert len(outcome.stdout.split()) == len(cases), outcome.stderr
     totals = re.findall(r"^totals: (\d+)", (lab.folder / "counts").read_text(), re.M)
-    return [int(total) for total in totals[1 : 2 * len(cases) : 2]]
+    return [int(total) for total in totals[2 : 3 * len(cases) : 3]]
 
 
 def seconds(lab, program, cases):

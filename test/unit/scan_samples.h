@@ -38,21 +38,31 @@ static struct number_type float_type(size_t size, unsigned digits)
 {
     unsigned exponent_bits = 8 * (unsigned)size - digits;
 
-    return (struct number_type){size, true, true, .is_native = size >= sizeof(float), 0, digits,
-                                8 * (unsigned)size - 1, digits - 1, exponent_bits,
+    return (struct number_type){size,
+                                true,
+                                true,
+                                .is_native = size >= sizeof(float),
+                                0,
+                                digits,
+                                8 * (unsigned)size - 1,
+                                digits - 1,
+                                exponent_bits,
                                 (1 << (exponent_bits - 1)) - 1};
 }
 
 static struct number_type random_type(void)
 {
-    static const unsigned floats[][2] = {{8, 53}, {8, 53}, {4, 24}, {4, 24}, {2, 11}, {2, 8}, {1, 4}};
+    static const unsigned floats[][2] = {{8, 53}, {8, 53}, {4, 24}, {4, 24},
+                                         {2, 11}, {2, 8},  {1, 4}};
     const unsigned *format = floats[random_below(LENGTH(floats))];
     size_t size = (size_t)1 << random_below(4);
-    struct number_type type = {size, false, random_below(2), .is_native = true, 0, 8 * (unsigned)size};
+    struct number_type type = {
+        size, false, random_below(2), .is_native = true, 0, 8 * (unsigned)size};
 
     if (!random_below(30))
-        return (struct number_type){sizeof(long double), true, true, false, true, 0, LDBL_MANT_DIG,
-                                    .exponent_bits = 15, LDBL_MAX_EXP - 1};
+        return (struct number_type){
+            sizeof(long double), true, true, false, true, 0, LDBL_MANT_DIG, .exponent_bits = 15,
+            LDBL_MAX_EXP - 1};
     if (random_below(2))
         type = float_type(format[0], format[1]);
     else if (!random_below(10))
@@ -86,7 +96,8 @@ static uint64_t bits_near(const struct number_type *type, long double value)
     }
     uint64_t sign = (uint64_t)(signbit(value) != 0) << type->sign_at;
     if (!(size <= range.highest))
-        return sign | ((UINT64_C(1) << type->exponent_bits) - 1) << type->exponent_at | isnan(value);
+        return sign | ((UINT64_C(1) << type->exponent_bits) - 1) << type->exponent_at |
+               isnan(value);
     int exponent = size < ldexpl(1, 1 - type->bias) ? 1 - type->bias : ilogbl(size);
     return sign | (((uint64_t)(exponent + type->bias - 1) << type->exponent_at) +
                    (uint64_t)ldexpl(size, (int)type->exponent_at - exponent));
@@ -117,8 +128,13 @@ static void store_of_kind(char *at, const struct hazard *hazard, unsigned kind, 
 {
     const struct range *to = &hazard->to;
     long double sign = random_below(4) ? 1 : -1, gap = ldexpl(1, ilogbl(base) + 1 - to->digits);
-    const long double limits[] = {to->highest, to->highest + 1, to->lowest, to->lowest - 1,
-                                  ldexpl(1, to->digits), to->least, 1e6L,
+    const long double limits[] = {to->highest,
+                                  to->highest + 1,
+                                  to->lowest,
+                                  to->lowest - 1,
+                                  ldexpl(1, to->digits),
+                                  to->least,
+                                  1e6L,
                                   ldexpl(1, (int)hazard->from.digits - 1)};
     const long double values[KINDS_OF_VALUE] = {
         0,
@@ -142,14 +158,18 @@ static void fill_member(struct sample *sample, const struct hazard *hazard, char
 {
     unsigned usual = (unsigned)random_below(KINDS_OF_VALUE),
              rare = (unsigned)random_below(KINDS_OF_VALUE);
-    uint64_t count = sample->elements.count, rarity = 1 + random_below(random_below(2) ? 20 : count),
+    uint64_t count = sample->elements.count,
+             rarity = 1 + random_below(random_below(2) ? 20 : count),
              change = random_below(3 * count);
     long double base = ldexpl((random_below(4) ? 1 : -1) * (long double)(4 + random_below(4)),
                               hazard->to.digits - 2 + (int)random_below(random_below(2) ? 4 : 42));
 
     for (size_t item = 0; item < hazard->count; item++)
         store(sample->fill + hazard->offset + item * hazard->size, &hazard->from,
-              random_below(4) ? base : random_below(2) ? NAN : INFINITY, 0);
+              random_below(4)   ? base
+              : random_below(2) ? NAN
+                                : INFINITY,
+              0);
     for (uint64_t i = 0; i < count; i++) {
         char *at = buffer + i * sample->conversion.source_size + hazard->offset;
         bool is_rare = !random_below(rarity);
@@ -190,7 +210,8 @@ static void make_sample(struct sample *sample)
     *sample = (struct sample){.conversion = {sample->hazards, members}};
     for (size_t i = 0; i < members; i++)
         add_member(sample, i);
-    sample->elements.count = 1 + random_below(random_below(12) ? 1 + random_below(70) : MOST_ELEMENTS);
+    sample->elements.count =
+        1 + random_below(random_below(12) ? 1 + random_below(70) : MOST_ELEMENTS);
     char *buffer = calloc(sample->elements.count, sample->conversion.source_size);
     for (size_t i = 0; buffer && i < members; i++)
         fill_member(sample, &sample->hazards[i], buffer);

@@ -1,4 +1,5 @@
-/* The vectorised scans, with each set of kernels, against plain arithmetic on one value at a time. */
+/* The vectorised scans, with each set of kernels, against plain arithmetic on one value at a time.
+ */
 #include "checks/conversion/blocks.h"
 #include "checks/conversion/non_finite_value.h"
 #include "checks/conversion/spread.h"
@@ -97,7 +98,8 @@ static void judge_member(struct expected *expected, const struct sample *sample,
     for (size_t item = 0; item < hazard->count; item++) {
         size_t offset = hazard->offset + item * hazard->size;
         struct loss one = {1, position, hazard, number_read(&hazard->from, element + offset)};
-        long double fill = sample->elements.fill ? number_read(&hazard->from, sample->fill + offset) : 0;
+        long double fill =
+            sample->elements.fill ? number_read(&hazard->from, sample->fill + offset) : 0;
         judge_loss(expected, &one, sample->elements.fill ? &fill : NULL);
         judge_spread(&expected->spreads[member], &one);
         if (!isfinite(one.before) && one.before != fill && !(isnan(one.before) && isnan(fill)))

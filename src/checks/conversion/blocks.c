@@ -7,14 +7,27 @@ const struct kernels *block_kernels;
 /* Too large for a small thread's stack, and used only under the lock. */
 static _Alignas(WIDEST_VECTOR) char copied[BLOCK_LANES * sizeof(uint64_t) + WIDEST_VECTOR];
 
-static inline __attribute__((always_inline)) void
-copy_sized(const char *from, size_t stride, size_t count, size_t size, bool swapped)
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED void copy_one(char *to, const char *from, size_t size, bool swapped)
 {
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++, from += stride) {
-        uint64_t bits = lane_read(from, size, swapped);
-        memcpy(copied + i * size, lane_in(&bits, size), size);
+    uint64_t bits = lane_read(from, size, swapped);
+
+    memcpy(to, lane_in(&bits, size), size);
+}
+
+INLINED void copy_sized(const char *from, size_t stride, size_t count, size_t size, bool swapped)
+{
+    char *to = copied;
+
+    for (char *end = to + count / 4 * 4 * size; to < end; to += 4 * size, from += 4 * stride) {
+        copy_one(to, from, size, swapped);
+        copy_one(to + size, from + stride, size, swapped);
+        copy_one(to + 2 * size, from + 2 * stride, size, swapped);
+        copy_one(to + 3 * size, from + 3 * stride, size, swapped);
     }
+    for (size_t i = 0; i < count % 4; i++)
+        copy_one(to + i * size, from + i * stride, size, swapped);
 }
 
 #define COPY(size)                                                                                 \

@@ -1,6 +1,6 @@
-/* Cuts a strip of numbers that have lanes into blocks for the kernels. Numbers that lie side by side
- * in the machine's byte order are read in place. Others are copied, so a block lasts only until the
- * next is made. */
+/* Cuts a strip of numbers that have lanes into blocks for the kernels. Numbers that lie side by
+ * side in the machine's byte order are read in place. Others are copied, so a block lasts only
+ * until the next is made. */
 #ifndef H5SAN_CHECKS_CONVERSION_BLOCKS_H
 #define H5SAN_CHECKS_CONVERSION_BLOCKS_H
 
@@ -10,7 +10,7 @@
 extern const struct kernels *block_kernels;
 
 struct block {
-    struct lanes lanes; /* zeros fill the last vector */
+    struct lanes lanes;  /* zeros fill the last vector */
     size_t start, count; /* among the strip's numbers */
     size_t size;
     const struct sized_kernels *kernels;

@@ -190,12 +190,13 @@ static H5T_conv_ret_t after_their_callback(H5T_conv_except_t kind, hid_t from, h
                                            void *value, void *result, void *data)
 {
     struct clamp_counter *counter = data;
-    H5T_conv_ret_t answer = counter->theirs.function(kind, from, to, value, result,
-                                                     counter->theirs.data);
+    H5T_conv_ret_t answer =
+        counter->theirs.function(kind, from, to, value, result, counter->theirs.data);
 
     if (answer == H5T_CONV_HANDLED)
         *(kind == H5T_CONV_EXCEPT_PRECISION ? &counter->they_round : &counter->they_clamp) = true;
-    return answer == H5T_CONV_UNHANDLED ? on_exception(kind, from, to, value, result, data) : answer;
+    return answer == H5T_CONV_UNHANDLED ? on_exception(kind, from, to, value, result, data)
+                                        : answer;
 }
 
 static bool attach_to_own_list(struct clamp_counter *counter)
@@ -218,17 +219,25 @@ static bool attach_to_list(struct clamp_counter *counter, hid_t list)
     counter->list = list;
     return list_callback(list, theirs) && theirs->function != on_exception &&
            theirs->function != after_their_callback && (theirs->function || counter->is_read) &&
-           list_set_callback(list, &(struct conversion_callback){
-                                       theirs->function ? after_their_callback : on_exception,
-                                       counter});
+           list_set_callback(list,
+                             &(struct conversion_callback){
+                                 theirs->function ? after_their_callback : on_exception, counter});
 }
 
 /* Ours is there already if this call comes from a filter or a callback of a watched one. */
-hid_t clamp_counter_attach(struct clamp_counter *counter, hid_t transfer_list)
+void clamp_counter_attach(struct clamp_counter *counter, struct call *call)
 {
-    counter->is_attached = is_default_list(transfer_list) ? attach_to_own_list(counter)
-                                                          : attach_to_list(counter, transfer_list);
-    return counter->is_attached ? counter->list : transfer_list;
+    bool is_default = is_default_list(call->transfer_list);
+
+    counter->is_attached =
+        is_default ? attach_to_own_list(counter) : attach_to_list(counter, call->transfer_list);
+    /* With any list but the default, HDF5 looks up a dozen properties by name. A connector above
+     * may go on to make other transfers in this context. */
+    if (!counter->is_attached ||
+        (is_default && call->site && !call->site->stacked && context_take_callback(own_list)))
+        return;
+    call->transfer_list = counter->list;
+    call->needs_own_context = true;
 }
 
 void clamp_counter_detach(const struct clamp_counter *counter)

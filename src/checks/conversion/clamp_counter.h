@@ -17,7 +17,7 @@ struct watched {
 struct clamp_counter {
     struct watched *watched;
     size_t watched_count;
-    struct loss unplaced; /* clamps of a _multi call that could be any dataset's */
+    struct loss unplaced;    /* clamps of a _multi call that could be any dataset's */
     struct loss *only_tally; /* once that of a single dataset has its first value */
     hid_t from, to;          /* the types that the callback was last given */
     hid_t sieved;            /* `from` if its numbers have lanes, or 0 */
@@ -28,8 +28,8 @@ struct clamp_counter {
     bool they_clamp, they_round; /* the program's callback handled such a value */
 };
 
-/* Returns the transfer list to forward with. */
-hid_t clamp_counter_attach(struct clamp_counter *counter, hid_t transfer_list);
+/* May give the call another transfer list. */
+void clamp_counter_attach(struct clamp_counter *counter, struct call *call);
 
 /* Gives the list its own callback back. */
 void clamp_counter_detach(const struct clamp_counter *counter);

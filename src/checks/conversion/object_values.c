@@ -88,7 +88,8 @@ const struct conversion *plan_for(struct handle *handle, hid_t memory, enum purp
     const struct object_values *values = *slot_of(handle);
     const struct latest_plan *latest = values ? &values->latest[purpose] : NULL;
 
-    return latest && memory > 0 && latest->memory == memory && (!latest->size || latest->size == type_size(memory))
+    return latest && memory > 0 && latest->memory == memory &&
+                   (!latest->size || latest->size == type_size(memory))
                ? latest->conversion
                : look_up(handle, memory, purpose);
 }
@@ -110,6 +111,16 @@ const char *fill_fetch(const struct handle *handle, const struct conversion *con
     free(values->fill);
     values->fill_type = conversion->memory_key;
     return values->fill = dataset_fill_value(handle->object, memory);
+}
+
+uint64_t attribute_elements(const struct handle *handle)
+{
+    struct object_values *values = *slot_of(handle);
+    struct space space;
+
+    if (!values->elements && space_read(&space, attribute_space(handle->object)))
+        values->elements = space.count;
+    return values->elements;
 }
 
 static const struct object_values *with_names(const struct call *call)

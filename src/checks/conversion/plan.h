@@ -32,8 +32,8 @@ struct hazard {
 struct conversion {
     struct hazard *hazards;
     size_t hazard_count, source_size;
-    uint64_t values;          /* in the hazards of one element; with sequences, UINT64_MAX */
-    uint64_t spreads_key;     /* equal for plans that can share spreads; 0 if nothing can collapse */
+    uint64_t values;      /* in the hazards of one element; with sequences, UINT64_MAX */
+    uint64_t spreads_key; /* equal for plans that can share spreads; 0 if nothing can collapse */
     uint64_t key, memory_key; /* its owner's hashes of the plan, and of the memory type */
     bool can_clamp, lists_floats;
     /* Members of the memory type that the stored type lacks, and stored ones that are like them. */

@@ -9,7 +9,8 @@
 
 enum {
     ENOUGH_EVIDENCE = 8, /* one measurement in 256 has that many zeros by chance */
-    WHOLES_PER_OTHER = 9
+    WHOLES_PER_OTHER = 9,
+    FEW_VALUES = 32
 };
 
 struct scan {
@@ -79,7 +80,7 @@ static bool is_round_in_decimal(long double size)
     return ((size / unit + 1 / LDBL_EPSILON) - 1 / LDBL_EPSILON) * unit == size;
 }
 
-static long double long_double_at(const char *at)
+static inline long double long_double_at(const char *at)
 {
     long double value;
 
@@ -102,6 +103,16 @@ static bool is_rounded(struct scan *scan, const struct hazard *hazard, const cha
     return after != before && !(from->is_float && is_round_in_decimal(fabsl(before)));
 }
 
+/* The index of the next long double whose size is above `limit`. */
+ASIDE static size_t skip_small(const struct strip *strip, size_t index, size_t end,
+                               long double limit)
+{
+    for (const char *at = strip->first + index * strip->stride;
+         index < end && !(fabsl(long_double_at(at)) > limit); at += strip->stride)
+        index++;
+    return index;
+}
+
 /* One number at a time, for long double and the types that no kernel fits. */
 ASIDE static void judge_each(struct scan *scan, const struct hazard *hazard,
                              const struct strip *strip, size_t start, size_t end)
@@ -116,6 +127,11 @@ ASIDE static void judge_each(struct scan *scan, const struct hazard *hazard,
     /* Beyond its own mantissa every float is whole, which then says nothing. */
     const long double always_whole = ldexpl(1, (int)from->digits - 1);
     for (size_t i = start; i < end; i++) {
+        if (is_long_double && to->digits &&
+            (i = skip_small(strip, i, end,
+                            are_measurements(scan, scan->most_values) ? to->highest : exact)) ==
+                end)
+            break;
         const char *at = strip->first + i * strip->stride;
         long double before = is_long_double ? long_double_at(at) : number_read(from, at);
         long double size = fabsl(before);
@@ -146,9 +162,9 @@ static bool rounds_one(const struct block *block, const void *context)
     return tallying->kernel(block->lanes, &tallying->rounding).rounded;
 }
 
-/* Returns whether the block has large numbers. */
-static bool tally_block(struct scan *scan, const struct hazard *hazard, const struct strip *strip,
-                        const struct block *block)
+/* Returns how many large numbers it counted. */
+static size_t tally_block(struct scan *scan, const struct hazard *hazard, const struct strip *strip,
+                          const struct block *block)
 {
     const struct number_type *from = &hazard->from;
     /* Beside one that is not whole, a finding takes so many whole ones that they are evidence. */
@@ -172,7 +188,7 @@ static bool tally_block(struct scan *scan, const struct hazard *hazard, const st
                     may_start ? block_find(block, rounds_one, &tallying) : block->start,
                     tally.rounded);
     }
-    return tally.wholes || tally.others;
+    return tally.wholes + tally.others;
 }
 
 static bool count_clamps(struct scan *scan, const struct hazard *hazard, const struct strip *strip,
@@ -230,10 +246,11 @@ static void scan_block(struct scan *scan, const struct hazard *hazard, const str
         judge_each(scan, hazard, strip, block->start, block->start + block->count);
         return;
     }
-    if (tallies)
-        has_large = tally_block(scan, hazard, strip, block);
-    scan->expects_tally = tallies && has_large;
-    scan->expects_doubt = count_clamps(scan, hazard, strip, block) || has_large;
+    size_t large = tallies ? tally_block(scan, hazard, strip, block) : 0;
+    /* A tally leaves out the fill values that may have called for it. */
+    scan->expects_tally = large || (tallies && strip->fill);
+    scan->expects_doubt = (large < block->count && count_clamps(scan, hazard, strip, block)) ||
+                          has_large || scan->expects_tally;
 }
 
 static void scan_numbers(struct scan *scan, const struct hazard *hazard, const struct strip *strip)
@@ -331,12 +348,35 @@ static struct scan scan_all(struct losses *losses, const struct conversion *conv
     return scan;
 }
 
+/* For a few numbers, setting the kernels to work would be most of the cost. */
+static bool are_few_and_kept(const struct conversion *conversion, const struct elements *elements)
+{
+    if (elements->selection || elements->count > FEW_VALUES || conversion->values > FEW_VALUES ||
+        elements->count * conversion->values > FEW_VALUES)
+        return false;
+    for (size_t i = 0; i < conversion->hazard_count; i++) {
+        const struct hazard *hazard = &conversion->hazards[i];
+        const char *at = (const char *)elements->buffer + hazard->offset;
+        if (!hazard->sieve.has_lanes || hazard->count != 1)
+            return false;
+        for (size_t n = 0; n < elements->count; n++, at += conversion->source_size)
+            if (window_holds(&hazard->sieve.doubted,
+                             lane_read(at, hazard->size, hazard->from.swapped)))
+                return false;
+    }
+    return true;
+}
+
 bool losses_find(struct losses *losses, const struct conversion *conversion,
                  const struct elements *elements)
 {
-    struct scan scan = scan_all(losses, conversion, elements, false);
     struct loss *kinds = losses->kinds;
 
+    for (enum loss_kind kind = 0; kind < LOSS_KINDS; kind++)
+        kinds[kind].count = 0;
+    if (are_few_and_kept(conversion, elements))
+        return false;
+    struct scan scan = scan_all(losses, conversion, elements, false);
     if (kinds[LOSS_ROUNDED].count && scan.has_skipped && !are_measurements(&scan, scan.most_values))
         scan = scan_all(losses, conversion, elements, true);
     if (are_measurements(&scan, scan.large.wholes) || scan.large.evidence < ENOUGH_EVIDENCE)

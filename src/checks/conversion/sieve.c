@@ -65,8 +65,8 @@ static void sieve_float_to_integer(struct sieve *sieve, const struct number_type
 
     sieve->clamped[0] = window_after(highest, sign - 1, all);
     sieve->clamped[1] = window_after(sign | float_truncated_to(from, -to->lowest), all, all);
-    sieve->doubted = window_after(highest, to->lowest < 0 ? sign - 1 : all,
-                                  to->lowest < 0 ? sign - 1 : all);
+    sieve->doubted =
+        window_after(highest, to->lowest < 0 ? sign - 1 : all, to->lowest < 0 ? sign - 1 : all);
 }
 
 static void sieve_float_to_float(struct sieve *sieve, const struct number_type *from,
@@ -75,7 +75,8 @@ static void sieve_float_to_float(struct sieve *sieve, const struct number_type *
     uint64_t mask = sign_bit(from) - 1, finite = infinity_bits(from) - 1;
     uint64_t highest = float_up_to(from, to->highest, false),
              exact = float_up_to(from, ldexpl(1, to->digits), false),
-             roundable = smaller(highest, float_up_to(from, ldexpl(1, (int)from->digits - 1), true));
+             roundable =
+                 smaller(highest, float_up_to(from, ldexpl(1, (int)from->digits - 1), true));
 
     sieve->clamped[0] = window_after(highest, finite, mask);
     sieve->doubted = window_after(smaller(exact, highest), finite, mask);
@@ -94,6 +95,9 @@ static void sieve_floats(struct sieve *sieve, const struct number_type *from,
     sieve->zeros = (struct window){0, 1, mask};
     sieve->tiny = window_after(0, float_up_to(from, to->least, false), mask);
     sieve->order.negative = mask;
+    sieve->apart = to->digits
+                       ? UINT64_C(2) << (from->digits - smaller(from->digits, (unsigned)to->digits))
+                       : UINT64_C(1) << from->exponent_at;
     if (to->digits)
         sieve_float_to_float(sieve, from, to);
     else

@@ -14,7 +14,7 @@ enum {
 };
 
 struct sieve {
-    bool has_lanes; /* otherwise nothing below is set */
+    bool has_lanes;        /* otherwise nothing below is set */
     bool can_round;        /* a whole number may be reported as rounded */
     struct window doubted; /* at least all that is clamped or large */
     struct window clamped[CLAMP_WINDOWS];
@@ -24,6 +24,7 @@ struct sieve {
     struct window zeros;
     struct window tiny; /* at least all the values that become 0 */
     struct order order;
+    uint64_t apart; /* floats this many patterns apart in size stay apart, unless both are tiny */
 };
 
 /* Whether it has 1, 2, 4 or 8 bytes, no padding, and its fields in the usual order. */
@@ -32,7 +33,8 @@ bool number_has_lanes(const struct number_type *from);
 /* The callers of the next two hold floating-point traps. */
 void sieve_make(struct sieve *sieve, const struct number_type *from, const struct range *to);
 
-/* The values that become `fill`, for a source of integers or doubles. Empty if that is not large. */
+/* The values that become `fill`, for a source of integers or doubles. Empty if that is not large.
+ */
 struct window sieve_fill(const struct number_type *from, const struct range *to, const void *fill);
 
 /* NaN and each infinity, for a float that has lanes; then all of them. */

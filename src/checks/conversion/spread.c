@@ -14,19 +14,36 @@ struct adding {
     const struct hazard *hazards;
 };
 
-/* One number can only become 0. */
-bool spreads_may_collapse(const struct conversion *conversion, const struct elements *elements)
+static uint64_t bits_of(const struct conversion *conversion, const struct elements *elements,
+                        uint64_t index)
 {
     const struct hazard *hazard = conversion->hazards;
 
+    return lane_read((const char *)elements->buffer + index * conversion->source_size +
+                         hazard->offset,
+                     hazard->size, hazard->from.swapped);
+}
+
+/* One number can only become 0, and of more the first two usually stay apart. */
+bool spreads_may_collapse(const struct conversion *conversion, const struct elements *elements)
+{
     if (!conversion->spreads_key)
         return false;
-    if (elements->count > 1 || elements->selection || conversion->values > 1 ||
-        !hazard->sieve.has_lanes)
+    const struct sieve *sieve = &conversion->hazards->sieve;
+    if (elements->selection || conversion->values != 1 || conversion->hazard_count > 1 ||
+        !sieve->has_lanes)
         return true;
-    return window_holds(&hazard->sieve.tiny,
-                        lane_read((const char *)elements->buffer + hazard->offset, hazard->size,
-                                  hazard->from.swapped));
+    uint64_t first = bits_of(conversion, elements, 0);
+    if (elements->count == 1)
+        return window_holds(&sieve->tiny, first);
+    uint64_t second = bits_of(conversion, elements, 1), mask = sieve->values.mask;
+    uint64_t low = smaller(first & mask, second & mask), high = larger(first & mask, second & mask);
+    if (!window_holds(&sieve->values, low) || !window_holds(&sieve->values, high) ||
+        window_holds(&sieve->tiny, high))
+        return true;
+    return sieve->apart ? high - low < sieve->apart
+                        : low == high || window_holds(&sieve->doubted, low) ||
+                              window_holds(&sieve->doubted, high);
 }
 
 bool spreads_start(struct spreads *spreads, const struct conversion *conversion)
@@ -110,13 +127,20 @@ static bool blocks_stay(struct spread *spread, const struct hazard *hazard,
     const struct sieve *sieve = &hazard->sieve;
 
     for (struct block block = {0}; block_next(&block, strip, &hazard->from);) {
-        size_t values = block_count(&block, &sieve->values, 1);
+        uint64_t first = lane_read(block.lanes.bits, block.size, false);
+        /* Values that are followed for long are mostly all the same. */
+        bool are_same =
+            block_count(&block, &(struct window){first, 1, UINT64_MAX >> (64 - 8 * block.size)},
+                        1) == block.count;
+        size_t values = are_same ? block.count * window_holds(&sieve->values, first)
+                                 : block_count(&block, &sieve->values, 1);
         if (!spread->has_zeros && values < block.count)
             spread->has_zeros = block_count(&block, &sieve->zeros, 1);
         if (!values)
             continue;
         struct extremes extremes =
-            block.kernels->extremes(block.lanes, &sieve->values, &sieve->order);
+            are_same ? (struct extremes){first, first}
+                     : block.kernels->extremes(block.lanes, &sieve->values, &sieve->order);
         if (!takes_in(spread, &hazard->to, value_of_lane(hazard->from, extremes.lowest)) ||
             !takes_in(spread, &hazard->to, value_of_lane(hazard->from, extremes.highest)))
             return false;
@@ -141,7 +165,8 @@ static bool add_strip(void *context, const struct hazard *hazard, const struct s
     struct spreads *spreads = adding->spreads;
     struct spread *spread = &spreads->items[spreads->items[hazard - adding->hazards].leader];
 
-    if (!spread->survives && hazard_can_collapse(hazard) && !stays_together(spread, hazard, strip)) {
+    if (!spread->survives && hazard_can_collapse(hazard) &&
+        !stays_together(spread, hazard, strip)) {
         spread->survives = true;
         spreads->open--;
     }

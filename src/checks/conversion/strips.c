@@ -116,9 +116,10 @@ static bool empty_pool(struct walk *walk)
 }
 
 /* Pools the runs of one element at the start of the list, and says how many they are. */
-static inline __attribute__((always_inline)) size_t
-pool_singles(struct walk *walk, const hsize_t *offsets, const size_t *lengths, size_t runs,
-             size_t size)
+static inline __attribute__((always_inline)) size_t pool_singles(struct walk *walk,
+                                                                 const hsize_t *offsets,
+                                                                 const size_t *lengths, size_t runs,
+                                                                 size_t size)
 {
     const char *buffer = walk->elements->buffer;
     char *to = pool + walk->pooled;

@@ -141,19 +141,18 @@ static enum verdict before_transfer(struct transfer *transfer, struct findings *
 
 static struct elements elements_in_attribute(const struct call *call)
 {
-    struct space space;
-
-    return (struct elements){call->data,
-                             space_read(&space, attribute_space(call->at.object)) ? space.count : 0};
+    return (struct elements){call->data, attribute_elements(call->handle)};
 }
 
 ASIDE static void search_attribute(const struct call *call)
 {
     const struct conversion *floats = plan_for(call->handle, call->type_id, PURPOSE_FLOATS);
-    struct elements elements = elements_in_attribute(call);
     struct loss found;
 
-    if (floats && non_finite_find(&found, floats, &elements) && !attribute_marks_missing(call))
+    if (!floats)
+        return;
+    struct elements elements = elements_in_attribute(call);
+    if (non_finite_find(&found, floats, &elements) && !attribute_marks_missing(call))
         note_non_finite(converted_in_attribute(call), &found);
 }
 
@@ -171,9 +170,9 @@ ASIDE static void judge_spreads(const struct call *call, const struct conversion
         const struct spread *spread = &spreads.items[i];
         struct value_watch *watch = spread_has_collapsed(spread) ? watch_for(call) : NULL;
         struct findings *out =
-            watch ? held_unless_repeated(&watch->others, &converted,
-                                         hash_string(spread->stored == 0,
-                                                     conversion->hazards[i].member))
+            watch ? held_unless_repeated(
+                        &watch->others, &converted,
+                        hash_string(spread->stored == 0, conversion->hazards[i].member))
                   : NULL;
         if (out)
             check_collapse(&converted, spread, out);
@@ -213,8 +212,8 @@ ASIDE static void before_attribute(const struct call *call)
     if (wants_non_finite(call))
         search_attribute(call);
     const struct conversion *conversion =
-        is_wanted() && (has_converted(call->handle) ||
-                        !attribute_has_type(call->at.object, call->type_id))
+        is_wanted() &&
+                (has_converted(call->handle) || !attribute_has_type(call->at.object, call->type_id))
             ? plan_for(call->handle, call->type_id, purpose)
             : NULL;
     if (conversion)
@@ -231,10 +230,8 @@ static void before(struct call *call, struct findings *out)
     (void)out;
     if (call_is(call, ON_ATTRIBUTE))
         before_attribute(call);
-    if (is_watched(call) && innermost_watch->counter.watched_count) {
-        call->transfer_list = clamp_counter_attach(&innermost_watch->counter, call->transfer_list);
-        call->needs_own_context |= innermost_watch->counter.is_attached;
-    }
+    if (is_watched(call) && innermost_watch->counter.watched_count)
+        clamp_counter_attach(&innermost_watch->counter, call);
 }
 
 static void after(struct call *call, struct findings *out)

@@ -62,9 +62,10 @@ struct findings *held_unless_repeated(struct held *held, struct converted *conve
 void watch_loss(struct value_watch *watch, struct converted *converted, enum loss_kind kind,
                 const struct loss *loss)
 {
-    struct findings *out = loss->count ? held_unless_repeated(&watch->scanned[kind], converted,
-                                                              hash_mix(CHECK_LOSSY_CONVERSION, kind))
-                                       : NULL;
+    struct findings *out = loss->count
+                               ? held_unless_repeated(&watch->scanned[kind], converted,
+                                                      hash_mix(CHECK_LOSSY_CONVERSION, kind))
+                               : NULL;
 
     if (out)
         check_lossy_conversion(converted, kind, loss, out);
@@ -137,7 +138,7 @@ static void hand_over(struct call *call, struct held *held)
     if (!held->repeats && !held->findings.first && !held->findings.incomplete)
         return;
     if (!call->failed) {
-        for (size_t i = 0; i < held->repeat_count; i++)
+        for (size_t i = 0; held->repeats && i < held->repeat_count; i++)
             finding_repeats(&call->findings, held->repeats[i]);
         findings_move(&call->findings, &held->findings);
     }

@@ -25,7 +25,8 @@ struct value_watch *watch_for(const struct call *call);
 
 /* Where to add the finding that `what` tells from the subject's others; an attribute's description
  * is then completed. NULL if it is a repeat, which is held as such. */
-struct findings *held_unless_repeated(struct held *held, struct converted *converted, uint64_t what);
+struct findings *held_unless_repeated(struct held *held, struct converted *converted,
+                                      uint64_t what);
 
 void watch_loss(struct value_watch *watch, struct converted *converted, enum loss_kind kind,
                 const struct loss *loss);

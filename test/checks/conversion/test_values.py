@@ -1,5 +1,7 @@
 """Values that all collapse, losses in enumerations and sequences, and NaN or infinity."""
 
+import re
+
 import pytest
 
 LOSSY = "lossy-conversion"
@@ -119,3 +121,72 @@ def test_first_value_that_is_neither_finite_nor_the_fill_value_is_named(lab):
         "/filled": "index 1: infinity",
         "/g": "index 1: infinity",
     }
+
+
+SELECTIONS = """
+values = np.zeros(40000, [('n', '<i8'), ('s', 'S6')])
+values['n'][::7], values['s'][20001::7] = 300 + np.arange(5715), b'carbon'
+picks = {
+    'singles': [(1, 3, 13000, 1)],
+    'rows': [(1, 20, 1900, 6)],
+    'mixed': [(1, 2, 2, 1), (8, 1, 1, 5), (100, 1, 1, 9000), (20000, 2, 9000, 1)],
+}
+with h5py.File('a.h5', 'w') as f:
+    for name, slabs in picks.items():
+        space, chosen = h5py.h5s.create_simple(values.shape), []
+        space.select_none()
+        for start, stride, count, block in slabs:
+            space.select_hyperslab((start,), (count,), (stride,), (block,), h5py.h5s.SELECT_OR)
+            chosen += [start + i * stride + j for i in range(count) for j in range(block)]
+        rows = f.create_dataset(name, (len(chosen),), [('n', 'i1'), ('s', 'S4')])
+        rows.id.write(space, h5py.h5s.ALL, values)
+        numbers = f.create_dataset(name + '-n', (len(chosen),), 'i1')
+        numbers.id.write(space, h5py.h5s.ALL, values['n'].copy())
+        for path, member in (name, 'n'), (name, 's'), (name + '-n', 'n'):
+            lost = np.flatnonzero(values[member][chosen] != values[member][1])
+            print(f'/{path} {len(lost)} {lost[0]}')
+"""
+
+
+@pytest.mark.needs("h5py")
+@pytest.mark.parametrize("options", ["internals=1", "internals=0"])
+def test_losses_in_long_selections_are_counted_and_placed(lab, options):
+    outcome = lab.run(lab.script(HEADER + SELECTIONS), options=options)
+    found = [
+        f"{f['object']} {f['notes'][0].split()[0]} {re.search(r'index ([0-9]+)', f['notes'][1])[1]}"
+        for f in outcome.alarms
+    ]
+    assert (len(found), sorted(found)) == (9, sorted(outcome.stdout.splitlines()))
+    assert sum('"carbon" (6 bytes) became "carb"' in f["notes"][1] for f in outcome.alarms) == 3
+
+
+REPEATS = """
+with h5py.File('a.h5', 'w') as f:
+    narrow = [f.create_dataset(f'x{i}', (2,), 'i1') for i in range(40)]
+    f['wide'] = np.array([1, 1000])
+    f.attrs.create('old', 0, dtype='i1')
+    attribute = f.attrs.get_id('old')
+    for turn, value in enumerate([300, 1, 400, 500, 600]):
+        for x in narrow:
+            x.id.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([value, 0]))
+        f['wide'].id.read(h5py.h5s.ALL, h5py.h5s.ALL, np.zeros(2, 'i1'))
+        if turn == 4:
+            h5py.h5a.rename(f.id, b'old', b'new')
+        attribute.write(np.array(value))
+"""
+
+
+@pytest.mark.needs("h5py")
+def test_repeated_loss_is_counted_once_for_each_call_that_loses(lab):
+    outcome = lab.run(lab.script(HEADER + REPEATS))
+    counts = {
+        re.search(r"(?:to|from) (?:attribute )?(\S+)", f["message"])[1]: f["count"]
+        for f in outcome.alarms
+    }
+    assert counts == {f"/x{i}": 4 for i in range(40)} | {"/wide": 5, "old": 3, "new": 1}
+
+
+@pytest.mark.needs("h5py")
+def test_repeated_loss_that_is_printed_again_has_its_own_values(lab):
+    outcome = lab.selected(lab.script(HEADER + REPEATS), options="max_repeats=0")
+    assert outcome.stderr.count("400 became 127") == 41

@@ -1,6 +1,8 @@
 /* conversions REPEATS CASE...: converting transfers, for conversions.py. A case is
  * "DIRECTION,FROM,TO,DATA,SHAPE". Each is run once to warm up, and then REPEATS times in
  * `measured`; its line of output is the least processor time of those. */
+#define _POSIX_C_SOURCE 200809L
+
 #include <hdf5.h>
 
 #include <math.h>
@@ -23,25 +25,28 @@ static const struct shape {
     const char *name;
     hsize_t elements, members, items, stride, block;
     size_t objects, calls;
-    bool is_points, is_attribute;
-} shapes[] = {
-    {"plain", VALUES, 0, 0, 1, 1, 1, 1},
-    {"members", VALUES / 4, 4, 0, 1, 1, 1, 1},
-    {"wide", VALUES / 256, 256, 0, 1, 1, 1, 1},
-    {"arrays", VALUES / 1024, 0, 1024, 1, 1, 1, 1},
-    {"strided", VALUES, 0, 0, 2, 1, 1, 1},
-    {"rows", VALUES, 0, 0, 10, 8, 1, 1},
-    {"points", VALUES / 8, 0, 0, 2, 1, 1, 1, .is_points = true},
-    {"short", 8, 0, 0, 1, 1, 1, 64},
-    {"short-strided", 8, 0, 0, 2, 1, 1, 64},
-    {"short-members", 8, 4, 0, 1, 1, 1, 64},
-    {"64-datasets", 8, 0, 0, 1, 1, 64, 64},
-    {"10000-datasets", 8, 0, 0, 1, 1, MOST_OBJECTS, MOST_OBJECTS},
-    {"attribute", 1, 0, 0, 1, 1, 1, 64, .is_attribute = true},
-    {"short-attribute", 8, 0, 0, 1, 1, 1, 64, .is_attribute = true},
-    {"long-attribute", 4096, 0, 0, 1, 1, 1, 4, .is_attribute = true},
-    {"64-attributes", 1, 0, 0, 1, 1, 64, 64, .is_attribute = true},
-    {"10000-attributes", 1, 0, 0, 1, 1, MOST_OBJECTS, MOST_OBJECTS, .is_attribute = true}};
+    enum {
+        SLABS,
+        POINTS,
+        ATTRIBUTE
+    } kind;
+} shapes[] = {{"plain", VALUES, 0, 0, 1, 1, 1, 1, SLABS},
+              {"members", VALUES / 4, 4, 0, 1, 1, 1, 1, SLABS},
+              {"wide", VALUES / 256, 256, 0, 1, 1, 1, 1, SLABS},
+              {"arrays", VALUES / 1024, 0, 1024, 1, 1, 1, 1, SLABS},
+              {"strided", VALUES, 0, 0, 2, 1, 1, 1, SLABS},
+              {"rows", VALUES, 0, 0, 10, 8, 1, 1, SLABS},
+              {"points", VALUES / 8, 0, 0, 2, 1, 1, 1, POINTS},
+              {"short", 8, 0, 0, 1, 1, 1, 64, SLABS},
+              {"short-strided", 8, 0, 0, 2, 1, 1, 64, SLABS},
+              {"short-members", 8, 4, 0, 1, 1, 1, 64, SLABS},
+              {"64-datasets", 8, 0, 0, 1, 1, 64, 64, SLABS},
+              {"10000-datasets", 8, 0, 0, 1, 1, MOST_OBJECTS, MOST_OBJECTS, SLABS},
+              {"attribute", 1, 0, 0, 1, 1, 1, 64, ATTRIBUTE},
+              {"short-attribute", 8, 0, 0, 1, 1, 1, 64, ATTRIBUTE},
+              {"long-attribute", 4096, 0, 0, 1, 1, 1, 4, ATTRIBUTE},
+              {"64-attributes", 1, 0, 0, 1, 1, 64, 64, ATTRIBUTE},
+              {"10000-attributes", 1, 0, 0, 1, 1, MOST_OBJECTS, MOST_OBJECTS, ATTRIBUTE}};
 
 struct job {
     const struct shape *shape;
@@ -154,10 +159,10 @@ static hid_t memory_space(const struct shape *shape)
     hsize_t blocks = shape->elements / shape->block, start = 0;
     hid_t space = MUST(H5Screate_simple(1, (hsize_t[]){blocks * shape->stride}, NULL));
 
-    for (hsize_t i = 0; shape->is_points && i < blocks; i++)
+    for (hsize_t i = 0; shape->kind == POINTS && i < blocks; i++)
         MUST(H5Sselect_elements(space, i ? H5S_SELECT_APPEND : H5S_SELECT_SET, 1,
                                 (hsize_t[]){i * shape->stride}));
-    if (!shape->is_points && shape->stride > 1)
+    if (shape->kind != POINTS && shape->stride > 1)
         MUST(H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, &shape->stride, &blocks,
                                  &shape->block));
     return space;
@@ -165,7 +170,7 @@ static hid_t memory_space(const struct shape *shape)
 
 static void transfer(const struct job *job, hid_t object, hid_t type, bool writes)
 {
-    if (job->shape->is_attribute)
+    if (job->shape->kind == ATTRIBUTE)
         MUST(writes ? H5Awrite(object, type, job->buffer) : H5Aread(object, type, job->buffer));
     else if (writes)
         MUST(H5Dwrite(object, type, job->memory_space, H5S_ALL, H5P_DEFAULT, job->buffer));
@@ -197,10 +202,10 @@ static void create_objects(struct job *job, hid_t file, hid_t type, const char *
         MUST(H5Pset_fill_value(list, from, job->buffer));
     for (size_t i = 0; i < job->shape->objects; i++) {
         snprintf(name, sizeof name, "x%zu", i);
-        if (job->shape->is_attribute)
+        if (job->shape->kind == ATTRIBUTE)
             owner = MUST(H5Gcreate2(file, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
         job->objects[i] =
-            MUST(job->shape->is_attribute
+            MUST(job->shape->kind == ATTRIBUTE
                      ? H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT)
                      : H5Dcreate2(file, name, type, space, H5P_DEFAULT, list, H5P_DEFAULT));
         if (owner != file)
@@ -238,7 +243,7 @@ static double run(const char *name, long repeats)
         least = i ? fmin(least, seconds() - start) : least;
     }
     for (size_t i = 0; i < job.shape->objects; i++)
-        MUST(job.shape->is_attribute ? H5Aclose(job.objects[i]) : H5Dclose(job.objects[i]));
+        MUST(job.shape->kind == ATTRIBUTE ? H5Aclose(job.objects[i]) : H5Dclose(job.objects[i]));
     MUST(H5Sclose(job.memory_space));
     MUST(H5Fclose(file));
     free(job.buffer);

@@ -139,7 +139,7 @@ static void hand_over(struct call *call, struct held *held)
         return;
     if (!call->failed) {
         for (size_t i = 0; held->repeats && i < held->repeat_count; i++)
-            finding_repeats(&call->findings, held->repeats[i]);
+            finding_repeats(&(struct findings){0}, held->repeats[i]);
         findings_move(&call->findings, &held->findings);
     }
     drop(held);

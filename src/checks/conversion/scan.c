@@ -73,11 +73,12 @@ ASIDE static void add_numbers(struct scan *scan, enum loss_kind kind, const stru
 /* 1.496e11 is a measurement that happens to be whole; 1700000001 counts something. */
 static bool is_round_in_decimal(long double size)
 {
-    long double unit = 1;
-
-    while (size >= 1e6L * unit)
-        unit *= 10;
-    return ((size / unit + 1 / LDBL_EPSILON) - 1 / LDBL_EPSILON) * unit == size;
+    while (size >= 0x1p63L && fmodl(size, 10) == 0)
+        size /= 10;
+    int64_t digits = size < 0x1p63L ? (int64_t)size : INT64_MAX;
+    while (digits >= 1000000 && digits % 10 == 0)
+        digits /= 10;
+    return digits < 1000000;
 }
 
 static inline long double long_double_at(const char *at)

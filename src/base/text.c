@@ -13,12 +13,8 @@ void *allocation_noted(void *allocated)
     return allocated;
 }
 
-static bool reserve(struct text *text, size_t extra)
+ASIDE static bool grow(struct text *text, size_t extra)
 {
-    if (text->failed)
-        return false;
-    if (text->data && extra < text->capacity - text->length)
-        return true;
     size_t capacity = 2 * text->capacity + extra + 64;
     char *data = allocation_noted(realloc(text->data, capacity));
     if (!data) {
@@ -30,13 +26,20 @@ static bool reserve(struct text *text, size_t extra)
     return true;
 }
 
-void text_append(struct text *text, const char *bytes, size_t length)
+static bool reserve(struct text *text, size_t extra)
+{
+    return !RARELY(text->failed) &&
+           (!RARELY(extra >= text->capacity - text->length) || grow(text, extra));
+}
+
+STRAIGHT void text_append(struct text *text, const char *bytes, size_t length)
 {
     if (!reserve(text, length))
         return;
-    memcpy(text->data + text->length, bytes, length);
+    char *end = text->data + text->length;
     text->length += length;
-    text->data[text->length] = '\0';
+    end[length] = '\0';
+    memcpy(end, bytes, length);
 }
 
 void text_add(struct text *text, const char *string)

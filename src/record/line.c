@@ -45,13 +45,14 @@ static char *room_for_number(struct text *line, struct field_bytes *field, char 
 
 static char *put_number(char *at, uint64_t number)
 {
-    char *end = at + 1;
+    char digits[2 * NUMBER_DIGITS], *end = digits + NUMBER_DIGITS, *first = end;
 
-    for (uint64_t tens = number / 10, power = 1; power <= tens; power *= 10)
-        end++;
-    for (char *digit = end; digit > at; number /= 10)
-        *--digit = (char)('0' + number % 10);
-    return end;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    /* A fixed length makes this a few moves. */
+    memcpy(at, first, NUMBER_DIGITS);
+    return at + (end - first);
 }
 
 static void add_key(struct text *line, const char *key)
@@ -61,7 +62,7 @@ static void add_key(struct text *line, const char *key)
     add_field(line, &field, begin_field(&field, key));
 }
 
-void line_string(struct text *line, const char *key, const char *value)
+STRAIGHT void line_string(struct text *line, const char *key, const char *value)
 {
     if (!value)
         return;
@@ -76,7 +77,7 @@ void line_string(struct text *line, const char *key, const char *value)
     }
 }
 
-void line_numbers(struct text *line, const char *key, const uint64_t *values, size_t count)
+STRAIGHT void line_numbers(struct text *line, const char *key, const uint64_t *values, size_t count)
 {
     struct field_bytes field;
     char *at = begin_field(&field, key);
@@ -91,12 +92,13 @@ void line_numbers(struct text *line, const char *key, const uint64_t *values, si
     add_field(line, &field, at);
 }
 
-void line_number(struct text *line, const char *key, uint64_t value)
+STRAIGHT void line_number(struct text *line, const char *key, uint64_t value)
 {
     line_numbers(line, key, &value, 1);
 }
 
-size_t line_counters(struct text *line, const char *key, const uint64_t *values, size_t count)
+STRAIGHT size_t line_counters(struct text *line, const char *key, const uint64_t *values,
+                              size_t count)
 {
     struct field_bytes field;
     char *at = begin_field(&field, key);

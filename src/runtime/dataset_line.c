@@ -73,7 +73,7 @@ void dataset_line_write(struct dataset *dataset, const struct handle *handle,
     space_limits(extent, limits);
     bool is_at_limits = memcmp(limits, extent->dimensions, size) == 0;
     uint64_t description = hash_quickly(dataset->entry.key, &keys, sizeof keys);
-    description = hash_bytes(hash_mix(description, is_shared * 2U + is_null), limits, size);
+    description = hash_quickly(hash_fold(description, is_shared * 2U + is_null), limits, size);
     if (dataset->layout == H5D_CHUNKED)
         description = hash_bytes(hash_string(description, filters), dataset->chunk,
                                  dataset->chunk ? size : 0);

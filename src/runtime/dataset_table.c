@@ -135,7 +135,7 @@ static struct dataset *pack_oldest(void)
     return unused;
 }
 
-struct dataset *dataset_table_add(uint64_t key, struct file *file, const char *name)
+STRAIGHT struct dataset *dataset_table_add(uint64_t key, struct file *file, const char *name)
 {
     struct dataset *dataset = pack_oldest();
     char *copy = dataset ? dataset->name : NULL;

@@ -68,7 +68,7 @@ static void mark_progress(const struct call *call, bool entering)
     if (!entering && (!depth || depth > DEEPEST_CALL))
         return;
     record_status(STATUS_SITE, site_recorded(entering ? call->site : sites[depth - 1]));
-    if (!entering || !is_transfer(call))
+    if ((!entering || !is_transfer(call)) && record_statuses[STATUS_DATASET])
         record_status(STATUS_DATASET, 0);
 }
 
@@ -122,7 +122,7 @@ void call_leave(struct call *call)
     errno = call->saved_errno;
 }
 
-void call_begin(struct call *call)
+STRAIGHT void call_begin(struct call *call)
 {
     if (!call_enter(call))
         return;
@@ -294,7 +294,7 @@ static void count_time(const struct call *call)
         ledger_defer(call->handle->dataset, call->own_nanoseconds);
 }
 
-static void finish(struct call *call, bool failed, void *opened)
+STRAIGHT ASIDE static void finish(struct call *call, bool failed, void *opened)
 {
     if (!call->watched)
         return;

@@ -647,6 +647,13 @@ const void *private_connector_info(hid_t access_list)
     return property.info;
 }
 
+bool private_list_has_page_buffer(hid_t access_list)
+{
+    size_t size = 0;
+
+    return read_property(access_list, "page_buffer_size", &size) && size;
+}
+
 bool private_list_ranks(hid_t access_list, struct ranks *ranks)
 {
     void *list = internal.F_mpi_get_comm ? object_of_id(access_list, H5I_GENPROP_LST) : NULL;

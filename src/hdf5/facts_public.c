@@ -368,6 +368,13 @@ const void *public_connector_info(hid_t access_list)
     return info;
 }
 
+bool public_list_has_page_buffer(hid_t access_list)
+{
+    size_t size = 0;
+
+    return h5()->Pget_page_buffer_size(access_list, &size, NULL, NULL) >= 0 && size;
+}
+
 bool public_list_ranks(hid_t access_list, struct ranks *ranks)
 {
     (void)access_list, (void)ranks;

@@ -20,6 +20,24 @@ static uint64_t serial;
 /* The memory of closed handles. A program that opens and closes in turn then allocates none. */
 static struct handle *unused_handles[UNUSED_HANDLES];
 static size_t unused_count;
+static struct open_file *unused_file;
+
+/* A table that empties is freed, and built again at the next open. So these two come first in
+ * theirs, under a key that no file or object has. */
+static struct entry files_anchor, handles_anchor;
+
+/* `unused` is memory for the entry, or NULL. */
+static void *add_anchored(struct entry **table, struct entry *anchor, uint64_t key, void *unused,
+                          size_t size)
+{
+    void *entry = unused ? memset(unused, 0, size) : allocation_noted(calloc(1, size));
+
+    if (entry && (*table || table_insert(table, anchor, UINT64_MAX)) &&
+        table_insert(table, entry, key))
+        return entry;
+    free(entry);
+    return NULL;
+}
 
 enum {
     SPARE_STATE = 1024 /* more than all checkers keep */
@@ -125,9 +143,12 @@ static struct open_file *add_open_file(unsigned long number, const struct file_f
                                        const struct file_options *options)
 {
     struct file *file = file_named(facts->name, facts->folder);
-    struct open_file *open_file =
-        file ? table_add(&open_files, number, sizeof *open_file + file_state_offset(NULL)) : NULL;
+    if (!file)
+        return NULL;
+    struct open_file *open_file = add_anchored(&open_files, &files_anchor, number, unused_file,
+                                               sizeof *open_file + file_state_offset(NULL));
 
+    unused_file = NULL;
     if (open_file)
         start_open_file(open_file, file, facts, options);
     return open_file;
@@ -149,7 +170,8 @@ static void drop_if_unused(struct open_file *open_file)
         return;
     open_file_free_labels(open_file);
     table_remove(&open_files, open_file);
-    free(open_file);
+    free(unused_file);
+    unused_file = open_file;
 }
 
 static void keep_former(struct handle *handle)
@@ -204,15 +226,9 @@ static struct handle *use_spare(const struct open_file *known, const struct file
 
 static struct handle *add_handle(void *object)
 {
-    size_t size = sizeof(struct handle) + object_state_offset(NULL);
-
-    if (!unused_count)
-        return table_add(&handles, (uintptr_t)object, size);
-    struct handle *handle = memset(unused_handles[--unused_count], 0, size);
-    if (table_insert(&handles, handle, (uintptr_t)object))
-        return handle;
-    free(handle);
-    return NULL;
+    return add_anchored(&handles, &handles_anchor, (uintptr_t)object,
+                        unused_count ? unused_handles[--unused_count] : NULL,
+                        sizeof(struct handle) + object_state_offset(NULL));
 }
 
 static struct handle *adopt(void *object, H5I_type_t type, const struct open_file *parent,
@@ -314,7 +330,7 @@ const char *object_kind(H5I_type_t type)
 
 size_t open_file_count(void)
 {
-    return table_count(open_files);
+    return open_files ? table_count(open_files) - 1 : 0;
 }
 
 uint64_t handles_mark(void)
@@ -324,11 +340,15 @@ uint64_t handles_mark(void)
 
 struct handle *handles_first(void)
 {
-    return (struct handle *)handles;
+    return handles ? table_next(handles) : NULL;
 }
 
 void objects_forget(void)
 {
+    if (handles)
+        table_remove(&handles, &handles_anchor);
+    if (open_files)
+        table_remove(&open_files, &files_anchor);
     table_free(&handles, free_handle);
     table_free(&open_files, open_file_free_labels);
 }

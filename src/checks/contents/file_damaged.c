@@ -196,11 +196,9 @@ static void before_open(struct call *call, struct findings *out)
 
 static void after_open(struct call *call, struct findings *out)
 {
-    size_t size = 0;
-
     (void)out;
     if (call->opened && call->operation == OPERATION_FILE_OPEN &&
-        h5()->Pget_page_buffer_size(call->access, &size, NULL, NULL) >= 0 && size)
+        list_has_page_buffer(call->access))
         use_of(call->opened)->has_page_buffer = true;
 }
 

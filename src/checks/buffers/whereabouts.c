@@ -26,7 +26,7 @@ struct use {
     const char *pointer;
     uint64_t end;
     hid_t type;
-    const void *object;
+    uintptr_t object; /* a dataset's id, since its entry may move, or an attribute's address */
 };
 
 struct site_state {
@@ -340,8 +340,8 @@ enum verdict record_whereabouts(const struct buffer *buffer, struct findings *ou
         !(state = *slot = state_of(site)))
         return VERDICT_FORWARD;
     struct use use = {buffer->pointer, buffer->end, buffer->type,
-                      buffer->transfer ? (void *)buffer->transfer->dataset
-                                       : buffer->call->at.object};
+                      buffer->transfer ? buffer->transfer->dataset->id
+                                       : (uintptr_t)buffer->call->at.object};
     if (is_same(&use, &state->latest) ||
         (state->lines >= FREE_LINES &&
          (pointer < state->low || pointer >= state->high ||

@@ -1,5 +1,6 @@
 #include "cli/run_report.h"
 
+#include "base/system.h"
 #include "cli/endings.h"
 #include "cli/env.h"
 #include "cli/run_folder.h"
@@ -47,6 +48,18 @@ static bool names_program(char *const *command, const struct process *process)
     return false;
 }
 
+/* Open MPI's mpirun can exit with 0 after it has lost a node. */
+static bool lost_a_remote_rank(const struct report *report)
+{
+    for (const struct process *process = report->processes;
+         process < report->processes + report->process_count; process++)
+        if (process->rank != NO_RANK && process->follows_mpi &&
+            process_fate(process) == FATE_DIED && !(process->state & STATE_LEFT_MPI) &&
+            strcmp(process->host, host_name()) != 0)
+            return true;
+    return false;
+}
+
 int run_report(const struct run *run)
 {
     struct report report;
@@ -62,7 +75,8 @@ int run_report(const struct run *run)
                     &(struct view){stderr, options_use_color(run->options.color, STDERR_FILENO),
                                    false, run->options.max_repeats});
         say("records are in %s", report.folder);
-        if (report_count(&report, run->fail_on, true))
+        if (report_count(&report, run->fail_on, true) ||
+            (run->fail_on != SEVERITY_COUNT && lost_a_remote_rank(&report)))
             status = EXIT_FINDINGS;
         else if (run->fail_on == SEVERITY_COUNT || !report_has_gaps(&report))
             status = EXIT_SUCCESS;

@@ -446,13 +446,14 @@ static uint64_t fingerprint_of(const void *type)
     static uint64_t no_file[32];
     unsigned char room[256];
     size_t size = type ? internal.O_msg_raw_size(no_file, MESSAGE_DATATYPE, true, type) : 0;
-    unsigned char *bytes = size <= sizeof room ? memset(room, 0, size) : calloc(1, size);
+    unsigned char *block = size > sizeof room ? calloc(1, size) : NULL;
+    unsigned char *bytes = size > sizeof room ? block : memset(room, 0, size);
     bool is_encoded =
         size && bytes && internal.O_msg_encode(no_file, MESSAGE_DATATYPE, true, bytes, type) >= 0;
     uint64_t hash = is_encoded ? hash_quickly(0, bytes, size) : 0;
 
-    if (bytes != room)
-        free(bytes);
+    if (size > sizeof room)
+        free(block);
     if (type && !is_encoded)
         binding.Eclear2(H5E_DEFAULT);
     return hash;

@@ -111,14 +111,26 @@ def test_ranks_of_a_lost_host_are_named(cluster, job, way):
     try:
         wait_until(lambda: len(list(cluster.folder.glob("records/*.h5san"))) == 4)
         report_when(cluster, lambda report: sum(row["calls"] for row in report["io"]) == 4)
+        waiting = "ranks 0-1 on n1: now in MPI_Barrier"
+        wait_until(lambda: waiting in cluster.h5san("report", "records").stdout)
         cluster.switch_off("n2")
         if "srun" in way:
             # Slurm takes minutes to find that out by itself.
             cluster.native(["scontrol", "update", "node=n2", "state=down", "reason=lost"])
     finally:
         outcome = cluster.finish(process)
+    assert outcome.status not in (0, 2), outcome.stderr
     assert "\nranks 2-3 on n2: died outside HDF5" in outcome.stderr, outcome.stderr
-    assert re.search(r"h5san: [234] processes died.* in 4 processes\n", outcome.stderr)
+    assert re.search(r"h5san: [234] processes died.* in 4 processes", outcome.stderr)
+
+
+def test_lost_rank_fails_the_run_though_the_launcher_exits_with_0(cluster, job):
+    forgiving = ["sh", "-c", '"$@"; exit 0', "sh", *MPIRUN]
+    outcome = cluster.native(
+        [*RUN, "--", *forgiving, job, "open", "barrier", "3:die=kill", "close"]
+    )
+    assert (outcome.status, cluster.report("records")["findings"]) == (1, []), outcome.stderr
+    assert "rank 3 on n2: died outside HDF5" in outcome.stderr
 
 
 @pytest.fixture

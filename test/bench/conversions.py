@@ -3,8 +3,8 @@
 usage: conversions.py [PATTERN]...
 
 A case is DIRECTION,FROM,TO,DATA,SHAPE, and a pattern such as 'write,f8,*' picks some. Instructions
-are those of the third of three equal rounds of calls. Processor time is the least of many rounds, in
-processes that take turns. A case is marked if h5san finds that it loses values.
+are those of the third of three equal rounds of calls. Processor time is the least of many rounds,
+in processes that take turns. A case is marked if h5san finds that it loses values.
 """
 
 import fnmatch

@@ -14,6 +14,7 @@
 #include "hdf5/guard.h"
 #include "model/ledger.h"
 #include "model/ranks.h"
+#include "model/region.h"
 
 extern bool uses_internals;
 

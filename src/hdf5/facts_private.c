@@ -12,6 +12,7 @@
 enum {
     FEATURE_HAS_MPI = 0x100,
     ITERATOR_BYTES = 8 << 10, /* more than twice an H5S_sel_iter_t */
+    KNOWN_TO_BE_REGULAR = 2,
     MESSAGE_DATATYPE = 3,
     MESSAGE_EXTERNAL_FILES = 7,
     MESSAGE_LAYOUT = 8,
@@ -581,6 +582,34 @@ bool private_space_read_bounds(struct space *space)
 bool private_space_limits(const struct space *space, extent_t *maximum)
 {
     return internal.S_get_simple_extent_dims(space->source, NULL, maximum) >= 0;
+}
+
+/* Each step is taken only if what was read so far agrees with the accessors. */
+bool private_space_slab(const struct space *space, struct span *slab)
+{
+    /* H5S_t, and the start of H5S_hyper_sel_t. */
+    const struct {
+        uint64_t sharing[5], kind, elements;
+        unsigned ndims;
+        const void *dimensions, *limits, *class;
+        bool is_shifted;
+        extent_t offset[H5S_MAX_RANK], count;
+        const struct {
+            int regularity;
+            struct span given[H5S_MAX_RANK];
+        } * hyperslab;
+    } *own = (const void *)space->source; // NOLINT(performance-no-int-to-ptr)
+
+    if (space->kind != SELECTION_HYPERSLAB || own->ndims != space->ndims ||
+        own->count != space->count || own->hyperslab->regularity != KNOWN_TO_BE_REGULAR)
+        return false;
+    for (unsigned i = 0; i < space->ndims; i++) {
+        slab[i] = own->hyperslab->given[i];
+        slab[i].start += own->offset[i];
+        if (slab[i].start != space->low[i] || span_last(&slab[i]) != space->high[i])
+            return false;
+    }
+    return slab_elements(space->ndims, slab) == space->count;
 }
 
 bool private_space_is_null(const struct space *space)

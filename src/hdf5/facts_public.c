@@ -308,6 +308,12 @@ bool public_space_read_bounds(struct space *space)
     return h5()->Sget_select_bounds((hid_t)space->source, space->low, space->high) >= 0;
 }
 
+bool public_space_slab(const struct space *space, struct span *slab)
+{
+    (void)space, (void)slab;
+    return false;
+}
+
 bool public_space_limits(const struct space *space, extent_t *maximum)
 {
     return h5()->Sget_simple_extent_dims((hid_t)space->source, NULL, maximum) >= 0;

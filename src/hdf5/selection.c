@@ -182,6 +182,12 @@ static ASIDE void add_pieces(struct region *region, const struct space *space)
     struct span slab[MAX_DIMS];
     struct piece piece;
 
+    if (region_holds_box(region, space->low, space->high))
+        return;
+    if (space_slab(space, slab)) {
+        region_add(region, slab);
+        return;
+    }
     if (!selection_open(&selection, space)) {
         region_forget(region);
     } else if (selection.regular) {

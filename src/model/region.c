@@ -172,13 +172,27 @@ static bool break_stride(struct region *region, size_t index, unsigned along,
     return true;
 }
 
+/* Of the first `count` slabs, leaves out the last ones that plainly cannot merge with `slab`: in
+ * the first dimension, both are single blocks with a gap between them. */
+static size_t without_far_ones(const struct region *region, size_t count, const struct span *slab)
+{
+    if (!region->ndims || slab->count > 1)
+        return count;
+    for (extent_t start = slab->start, past = start + slab->block; count; count--) {
+        const struct span *other = region_slab(region, count - 1);
+        if (other->count > 1 || (other->start <= past && other->start + other->block >= start))
+            break;
+    }
+    return count;
+}
+
 /* Moves into `slab` all that merges with it. False if the region holds it already. */
 static bool absorb(struct region *region, struct span *slab)
 {
     unsigned ndims = region->ndims;
 
-    for (size_t i = region->count; i-- > 0;) {
-        const struct span *other = region_slab(region, i);
+    for (size_t i = region->count; (i = without_far_ones(region, i, slab)) > 0;) {
+        const struct span *other = region_slab(region, --i);
         unsigned along = sole_difference(ndims, other, slab);
         struct span joined;
         if (slab_contains(ndims, other, slab))
@@ -287,6 +301,18 @@ void region_add_all(struct region *region, const struct region *other)
         region_forget(region);
     for (size_t i = 0; !region->unknown && i < other->count; i++)
         region_add(region, region_slab(other, i));
+}
+
+bool region_holds_box(const struct region *region, const extent_t *low, const extent_t *high)
+{
+    struct span box[MAX_DIMS];
+
+    for (unsigned i = 0; i < region->ndims; i++)
+        box[i] = span_between(low[i], high[i]);
+    for (size_t n = region->count; n-- > 0;)
+        if (slab_contains(region->ndims, region_slab(region, n), box))
+            return true;
+    return false;
 }
 
 bool region_bounds(const struct region *region, extent_t *low, extent_t *high)

@@ -50,6 +50,9 @@ void region_add_box(struct region *region, const extent_t *low, const extent_t *
 ASIDE void region_add(struct region *region, const struct span *slab);
 void region_add_all(struct region *region, const struct region *other);
 
+/* A quick look: whether one slab holds all of the box, whose corners are inclusive. */
+bool region_holds_box(const struct region *region, const extent_t *low, const extent_t *high);
+
 /* Drops what lies outside an extent. */
 void region_clip(struct region *region, const extent_t *dimensions);
 

@@ -42,6 +42,22 @@ static void reads_back_every_byte(void **state)
     text_free(&line);
 }
 
+static void escapes_a_byte_wherever_it_lies(void **state)
+{
+    (void)state;
+    for (int byte = 1; byte < 256; byte++) {
+        for (size_t at = 0; at < 17; at++) {
+            char value[] = "some \xc3\xa9 and words";
+            struct text line = {0};
+            value[at] = (char)byte;
+            line_string(&line, "k", value);
+            assert_int_equal(line.length,
+                             strlen("\tk=") + 17 + (byte < ' ' || byte == '%' ? 2 : 0));
+            text_free(&line);
+        }
+    }
+}
+
 static void cuts_a_value_that_is_too_long(void **state)
 {
     (void)state;
@@ -101,6 +117,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(escapes_only_percent_and_control_bytes),
         cmocka_unit_test(reads_back_every_byte),
+        cmocka_unit_test(escapes_a_byte_wherever_it_lies),
         cmocka_unit_test(cuts_a_value_that_is_too_long),
         cmocka_unit_test(counters_change_in_place),
         cmocka_unit_test(rejects_malformed_lines),

@@ -145,6 +145,9 @@ ASIDE static void find_missing(struct transfer *transfer)
         return;
     struct region wanted = {.ndims = map->written.ndims};
     space_bound(&transfer->file);
+    if (transfer->file.bounded && transfer->file.ndims == wanted.ndims &&
+        region_holds_box(&map->written, transfer->file.low, transfer->file.high))
+        return;
     region_add_transfer(&wanted, transfer);
     region_clip(&wanted, shape_of(transfer));
     reads->missing = region_without(&wanted, &map->written);

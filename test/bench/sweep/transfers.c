@@ -217,6 +217,7 @@ const struct sweep_case transfer_cases[] = {
     {"unfilled-blocks", "elements", 20, unfilled_sparse, next_block, 50, 0},
     {"unfilled-strided", "blocks", 20, unfilled_sparse, next_strided, 100, SHRINKS},
     {"unfilled-points", "points", 20, unfilled_but_written, next_points, 100, SHRINKS},
+    {"unfilled-new-points", "points", 20, unfilled_sparse, next_points, 100, SHRINKS},
     {"unfilled-random-rows", "rows", 100, unfilled_rows, write_and_read_random_row, 100, 0},
     {"datasets-in-turn", "datasets", 5, many_datasets, write_in_turn, 500, 0},
     {"multi", "datasets", 3, many_datasets, write_multi, 100, SHRINKS},

@@ -334,3 +334,26 @@ def test_faulty_rank_fails_alone_and_the_others_finish(lab, check, settings):
         assert x == (original if call == "H5Dread" else written)
         assert y == (written if call == "H5Dwrite_multi" else original)
     assert [(f["check"], f["object"], f["ranks"]) for f in outcome.alarms] == [(check, "/x", [1])]
+
+
+MANY_BLOCKS = """\
+import contextlib, h5py, numpy as np
+with h5py.File("a.h5", "w") as f:
+    x = f.create_dataset("x", (600, 600), "i1")
+    for row in (599, 600):
+        space = x.id.get_space()
+        space.select_hyperslab((0, 0), (290, 300), (2, 2))
+        space.select_hyperslab((row, 0), (1, 3), op=h5py.h5s.SELECT_OR)
+        with contextlib.suppress(OSError):
+            x.id.write(h5py.h5s.create_simple((8,)), space, np.ones(8, "i1"))
+"""
+
+
+@pytest.mark.needs("h5py")
+def test_last_of_many_blocks_is_found_outside(lab):
+    findings = lab.run(lab.script(MANY_BLOCKS)).report["findings"]
+    assert sorted((finding["check"], finding["count"]) for finding in findings) == [
+        ("selection-count-mismatch", 2),
+        ("selection-out-of-extent", 1),
+    ]
+    assert "the first block outside is number 87000, counting from 0: (600, 0)" in str(findings)

@@ -139,3 +139,21 @@ with netCDF4.Dataset("a.nc", "w") as f:
         v[:]
 """
     assert lab.run(lab.script(script)).finding("unwritten-read")["object"] == "/half"
+
+
+SHIFTED = """\
+import h5py, numpy as np
+with h5py.File("a.h5", "w") as f:
+    x = f.create_dataset("x", (20,), "i4", fill_time="never")
+    space = x.id.get_space()
+    space.select_hyperslab((0,), (4,), (5,), (2,))
+    space.offset_simple((3,))
+    x.id.write(h5py.h5s.create_simple((8,)), space, np.ones(8, "i4"))
+    x[3::5], x[4::5], x[:]
+"""
+
+
+def test_strided_write_counts_where_its_offset_puts_it(lab):
+    (finding,) = lab.run(lab.script(SHIFTED)).report["findings"]
+    assert (finding["check"], finding["count"]) == ("unwritten-read", 1)
+    assert "12 " in finding_text(finding)

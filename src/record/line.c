@@ -62,6 +62,16 @@ static void add_key(struct text *line, const char *key)
     add_field(line, &field, begin_field(&field, key));
 }
 
+/* Whether none of these eight bytes needs an escape. */
+static bool are_plain(const char *bytes)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word;
+
+    memcpy(&word, bytes, sizeof word);
+    return !(((word - ones * ' ') | ((word ^ ones * '%') - ones)) & ~word & ones * 0x80);
+}
+
 STRAIGHT void line_string(struct text *line, const char *key, const char *value)
 {
     if (!value)
@@ -69,6 +79,8 @@ STRAIGHT void line_string(struct text *line, const char *key, const char *value)
     add_key(line, key);
     for (const char *end = value + strnlen(value, LONGEST_VALUE); value < end; value++) {
         const char *plain = value;
+        while (end - value >= 8 && are_plain(value))
+            value += 8;
         while (value < end && (unsigned char)*value >= ' ' && *value != '%')
             value++;
         text_append(line, plain, (size_t)(value - plain));

@@ -14,22 +14,38 @@ atomic_bool is_row_marked[SLOTS / ROW];
  * under its address divided by 2^n. Entries are never removed, since the slot has the last word. */
 static _Atomic uintptr_t starts[LEVELS][STARTS];
 
-/* A whole row without marks is passed over. */
-ASIDE static void rows_fill(size_t at, size_t left, int mark)
+static void rows_set(size_t at, size_t left, int mark)
 {
-    for (left = left < SLOTS ? left : SLOTS; left; at %= SLOTS) {
+    for (; left; at %= SLOTS) {
         size_t count = left < ROW - at % ROW ? left : ROW - at % ROW;
-        if (mark) {
-            memset(&marks[at], mark, count);
-            row_set_marked(at);
-        } else if (LOAD(is_row_marked[at / ROW])) {
-            if (count == ROW)
-                atomic_store(&is_row_marked[at / ROW], false);
-            memset(&marks[at], 0, count);
-        }
+        memset(&marks[at], mark, count);
+        row_set_marked(at);
         at += count;
         left -= count;
     }
+}
+
+/* Only the rows that have marks: HDF5 takes a buffer of 1 MiB for each transfer that converts. */
+static void rows_clear(size_t first, size_t end)
+{
+    atomic_bool *row = &is_row_marked[first / ROW], *last = &is_row_marked[(end - 1) / ROW];
+
+    for (; (row = memchr(row, true, (size_t)(last + 1 - row))); row++) {
+        size_t start = (size_t)(row - is_row_marked) * ROW;
+        size_t from = start > first ? start : first, to = start + ROW < end ? start + ROW : end;
+        if (to - from == ROW)
+            atomic_store(row, false);
+        memset(&marks[from], 0, to - from);
+    }
+}
+
+ASIDE static void clear_many(size_t at, size_t count)
+{
+    size_t end = at + (count < SLOTS ? count : SLOTS);
+
+    rows_clear(at, end < SLOTS ? end : SLOTS);
+    if (end > SLOTS)
+        rows_clear(0, end - SLOTS);
 }
 
 void *marks_clear(void *start, size_t size)
@@ -37,7 +53,7 @@ void *marks_clear(void *start, size_t size)
     size_t at = slot_of((uintptr_t)start), count = (size + (1 << GRAIN_BITS) - 1) >> GRAIN_BITS;
 
     if (RARELY(count > ROW || at + count > SLOTS))
-        rows_fill(at, count, 0);
+        clear_many(at, count);
     else
         memset(&marks[at], 0, count);
     return start;
@@ -55,8 +71,8 @@ void marks_set_inside(uintptr_t start)
     size_t size = word >> SIZE_SHIFT;
 
     if (word % (1 << SIZE_SHIFT) == tag_of(start) && size > SMALL)
-        rows_fill(slot_of(start + (1 << GRAIN_BITS)),
-                  ((size < MOST_MARKED ? size : MOST_MARKED) - 1) >> GRAIN_BITS, inner_mark(start));
+        rows_set(slot_of(start + (1 << GRAIN_BITS)),
+                 ((size < MOST_MARKED ? size : MOST_MARKED) - 1) >> GRAIN_BITS, inner_mark(start));
 }
 
 void block_index(uintptr_t start, size_t size)

@@ -74,7 +74,9 @@ def tree(outcome):
 @pytest.mark.parallel
 @pytest.mark.needs("h5py")
 def test_three_bugs_over_1200_steps_on_four_ranks_are_three_problems_on_the_first_screen(lab):
-    outcome = lab.run(lab.mpi(4, lab.script(THREE_BUGS)), "--fail-on", "error")
+    # Whether that advice is due depends on the machine's speed.
+    command = lab.mpi(4, lab.script(THREE_BUGS))
+    outcome = lab.run(command, "--fail-on", "error", options="disable=many-small-objects")
     problems = [p for p in outcome.report["problems"] if not p["handled"]]
     assert [(p["subjects"], p["count"], p["ranks"]) for p in problems] == [
         ("/step_*/ids (1200 datasets) in out_*.h5 (4 files)", 4800, [0, 1, 2, 3]),

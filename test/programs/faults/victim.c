@@ -134,15 +134,22 @@ static void leak(void)
     show("leak", create("leaked", H5T_NATIVE_INT, false) > 0);
 }
 
-/* Lengthens the record by far more than it reserves at a time, and leaves the file as it is. */
-static void probe(void)
+static void probe_some(int first)
 {
-    char name[600];
+    char name[4000];
 
-    for (int i = 0; i < 150; i++) {
-        snprintf(name, sizeof name, "%0500d", i);
+    for (int i = first; i < first + 15; i++) {
+        snprintf(name, sizeof name, "%03900d", i);
         require(H5Dopen2(file, name, H5P_DEFAULT) < 0, "the name is absent");
     }
+}
+
+/* Lengthens the record by far more than it reserves at a time, and leaves the file as it is. Only a
+ * stack's first few failures are explained, so the names are long. */
+static void probe(void)
+{
+    probe_some(0);
+    probe_some(15);
 }
 
 static void limit_file_size(void)

@@ -1,6 +1,6 @@
 /* What a hook may ask about the program's objects, and what asking costs.
  *
- * Each question has two answers. facts_private.c reads HDF5's internals, in a few dozen
+ * Each question has two answers. The folder `private` reads HDF5's internals, in a few dozen
  * instructions. facts_public.c uses the public interface, at 1,200 or more, and is taken wherever
  * the internals are not those that h5san knows.
  *

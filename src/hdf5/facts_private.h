@@ -1,4 +1,4 @@
-/* The back end of facts.h that uses HDF5's internals. */
+/* Whether facts.h is answered from HDF5's internals, by the folder `private`. */
 #ifndef H5SAN_HDF5_FACTS_PRIVATE_H
 #define H5SAN_HDF5_FACTS_PRIVATE_H
 
@@ -6,5 +6,8 @@
 
 /* Chooses the back end. There is no way back to the private one. */
 void facts_choose(bool internals_wanted);
+
+/* Goes over to the public one. The two strings end the sentence in `why_public`. */
+COLD void facts_give_up(const char *why, const char *symbol);
 
 #endif

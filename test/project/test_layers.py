@@ -33,7 +33,7 @@ ARROWS = {
 }
 # A core declares its hooks, and checks/ defines them. Nothing else may point upwards.
 INVERSIONS = {("runtime/check", "checks/dispatch"), ("report/check", "checks/report_dispatch")}
-PRIVATE_FILE = "hdf5/facts_private.c"
+PRIVATE_FOLDER = "hdf5/private/"
 PRIVATE_PROPERTIES = ["vol_connector_info", "mpi_params_comm", "io_xfer_mode", "data_transform"]
 # Named like private ones, but declared in H5VLnative.h and H5Spublic.h.
 PUBLIC_AFTER_ALL = {"H5VL_native_register", "H5S_sel_type"}
@@ -157,17 +157,19 @@ def test_the_commands_half_includes_neither_hdf5_nor_mpi():
     assert [(name, header) for name, header in half if foreign.match(header)] == []
 
 
-def test_private_names_of_hdf5_are_in_one_file():
+def test_private_names_of_hdf5_are_in_one_folder():
     """HDF5's own functions have an underscore after the package: H5P_peek, but H5Pget."""
     package = r"(?:A|AC|CX|D|E|F|FD|G|I|L|O|P|PL|RS|S|T|VL|Z)"
     private = re.compile(
         rf"\b(?:H5)?{package}__?[a-z]\w*\b(?<!_t)|" + "|".join(f'"{p}"' for p in PRIVATE_PROPERTIES)
     )
-    assert any(name.endswith("P_peek") for name in private.findall(FILES[PRIVATE_FILE]))
+    assert any(
+        name.endswith("P_peek") for name in private.findall(FILES[f"{PRIVATE_FOLDER}internals.h"])
+    )
     found = {
         name: set(private.findall(text)) - PUBLIC_AFTER_ALL
         for name, text in FILES.items()
-        if name != PRIVATE_FILE
+        if not name.startswith(PRIVATE_FOLDER)
     }
     assert {name: names for name, names in found.items() if names} == {}
 

@@ -86,7 +86,8 @@ def test_page_refers_to_nothing_outside_itself_and_parses_no_strings_as_markup(l
 @pytest.mark.needs("h5py", "mpi4py")
 def test_three_bugs_in_1200_steps(lab):
     dates = [time.strftime("%Y-%m-%d", time.gmtime())]
-    lab.run(lab.mpi(4, lab.script(THREE_BUGS)))
+    # Whether that advice is due depends on the machine's speed.
+    lab.run(lab.mpi(4, lab.script(THREE_BUGS)), options="disable=many-small-objects")
     dates.append(time.strftime("%Y-%m-%d", time.gmtime()))
     seen = ask(
         lab,

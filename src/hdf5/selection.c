@@ -102,7 +102,7 @@ bool selection_find(const struct selection *selection,
     size_t width = points ? ndims : 2 * ndims;
     size_t room = larger(smaller(BATCH_WORDS / width, (uint64_t)total),
                          points ? 1 : (uint64_t)total / MOST_BATCHES + 1);
-    hsize_t spare[2 * MAX_DIMS], *batch = reallocarray(NULL, room, width * sizeof *batch);
+    hsize_t spare[2 * MAX_DIMS], *batch = calloc(room, width * sizeof *batch);
     hsize_t *list = batch ? batch : spare;
     for (uint64_t done = 0, size; !found && (hssize_t)done < total; done += size) {
         size = smaller(batch ? room : 1, (uint64_t)total - done);

@@ -119,6 +119,7 @@ def test_writes_in_different_calls_raise_nothing_and_a_loop_is_one_finding(lab):
     assert (finding["object"], finding["count"]) == ("/y", 5)
 
 
+@pytest.mark.needs("h5py", "mpi4py")
 def test_only_unordered_writes_of_other_values_are_reported(lab):
     outcome = lab.run(lab.mpi(4, [PYTHON, TESTS / "programs/parallel/overlaps.py"]), timeout=120)
     found = {finding["object"][1:]: finding for finding in outcome.findings(OVERLAP)}
@@ -141,6 +142,7 @@ def test_fortran_messages_order_writes_and_nothing_is_said_without_interception(
     assert not lab.run(command, options="intercept=0", timeout=60).findings(OVERLAP)
 
 
+@pytest.mark.unsanitized
 def test_swapped_dataspaces_are_the_cause_of_an_overlap_or_an_overrun(lab):
     outcome = lab.run(lab.mpi(2, [lab.compile("programs/parallel/swapped.c")]), timeout=60)
     swaps = outcome.findings("dataspace-mismatch")

@@ -53,7 +53,8 @@ bool private_list_has_page_buffer(hid_t access_list)
 {
     size_t size = 0;
 
-    return read_property(access_list, "page_buffer_size", &size) && size;
+    /* From 2.0 on, the largest size stands for one that was not set. */
+    return read_property(access_list, "page_buffer_size", &size) && size && size != SIZE_MAX;
 }
 
 bool private_list_ranks(hid_t access_list, struct ranks *ranks)

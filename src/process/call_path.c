@@ -172,10 +172,14 @@ static inline void walk_from(struct walk *walk, const char *frame)
         } else {
             break;
         }
+        struct step *step = walk->step;
+        /* A function that calls itself. */
+        if (RARELY(step->next == step) && step->is_plain && rule->kind == FRAME_FIXED)
+            for (; left > 1 && caller_of(step, top) == address; left--)
+                top += rule->top;
         if (rule->saved_base)
             base = slot(top + rule->saved_base);
         /* Nearly all frames take this loop. */
-        struct step *step = walk->step;
         for (struct step *next; (next = step->next)->quick_address == caller_of(step, top);
              step = next) {
             top += next->rule.top;

@@ -172,17 +172,30 @@ static bool break_stride(struct region *region, size_t index, unsigned along,
     return true;
 }
 
-/* Of the first `count` slabs, leaves out the last ones that plainly cannot merge with `slab`: in
- * the first dimension, both are single blocks with a gap between them. */
+/* Whether a gap parts the block from each of the span's, and from one more at each end. */
+static inline bool is_far_from(const struct span *span, const struct span *block)
+{
+    extent_t start = block->start + span->stride;
+
+    if (start + block->block < span->start)
+        return true;
+    if (span->count == 1)
+        return span->start + span->block < start;
+    if (start < span->start)
+        return false;
+    extent_t phase = (start - span->start) % span->stride;
+    return block->start > span_last(span) + span->stride ||
+           (phase > span->block && phase + block->block < span->stride);
+}
+
+/* Of the first `count` slabs, leaves out the last ones that their first dimension keeps from
+ * merging with `slab`. */
 static size_t without_far_ones(const struct region *region, size_t count, const struct span *slab)
 {
     if (!region->ndims || slab->count > 1)
         return count;
-    for (extent_t start = slab->start, past = start + slab->block; count; count--) {
-        const struct span *other = region_slab(region, count - 1);
-        if (other->count > 1 || (other->start <= past && other->start + other->block >= start))
-            break;
-    }
+    while (count && is_far_from(region_slab(region, count - 1), slab))
+        count--;
     return count;
 }
 
@@ -210,13 +223,29 @@ static bool absorb(struct region *region, struct span *slab)
     return true;
 }
 
+/* A hash that takes equal steps where the slabs' corners do. */
+static uint64_t corner_hash(unsigned ndims, const struct span *slab)
+{
+    uint64_t sum = 0;
+
+    for (unsigned i = 0; i < ndims; i++)
+        sum += slab[i].start;
+    return sum * 0x9e3779b97f4a7c15U;
+}
+
 /* Makes one slab of `slab` and two recent ones that lead up to it in equal steps. */
 static bool begin_stride(struct region *region, struct span *slab)
 {
     unsigned ndims = region->ndims;
     size_t oldest = region->count - smaller(region->count, RECENT_SLABS);
+    uint64_t corners[RECENT_SLABS], own = corner_hash(ndims, slab);
+    bool has_corner[256] = {0};
 
+    for (size_t i = oldest; i < region->count; i++)
+        has_corner[(corners[i - oldest] = corner_hash(ndims, region_slab(region, i))) >> 56] = true;
     for (size_t second = region->count; second-- > oldest;) {
+        if (!has_corner[(2 * corners[second - oldest] - own) >> 56])
+            continue;
         const struct span *middle = region_slab(region, second);
         unsigned along = sole_difference(ndims, middle, slab);
         if (along == ndims || slab[along].count > 1 || middle[along].count > 1 ||

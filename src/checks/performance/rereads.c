@@ -14,6 +14,8 @@ struct run {
     struct entry entry;
     uint64_t read, elements; /* a hash of the former; the dataset's size */
     uint64_t length, ended;
+    hid_t memory_type;
+    uint64_t members; /* a hash of that type, if it is a compound other than the dataset's */
     uint64_t sums[PATTERN_COUNTERS]; /* not yet in the record */
     bool is_recorded, was_resized;
 };
@@ -28,21 +30,26 @@ static bool *follows_a_writer(const struct open_file *file)
 }
 
 /* Reads of one block differ if they take other members of it, or a write lies between them. */
-static uint64_t hash_of(const struct transfer *transfer)
+static uint64_t hash_of(struct run *run, const struct transfer *transfer)
 {
     const struct space *file = &transfer->file;
-    uint64_t hash = hash_mix(transfer->bytes, transfer->dataset->writes);
+    hid_t type = transfer->memory_type;
 
-    if (type_class(transfer->memory_type) == H5T_COMPOUND &&
-        !dataset_has_type(transfer->handle->object, transfer->memory_type))
-        hash = hash_mix(hash, datatype_hash(transfer->memory_type));
+    /* To compare two wide compounds costs as much as the read. */
+    if (type != run->memory_type) {
+        bool is_other =
+            type_class(type) == H5T_COMPOUND && !dataset_has_type(transfer->handle->object, type);
+        run->members = is_other ? datatype_hash(type) : 0;
+        run->memory_type = type;
+    }
+    uint64_t hash = hash_mix(hash_mix(transfer->bytes, transfer->dataset->writes), run->members);
     hash = hash_bytes(hash, file->low, file->ndims * sizeof *file->low);
     return hash_bytes(hash, file->high, file->ndims * sizeof *file->high);
 }
 
 static void extend(struct run *run, const struct transfer *transfer)
 {
-    uint64_t read = hash_of(transfer), elements = space_elements(&transfer->stored);
+    uint64_t read = hash_of(run, transfer), elements = space_elements(&transfer->stored);
     uint64_t started = transfer->call->started;
 
     run->was_resized |= run->length && elements != run->elements;

@@ -36,11 +36,13 @@ void descriptors_list(struct descriptor_set *set)
         if (poll(batch, (nfds_t)size, 0) < 0)
             return;
         memset(&set->bits[set->end / 64], 0, BATCH / 8);
-        for (int i = 0; i < size; i++, set->end++) {
-            uint64_t is_open = !(batch[i].revents & POLLNVAL);
-            set->bits[set->end / 64] |= is_open << set->end % 64;
-            set->count += (int)is_open;
+        for (int i = 0; i < size; i++) {
+            if (batch[i].revents & POLLNVAL)
+                continue;
+            set->bits[batch[i].fd / 64] |= UINT64_C(1) << batch[i].fd % 64;
+            set->count++;
         }
+        set->end += size;
     }
 }
 

@@ -61,13 +61,18 @@ void listener_tell_record(void)
     snprintf(listener->job, sizeof listener->job, "%s", settings.job);
 }
 
-bool listener_allows(const struct finding *finding)
+ASIDE static check_set allowed_checks(void)
 {
     struct text unknown = {0};
     check_set allowed = checks_listed(listener->allowed, &unknown);
 
     text_free(&unknown);
-    return allowed >> finding->check & 1;
+    return allowed;
+}
+
+bool listener_allows(const struct finding *finding)
+{
+    return RARELY(listener->allowed[0]) && allowed_checks() >> finding->check & 1;
 }
 
 void listener_offer(const struct finding *finding)

@@ -15,6 +15,7 @@ uint64_t objects_renamed;
 bool has_mounted;
 
 static struct entry *files, *spellings, *open_files, *handles;
+static struct handle *last_found; /* among `handles`, or NULL */
 static uint64_t serial;
 
 /* The memory of closed handles. A program that opens and closes in turn then allocates none. */
@@ -270,7 +271,9 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct open_fil
 
 struct handle *handle_find(const void *object)
 {
-    return table_find(handles, (uintptr_t)object);
+    if (!last_found || last_found->entry.key != (uintptr_t)object)
+        last_found = table_find(handles, (uintptr_t)object);
+    return last_found;
 }
 
 struct handle *handle_of(void *object, H5I_type_t type)
@@ -302,6 +305,7 @@ bool handle_is_spare(const struct handle *handle)
 void handle_detach(struct handle *handle)
 {
     table_remove(&handles, handle);
+    last_found = NULL;
     handle->object = NULL;
     handle->file->attached--;
 }
@@ -350,5 +354,6 @@ void objects_forget(void)
     if (open_files)
         table_remove(&open_files, &files_anchor);
     table_free(&handles, free_handle);
+    last_found = NULL;
     table_free(&open_files, open_file_free_labels);
 }

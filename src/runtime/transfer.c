@@ -226,14 +226,18 @@ static bool conclude(const struct transfer *transfer)
     return ledger_add(transfer);
 }
 
-/* `transfer` may still hold the only dataset of a plain call. The datasets of a _multi call share
- * its time in proportion to their bytes. */
+/* Whether what was read of a call's only dataset beforehand still holds. */
+static bool is_loaded(const struct transfer *transfer, const struct call *call)
+{
+    return transfer->dataset && call->handle == transfer->handle && uses_internals;
+}
+
+/* The datasets of a _multi call share its time in proportion to their bytes. */
 static void account(struct transfer *transfer, struct call *call, const struct batch *batch,
                     const struct plan *plan)
 {
     struct io_mode mode = io_mode_of(batch, plan, call->failed);
-    bool loaded = batch->count == 1 && transfer->dataset && call->handle == transfer->handle &&
-                  uses_internals;
+    bool loaded = batch->count == 1 && is_loaded(transfer, call);
     bool is_in_ledger = false;
 
     for (size_t i = 0; i < batch->count && (loaded || reload(transfer, call, batch, i)); i++) {
@@ -342,7 +346,8 @@ STRAIGHT herr_t transfer_chunk(const struct direct_chunk *chunk)
     transfer.nanoseconds = call.own_nanoseconds;
 
     call_resume(&call, status < 0);
-    if (!load_chunk(&transfer, &call, chunk) || !conclude(&transfer))
+    if (!(is_loaded(&transfer, &call) || load_chunk(&transfer, &call, chunk)) ||
+        !conclude(&transfer))
         timing_add(&call);
     if (call.failed && !call.is_explained)
         call_explain(&call);

@@ -52,9 +52,9 @@ void *marks_clear(void *start, size_t size)
 {
     size_t at = slot_of((uintptr_t)start), count = (size + (1 << GRAIN_BITS) - 1) >> GRAIN_BITS;
 
-    if (RARELY(count > ROW || at + count > SLOTS))
+    if (RARELY(count > ROW || at + count >= SLOTS))
         clear_many(at, count);
-    else
+    else if (LOAD(is_row_marked[at / ROW]) || LOAD(is_row_marked[(at + count) / ROW]))
         memset(&marks[at], 0, count);
     return start;
 }

@@ -73,8 +73,6 @@ static const void *chunk_buffer(const union chunk_arguments *chunk, bool reads)
 static herr_t dataset_optional(void *dataset, H5VL_optional_args_t *arguments, hid_t dxpl,
                                void **request)
 {
-    struct call call = {OPERATION_OBJECT_QUERY, .at = {dataset, H5I_DATASET}};
-
     bool reads = arguments->op_type == H5VL_NATIVE_DATASET_CHUNK_READ;
 
     if (reads || arguments->op_type == H5VL_NATIVE_DATASET_CHUNK_WRITE)
@@ -82,6 +80,7 @@ static herr_t dataset_optional(void *dataset, H5VL_optional_args_t *arguments, h
             reads ? DIRECTION_READ : DIRECTION_WRITE, dataset,
             ((const union chunk_arguments *)arguments->args)->offset,
             chunk_buffer(arguments->args, reads), chunk_bytes, arguments, dxpl, request});
+    struct call call = {OPERATION_OBJECT_QUERY, .at = {dataset, H5I_DATASET}};
     call_begin(&call);
     return call_end(&call, native->dataset_cls.optional(dataset, arguments, dxpl, request));
 }

@@ -6,22 +6,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define ERRNO_MARK "errno = "
-#define CASE_BIT ('a' - 'A')
 
 /* HDF5 quotes the program's names, which may hold any words. An apostrophe is no quotation mark. */
-static const char *find_unquoted(const char *text, const char *phrase)
+static const char *find_unquoted(const char *text, const char *phrase,
+                                 char *(*search)(const char *, const char *))
 {
-    size_t length = strlen(phrase);
+    const char *quote = text;
     bool quoted = false;
 
-    for (const char *at = strcasestr(text, phrase) ? text : ""; *at; at++) {
-        if (*at == '\'')
-            quoted = quoted ? !strchr(" ,)", at[1]) : at == text || at[-1] == ' ';
-        else if (!quoted && (*at | CASE_BIT) == (*phrase | CASE_BIT) &&
-                 strncasecmp(at, phrase, length) == 0)
+    for (const char *at = text; (at = search(at, phrase)); at++) {
+        for (; *(quote = strchrnul(quote, '\'')) && quote < at; quote++)
+            quoted = quoted ? !strchr(" ,)", quote[1]) : quote == text || quote[-1] == ' ';
+        if (!quoted)
             return at;
     }
     return NULL;
@@ -43,7 +41,8 @@ static herr_t read_frame(unsigned number, const H5E_error2_t *frame, void *conte
 {
     struct failure *failure = context;
     const char *description = frame->desc ? frame->desc : "";
-    const char *mark = strchr(description, '=') ? find_unquoted(description, ERRNO_MARK) : NULL;
+    const char *mark =
+        strchr(description, '=') ? find_unquoted(description, ERRNO_MARK, strstr) : NULL;
 
     (void)number;
     failure->route = hash_fold(failure->route + frame->line, (uint64_t)frame->min_num);
@@ -73,6 +72,26 @@ void failure_read(struct failure *failure)
         binding.Ewalk2(guard_error_stack(), H5E_WALK_UPWARD, read_frame, failure);
 }
 
+static herr_t sign_frame(unsigned number, const H5E_error2_t *frame, void *context)
+{
+    struct failure_signature *signature = context;
+
+    signature->route = hash_fold(signature->route + frame->line, (uint64_t)frame->min_num);
+    if (!number && frame->desc)
+        signature->words = hash_quickly(0, frame->desc, strlen(frame->desc));
+    return 0;
+}
+
+struct failure_signature failure_sign(void)
+{
+    const void *handler = NULL;
+    struct failure_signature signature = {0};
+
+    errors_walk(sign_frame, &signature, &handler);
+    signature.is_printed = handler && host_contains(handler);
+    return signature;
+}
+
 void failure_copy(struct failure *to, const struct failure *from)
 {
     memcpy(&to->depth, &from->depth, sizeof *to - offsetof(struct failure, depth));
@@ -83,7 +102,7 @@ void failure_copy(struct failure *to, const struct failure *from)
 const char *failure_mentions(const struct failure *failure, const char *phrase)
 {
     for (size_t i = 0; i < failure->depth; i++)
-        if (find_unquoted(failure->frames[i], phrase))
+        if (find_unquoted(failure->frames[i], phrase, strcasestr))
             return failure->frames[i];
     return NULL;
 }

@@ -24,6 +24,15 @@ struct failure {
 /* Leaves the stack as it is. */
 void failure_read(struct failure *failure);
 
+struct failure_signature {
+    uint64_t route; /* 0 if there is no error, or no quick way to tell */
+    uint64_t words; /* a hash of the deepest description */
+    bool is_printed;
+};
+
+/* Enough to know a failure again. It makes no public call, so it needs no lock of HDF5's. */
+struct failure_signature failure_sign(void);
+
 void failure_copy(struct failure *to, const struct failure *from);
 
 /* The deepest description that contains `phrase` outside quoted names, ignoring case, or NULL. */

@@ -61,9 +61,10 @@ struct call {
 
     /* Set by the envelope. */
     bool watched, failed;
-    bool is_explained;   /* a check has said beforehand why it is going to fail */
-    bool is_refused;     /* a check forbids this read of an attribute */
-    bool has_bad_buffer; /* it is freed or too small, so no check may read it */
+    bool is_explained;      /* a check has said beforehand why it is going to fail */
+    bool is_likely_handled; /* its failure, so that a long look around would be wasted */
+    bool is_refused;        /* a check forbids this read of an attribute */
+    bool has_bad_buffer;    /* it is freed or too small, so no check may read it */
     /* An API context caches its transfer list. So a transfer gets a context of its own if a check
      * has changed the list, or if a connector above may make several transfers in one. */
     bool needs_own_context;

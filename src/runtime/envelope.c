@@ -147,23 +147,20 @@ static uint64_t failure_key(const struct call *call)
     uint64_t key =
         hash_mix(hash_mix(call->operation, (uintptr_t)call->site), (uint64_t)failure->system_error);
     char attribute[256] = "";
-    struct argument argument;
 
     if (call->site->failures >= FAILURES_LOOKED_INTO)
         return hash_bytes(key, deepest, strnlen(deepest, KIND_OF_FAILURE));
     if (failure->is_damage || failure->is_bad_chunk)
         key = hash_mix(key, failure->reads[0].offset);
-    /* Ids differ from one round of a loop to the next, so only their kinds count. */
-    for (size_t i = 0; call->called && public_argument(call->called, i, &argument); i++)
-        if (argument.kind < ARGUMENT_TEXT)
-            key = hash_mix(key, (uint64_t)(argument.kind == ARGUMENT_ID ? argument.value >> 56
-                                                                        : argument.value));
+    if (call->called)
+        key = hash_mix(key, public_arguments_hash(call->called));
     if (call->handle)
         key = hash_string(hash_mix(key, call->handle->file->file->entry.key),
                           handle_name(call->handle));
     if (call->handle && call->handle->object && call->handle->type == H5I_ATTR)
         attribute_name(call->handle->object, attribute, sizeof attribute);
-    key = hash_string(hash_string(hash_string(key, deepest), call->at.path), call->source.path);
+    key = hash_quickly(key, deepest, strlen(deepest));
+    key = hash_string(hash_string(key, call->at.path), call->source.path);
     return hash_string(key, call->attribute ? call->attribute : attribute);
 }
 
@@ -198,7 +195,9 @@ void call_explain(struct call *call)
         listener_withdraw();
     /* From here on, a repeat may be of a failure on another name. */
     found.dooms_call &= call->site->failures < FAILURES_LOOKED_INTO;
-    uint64_t cause = hash_mix(failure_key(call), found.failure_shown);
+    uint64_t cause = call->called && call->called->cause
+                         ? call->called->cause
+                         : hash_mix(failure_key(call), found.failure_shown);
     if (finding_repeats(&found, cause)) {
         if (call->site->failures >= FAILURES_LOOKED_INTO)
             name_repeat(call, cause);

@@ -8,6 +8,7 @@
 
 enum {
     NAMES_READ = 2000,
+    NAMES_GLANCED_AT = 32,
     NAMES_SHOWN = 8,
     NEAR_SHOWN = 3
 };
@@ -83,7 +84,7 @@ bool listing_add(struct listing *listing, const char *name)
         text_format(&listing->near, "%s%s", name,
                     same_but_case ? " (which differs only in case)" : "");
     }
-    listing->is_cut = listing->count >= NAMES_READ;
+    listing->is_cut = listing->count >= (listing->is_glance ? NAMES_GLANCED_AT : NAMES_READ);
     return !listing->is_cut;
 }
 

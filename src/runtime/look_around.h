@@ -35,6 +35,7 @@ void link_look_up(const struct target *target, bool may_leave, struct link_facts
 /* The members of a group or the attributes of an object: a few of them, and those near `wanted`. */
 struct listing {
     const char *wanted;
+    bool is_glance; /* it ends early */
     struct text some, near;
     unsigned count, near_count;
     bool is_cut, is_unreadable, is_skipped;

@@ -11,6 +11,10 @@ enum {
     RETURNS_ID
 };
 
+enum {
+    MOST_WORDS = 12
+};
+
 const struct function_facts functions[] = {
 #define FUNCTION(name, words, result, parameters)                                                  \
     {#name, parameters, RETURNS_##result == RETURNS_ID},
@@ -43,6 +47,46 @@ bool public_argument(const struct public_call *call, size_t index, struct argume
         word += (argument->kind != ARGUMENT_REAL) + (argument->kind == ARGUMENT_TOKEN);
     }
     return false;
+}
+
+/* Which bits of each word count. */
+struct word_masks {
+    size_t count;
+    uint64_t masks[MOST_WORDS];
+};
+
+COLD static struct word_masks *masks_of(enum function function)
+{
+    static const uint64_t bits[] = {[ARGUMENT_ID] = UINT64_C(0xff) << 56,
+                                    [ARGUMENT_INT] = UINT32_MAX,
+                                    [ARGUMENT_UNSIGNED] = UINT32_MAX,
+                                    [ARGUMENT_SIZE] = UINT64_MAX,
+                                    [ARGUMENT_FLAG] = UINT8_MAX};
+    static const uint64_t numbered[MOST_WORDS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+    struct word_masks *made = allocation_noted(calloc(1, sizeof *made));
+    struct argument argument;
+
+    for (size_t i = 0;
+         made && public_argument(&(struct public_call){function, numbered}, i, &argument); i++) {
+        if (argument.kind < ARGUMENT_TEXT) {
+            made->masks[argument.value] = bits[argument.kind];
+            made->count = (size_t)argument.value + 1;
+        }
+    }
+    return made;
+}
+
+uint64_t public_arguments_hash(const struct public_call *call)
+{
+    static struct word_masks *known[FUNCTION_COUNT];
+    struct word_masks **own = &known[call->function];
+    uint64_t hash = 0;
+
+    if (RARELY(!*own) && !(*own = masks_of(call->function)))
+        return 0;
+    for (size_t i = 0; i < (*own)->count; i++)
+        hash = hash_fold(hash, call->words[i] & (*own)->masks[i]);
+    return hash;
 }
 
 struct site *public_site(struct public_call *call)

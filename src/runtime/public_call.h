@@ -27,6 +27,7 @@ struct public_call {
     int64_t result;
     bool failed;
     struct site *site; /* ask public_site */
+    uint64_t cause;    /* of its failure, if that was quick to tell; or 0 */
 };
 
 struct argument {
@@ -48,6 +49,10 @@ struct argument {
 
 /* False past the last one. Too slow for calls that succeed. */
 bool public_argument(const struct public_call *call, size_t index, struct argument *argument);
+
+/* A hash of the numbers among the arguments. Ids differ from one round of a loop to the next, so
+ * only their kinds count. Needs the lock. */
+uint64_t public_arguments_hash(const struct public_call *call);
 
 /* Finds the call's stack when it is first asked. Needs the lock. */
 struct site *public_site(struct public_call *call);

@@ -1,6 +1,8 @@
 #include "runtime/public_envelope.h"
 
 #include "hdf5/guard.h"
+#include "runtime/listener.h"
+#include "runtime/look_around.h"
 #include "runtime/session.h"
 #include "runtime/sink.h"
 
@@ -48,6 +50,28 @@ static void explain(void *data)
     session_leave();
 }
 
+/* Counts a failure that was explained before. That takes no call of HDF5's, each of which would
+ * cost as much as the failed one. */
+STRAIGHT static bool only_repeats(struct public_call *called)
+{
+    struct failure_signature signature = failure_sign();
+
+    if (!signature.route || session_is_shutting_down() || !session_enter())
+        return false;
+    struct site *site = public_site(called);
+    uint64_t details =
+        site->failures < FAILURES_LOOKED_INTO ? signature.words + public_arguments_hash(called) : 0;
+    called->cause = hash_fold(signature.route + details, (uintptr_t)site + signature.is_printed);
+    bool repeats = !listener->explains && finding_only_counts(called->cause);
+    if (repeats) {
+        struct call call = {OPERATION_PUBLIC, .called = called, .failed = true, .site = site};
+        struct findings found = {.failure_shown = signature.is_printed, .failed_call = &call};
+        finding_repeats(&found, called->cause);
+    }
+    session_leave();
+    return repeats;
+}
+
 void public_end_badly(enum function function, const uint64_t *words, uint64_t result,
                       uint64_t failures, unsigned wanted)
 {
@@ -58,6 +82,7 @@ void public_end_badly(enum function function, const uint64_t *words, uint64_t re
 
     if (session_is_own_call())
         return;
+    is_explained = is_explained || only_repeats(&called);
     called.failed = is_explained || binding.Eget_num(H5E_DEFAULT) > 0;
     if (called.failed && !is_explained && !session_is_shutting_down()) {
         guard_take_stack(&errand.guard);

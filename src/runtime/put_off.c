@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 enum {
-    EXPLAINED_AT_ONCE = 16
+    EXPLAINED_AT_ONCE = 16,
+    /* A line that has outlived this many closes as well misses something in file after file. */
+    CLOSES_IN_FULL = 2
 };
 
 /* A failed call, without what lasts only while it is under way. */
@@ -36,6 +38,7 @@ struct habit {
 
 static struct entry *habits;
 static struct habit *waiting;
+static bool is_concluding;
 
 static uint64_t habit_key(const struct call *call)
 {
@@ -152,6 +155,8 @@ static void explain(struct habit *habit, struct handle *handle)
                         .attribute = kept->has_attribute ? text_string(&kept->attribute) : NULL,
                         .number = kept->number,
                         .failed = true,
+                        .is_likely_handled = !is_concluding &&
+                                             habit->explained >= EXPLAINED_AT_ONCE + CLOSES_IN_FULL,
                         .site = kept->site,
                         .handle = handle,
                         .failure = &kept->failure};
@@ -231,9 +236,11 @@ void put_off_conclude(void)
 {
     static const H5I_type_t kinds[] = {H5I_FILE, H5I_GROUP, H5I_DATASET};
 
+    is_concluding = true;
     catch_up(NULL);
     for (size_t i = 0; waiting && i < LENGTH(kinds); i++)
         h5()->Iiterate(kinds[i], conclude_for, NULL);
     for (; waiting; waiting = waiting->next_waiting)
         waiting->is_waiting = false;
+    is_concluding = false;
 }

@@ -72,6 +72,30 @@ def test_suppression_sees_each_trial(lab, trials):
     assert outcome.report["suppressions"][0]["hits"] == 11
 
 
+def test_line_that_misses_in_file_after_file_only_glances_until_the_exit(lab):
+    program = lab.compile("programs/repeated_failures.c")
+    outcome = lab.run([program, "files"])
+    notes = {
+        finding["object"]: " ".join(finding["notes"]) for finding in outcome.report["findings"]
+    }
+    assert "has 100 members" in notes["/missing17"]
+    assert "has at least 32 members" in notes["/missing18"]
+    assert "has 100 members" in notes["/missing29"]
+
+
+@pytest.mark.parametrize("internals", [0, 1])
+def test_repeats_above_the_connector_are_counted_by_their_arguments(lab, internals):
+    program = lab.compile("programs/repeated_failures.c")
+    outcome = lab.run([program, "arguments"], options=f"internals={internals}")
+    counts = {
+        re.search(r"the rank is (\d+)", finding["message"])[1] + finding["severity"]: finding[
+            "count"
+        ]
+        for finding in outcome.report["findings"]
+    }
+    assert counts == {"40note": 60, "41note": 30, "40error": 7, "41error": 3}
+
+
 @pytest.mark.needs("h5py")
 @pytest.mark.parametrize("way", ["run", "selected"])
 def test_exception_after_many_handled_ones_is_explained(lab, way):

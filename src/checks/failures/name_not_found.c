@@ -22,7 +22,7 @@ static bool is_creating(const struct call *call)
 static void explain_absent(const struct call *call, const struct target *parent, const char *owner,
                            const char *name, bool attributes, bool is_source, struct findings *out)
 {
-    struct listing listing = {.wanted = name};
+    struct listing listing = {.wanted = name, .is_glance = call->is_likely_handled};
     struct finding *finding =
         failure_finding(out, CHECK_NAME_NOT_FOUND, attributes ? "no-attribute" : "no-member", call,
                         "%s has no %s %s", owner, attributes ? "attribute" : "member", name);

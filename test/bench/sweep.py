@@ -3,8 +3,8 @@
 usage: sweep.py [--profile] [CASE | FAMILY]...
 
 Each figure is the ratio of a step under `h5san run` to a native one, after as many steps to warm
-up. A cliff is a ratio of instructions above 1.5, or one that grows with the size. Processor time
-confirms it, but is noisy for such short runs. --profile names the functions that add the most.
+up. A cliff is a ratio of instructions above 1.5, or one that grows towards more than that.
+Processor time confirms it, but is noisy for such short runs. --profile names what adds the most.
 Python and the command are too slow to start under valgrind, so their cases have only times.
 """
 
@@ -62,9 +62,12 @@ def instructions(lab, launcher, program, names):
     return [own_costs(lab.folder / f"dump.{2 * i + 2}", steps) for i, (steps, _) in enumerate(made)]
 
 
-def judge(ratios, is_faulty):
+def judge(native, ours, is_faulty):
+    """A ratio also rises where a large fixed cost of HDF5's fades, so it matters where it heads."""
+    ratios = [mine / theirs for mine, theirs in zip(ours, native, strict=True)]
+    heads_high = ours[-1] - ours[-2] > HIGHEST * (native[-1] - native[-2])
     faults = ["high"] if max(ratios) > HIGHEST and not is_faulty else []
-    return faults + (["grows"] if ratios[-1] > MOST_GROWTH * ratios[0] else [])
+    return faults + (["grows"] if ratios[-1] > MOST_GROWTH * ratios[0] and heads_high else [])
 
 
 def columns(numbers):
@@ -86,7 +89,8 @@ def sweep(lab, program, cases, profiles):
     for number, case in enumerate(cases):
         sizes = range(number * len(FACTORS), (number + 1) * len(FACTORS))
         ratios = [ours[i].total() / native[i].total() for i in sizes]
-        faults = judge(ratios, case.is_faulty == "1")
+        totals = ([costs[i].total() for i in sizes] for costs in (native, ours))
+        faults = judge(*totals, case.is_faulty == "1")
         print(
             f"{case.name:22}{case.usual:>6} {case.unit:14}{native[sizes[0]].total():8.0f}"
             f"{columns(ratios)}  {columns(times[1][i] / times[0][i] for i in sizes)}",

@@ -5,6 +5,7 @@
 #include "../scenario.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -121,12 +122,31 @@ static void barrier(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void await_file(const char *name)
+{
+    while (access(name, F_OK) != 0)
+        nanosleep(&(struct timespec){0, 20000000}, NULL);
+}
+
+/* With a barrier, a rank could be killed before it has left that, and be reported there. */
+static void meet_without_mpi(void)
+{
+    char name[32];
+
+    snprintf(name, sizeof name, "arrived-%d", rank);
+    REQUIRE(close(creat(name, 0600)) == 0);
+    for (int other = 0; other < size; other++) {
+        snprintf(name, sizeof name, "arrived-%d", other);
+        await_file(name);
+    }
+}
+
 /* No rank dies, and has the others killed, before all are inside the call. */
 static H5T_conv_ret_t die_converting(H5T_conv_except_t kind, hid_t from, hid_t to, void *source,
                                      void *target, void *data)
 {
     (void)kind, (void)from, (void)to, (void)source, (void)target, (void)data;
-    barrier();
+    meet_without_mpi();
     die();
     return H5T_CONV_ABORT;
 }
@@ -149,8 +169,7 @@ static void nap(void)
 /* Waits until the test makes that file. */
 static void await(void)
 {
-    while (access(argument, F_OK) != 0)
-        nanosleep(&(struct timespec){0, 20000000}, NULL);
+    await_file(argument);
 }
 
 static int thread_count(void)

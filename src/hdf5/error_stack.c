@@ -37,6 +37,11 @@ static void keep_description(char *kept, const char *description)
         snprintf(kept, FAILURE_TEXT, "%.*s...%s", half, description, description + length - half);
 }
 
+static uint64_t route_through(uint64_t route, const H5E_error2_t *frame)
+{
+    return hash_fold(route + frame->line, (uint64_t)frame->min_num);
+}
+
 static herr_t read_frame(unsigned number, const H5E_error2_t *frame, void *context)
 {
     struct failure *failure = context;
@@ -45,7 +50,7 @@ static herr_t read_frame(unsigned number, const H5E_error2_t *frame, void *conte
         strchr(description, '=') ? find_unquoted(description, ERRNO_MARK, strstr) : NULL;
 
     (void)number;
-    failure->route = hash_fold(failure->route + frame->line, (uint64_t)frame->min_num);
+    failure->route = route_through(failure->route, frame);
     failure->is_damage |= frame->maj_num == *binding.E_CACHE_g;
     failure->is_bad_chunk |= strcmp(description, "filter returned failure during read") == 0;
     if (mark && !failure->system_error)
@@ -76,7 +81,7 @@ static herr_t sign_frame(unsigned number, const H5E_error2_t *frame, void *conte
 {
     struct failure_signature *signature = context;
 
-    signature->route = hash_fold(signature->route + frame->line, (uint64_t)frame->min_num);
+    signature->route = route_through(signature->route, frame);
     if (!number && frame->desc)
         signature->words = hash_quickly(0, frame->desc, strlen(frame->desc));
     return 0;

@@ -38,7 +38,6 @@ struct habit {
 
 static struct entry *habits;
 static struct habit *waiting;
-static bool is_concluding;
 
 static uint64_t habit_key(const struct call *call)
 {
@@ -147,7 +146,7 @@ bool put_off(const struct call *call, struct findings *found)
     return true;
 }
 
-static void explain(struct habit *habit, struct handle *handle)
+static void explain(struct habit *habit, struct handle *handle, bool is_concluding)
 {
     const struct kept_call *kept = habit->latest;
     struct call call = {kept->operation,
@@ -174,7 +173,7 @@ static void explain(struct habit *habit, struct handle *handle)
 }
 
 /* Explains what waits for the handle's file, or without one, what is about missing files. */
-ASIDE static void catch_up(struct handle *handle)
+ASIDE static void catch_up(struct handle *handle, bool is_concluding)
 {
     for (struct habit **link = &waiting, *habit; (habit = *link);) {
         const struct kept_call *kept = habit->latest;
@@ -183,7 +182,7 @@ ASIDE static void catch_up(struct handle *handle)
                           : handle && kept->open_file == handle->file->entry.key;
         bool matters = sink_may_be_cause(habit->entry.key) && !has_mounted;
         if (is_due && matters)
-            explain(habit, handle);
+            explain(habit, handle, is_concluding);
         habit->is_waiting = matters && !is_due;
         if (habit->is_waiting)
             link = &habit->next_waiting;
@@ -198,13 +197,13 @@ void put_off_closing(struct handle *handle)
     if (RARELY(waiting) &&
         (handle->type == H5I_FILE || (handle->file->attached == 1 &&
                                       (handle->type == H5I_GROUP || handle->type == H5I_DATASET))))
-        catch_up(handle);
+        catch_up(handle, false);
 }
 
 static herr_t catch_up_in_visit(hid_t id, const char *name, const H5O_info2_t *info, void *handle)
 {
     (void)id, (void)name, (void)info;
-    catch_up(handle);
+    catch_up(handle, true);
     return H5_ITER_STOP;
 }
 
@@ -226,7 +225,7 @@ static herr_t conclude_for(hid_t id, void *unused)
     if (!handle || !waits_for(handle->file))
         return H5_ITER_CONT;
     if (handle->file->uses_mpi && handle->file->rank_count != 1)
-        catch_up(handle);
+        catch_up(handle, true);
     else
         h5()->Ovisit3(id, H5_INDEX_NAME, H5_ITER_NATIVE, catch_up_in_visit, handle, H5O_INFO_BASIC);
     return H5_ITER_CONT;
@@ -236,11 +235,9 @@ void put_off_conclude(void)
 {
     static const H5I_type_t kinds[] = {H5I_FILE, H5I_GROUP, H5I_DATASET};
 
-    is_concluding = true;
-    catch_up(NULL);
+    catch_up(NULL, true);
     for (size_t i = 0; waiting && i < LENGTH(kinds); i++)
         h5()->Iiterate(kinds[i], conclude_for, NULL);
     for (; waiting; waiting = waiting->next_waiting)
         waiting->is_waiting = false;
-    is_concluding = false;
 }

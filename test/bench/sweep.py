@@ -62,9 +62,8 @@ def instructions(lab, launcher, program, names):
     return [own_costs(lab.folder / f"dump.{2 * i + 2}", steps) for i, (steps, _) in enumerate(made)]
 
 
-def judge(native, ours, is_faulty):
+def judge(ratios, native, ours, is_faulty):
     """A ratio also rises where a large fixed cost of HDF5's fades, so it matters where it heads."""
-    ratios = [mine / theirs for mine, theirs in zip(ours, native, strict=True)]
     heads_high = ours[-1] - ours[-2] > HIGHEST * (native[-1] - native[-2])
     faults = ["high"] if max(ratios) > HIGHEST and not is_faulty else []
     return faults + (["grows"] if ratios[-1] > MOST_GROWTH * ratios[0] and heads_high else [])
@@ -88,11 +87,11 @@ def sweep(lab, program, cases, profiles):
     native, ours = (instructions(lab, how, program, names) for how in ([], RUN))
     for number, case in enumerate(cases):
         sizes = range(number * len(FACTORS), (number + 1) * len(FACTORS))
-        ratios = [ours[i].total() / native[i].total() for i in sizes]
-        totals = ([costs[i].total() for i in sizes] for costs in (native, ours))
-        faults = judge(*totals, case.is_faulty == "1")
+        theirs, mine = ([costs[i].total() for i in sizes] for costs in (native, ours))
+        ratios = [checked / plain for checked, plain in zip(mine, theirs, strict=True)]
+        faults = judge(ratios, theirs, mine, case.is_faulty == "1")
         print(
-            f"{case.name:22}{case.usual:>6} {case.unit:14}{native[sizes[0]].total():8.0f}"
+            f"{case.name:22}{case.usual:>6} {case.unit:14}{theirs[0]:8.0f}"
             f"{columns(ratios)}  {columns(times[1][i] / times[0][i] for i in sizes)}",
             *faults,
             flush=True,

@@ -219,8 +219,7 @@ const struct sweep_case transfer_cases[] = {
     {"unfilled-points", "points", 20, unfilled_but_written, next_points, 100, SHRINKS},
     {"unfilled-new-points", "points", 20, unfilled_sparse, next_points, 100, SHRINKS},
     {"unfilled-random-rows", "rows", 100, unfilled_rows, write_and_read_random_row, 100, 0},
-    /* A dataset's first two writes are part of what it costs to open, so both are in the warm-up.
-     */
+    /* A dataset's first two writes are a cost of opening it, so both are in the warm-up. */
     {"datasets-in-turn", "datasets", 5, many_datasets, write_in_turn, 1000, 0},
     {"multi", "datasets", 3, many_datasets, write_multi, 200, SHRINKS},
     {"count-mismatch", "blocks", 40000, regular_blocks, mismatch_counts, 4, SILENT | FAULTY},

@@ -39,6 +39,11 @@ def table(report):
     return [line for line in lines[start:] if not line.startswith((" ", "and "))]
 
 
+def last_line(report):
+    """Without the note on rates, which a slow close adds."""
+    return re.sub(r"  note: the rates .*\n\Z", "", report).splitlines()[-1]
+
+
 def rows(report):
     """The cells of each line, with the dataset first."""
     cells = [re.split(r"  +", line) for line in table(report)[1:]]
@@ -72,7 +77,7 @@ def test_report_gives_the_verdict_then_findings_by_severity_then_the_ledger(lab)
 def test_ledger_sums_each_line_and_has_its_slowest_datasets_beneath(lab):
     lab.run(lab.script(MIXED))
     report, everything = text(lab), text(lab, "--all")
-    assert report.endswith("and 9 more datasets; report --all shows them\n")
+    assert last_line(report) == "and 9 more datasets; report --all shows them"
     assert (len(beneath(report)), len(beneath(everything))) == (3, 12)
     assert beneath(report) == beneath(everything)[:3]
     assert ("second.h5:/step1", "1", "16 KiB") in beneath(everything)
@@ -100,7 +105,7 @@ def test_many_problems_get_a_list_at_the_top_and_are_capped_like_the_ledgers_lin
     assert (len(headlines(report)), len(headlines(everything))) == (20, 22)
     assert "\n2 more problems; report --all shows them\n" in report
     assert (len(rows(report)), len(rows(everything))) == (10, 22)
-    assert report.endswith("and 12 more lines; report --all shows them\n")
+    assert last_line(report) == "and 12 more lines; report --all shows them"
 
 
 @pytest.mark.needs("h5py")

@@ -147,6 +147,12 @@ bool public_dataset_is_plain(void *dataset, H5D_layout_t *layout, bool *never_fi
     return false;
 }
 
+bool public_dataset_is_open_twice(void *dataset)
+{
+    (void)dataset;
+    return false;
+}
+
 uint64_t public_dataset_type_digest(void *dataset)
 {
     (void)dataset;

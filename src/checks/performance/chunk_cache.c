@@ -219,6 +219,7 @@ ASIDE static bool follow_first(const struct transfer *transfer, const struct chu
 
     *loads = (struct chunk_loads){.loads = range->count, .is_cut = true};
     return !transfer->handle->created && transfer->dataset->handles == 1 &&
+           !dataset_is_open_twice(transfer->handle->object) &&
            is_cut(transfer, range->count, range->chunk_bytes) &&
            (transfer->dataset->filtered ||
             range->chunk_bytes <= cache_size(transfer->handle->object, &slots));

@@ -196,6 +196,11 @@ hid_t private_dataset_creation_list(void *dataset)
     return ((const struct native_dataset *)dataset)->shared->creation_list;
 }
 
+bool private_dataset_is_open_twice(void *dataset)
+{
+    return ((const struct native_dataset *)dataset)->shared->handles > 1;
+}
+
 bool private_dataset_is_plain(void *dataset, H5D_layout_t *layout, bool *never_filled)
 {
     /* The starts of H5O_layout_t and H5O_fill_t, with room for the rest. */

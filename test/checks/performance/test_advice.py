@@ -236,6 +236,14 @@ def test_reopening_that_discards_decompressed_chunks_is_reported_sooner(lab):
     assert checks(script(lab, create, "x = f['x']", "for i in range(64): f['x'][i]")) == []
 
 
+@pytest.mark.needs("h5py")
+def test_reads_that_are_slow_while_an_idle_handle_keeps_the_cache_get_no_advice_on_chunks(lab):
+    create = "f.create_dataset('x', data=np.ones((32, 4000)), chunks=(32, 4000), compression=1)"
+    converting = "for i in range(64): f['x'].astype('>f16')[i % 32]"
+    assert checks(script(lab, create, "x = f['x']", converting)) == []
+    assert checks(script(lab, create, converting)) == ["repeated-open"]
+
+
 def share(lab, shares, *settings):
     command = [lab.compile("programs/advice/shares.c"), f"shares={shares}", *settings]
     outcome = lab.run(lab.mpi(shares.count(",") + 1, command))

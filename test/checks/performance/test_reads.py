@@ -97,13 +97,20 @@ def test_proposed_slots_stop_collisions(lab, direction, access, slots, chunks):
     assert int(cured.stdout) <= chunks
 
 
-@pytest.mark.parametrize("how", ["", "reopen=file", "chunk=64,1024 filter=count"])
-def test_a_block_that_is_read_again_and_again_is_reported(lab, how):
-    outcome = walk(lab, "shape=1024,1024 box=1024,1024 passes=40", how)
+@pytest.mark.parametrize(
+    ("how", "reads", "moved"),
+    [
+        ("", 40, "320 MiB"),
+        ("chunk=64,1024 filter=count", 40, "320 MiB"),
+        # From so many reads on, slow opens between them do not pass for the work of an epoch.
+        ("reopen=file", 128, "1 GiB"),
+    ],
+)
+def test_a_block_that_is_read_again_and_again_is_reported(lab, how, reads, moved):
+    outcome = walk(lab, f"shape=1024,1024 box=1024,1024 passes={reads}", how)
     assert checks(outcome) == ["repeated-read"]
-    assert "40 reads of the whole dataset (1024 x 1024) moved 320 MiB for 8 MiB" in outcome.text(
-        "repeated-read"
-    )
+    said = f"{reads} reads of the whole dataset (1024 x 1024) moved {moved} for 8 MiB"
+    assert said in outcome.text("repeated-read")
 
 
 @pytest.mark.needs("h5py")

@@ -172,15 +172,13 @@ static bool break_stride(struct region *region, size_t index, unsigned along,
     return true;
 }
 
-/* Whether a gap parts the block from each of the span's, and from one more at each end. */
+/* Whether a gap parts the block from each of a stride's blocks, and from one more at each end. */
 static inline bool is_far_from(const struct span *span, const struct span *block)
 {
     extent_t start = block->start + span->stride;
 
     if (start + block->block < span->start)
         return true;
-    if (span->count == 1)
-        return span->start + span->block < start;
     if (start < span->start)
         return false;
     extent_t phase = (start - span->start) % span->stride;
@@ -188,13 +186,24 @@ static inline bool is_far_from(const struct span *span, const struct span *block
            (phase > span->block && phase + block->block < span->stride);
 }
 
+/* Whether the two can neither merge nor hold one another. */
+static inline bool are_far(const struct span *a, const struct span *b)
+{
+    if (!a->stride && !b->stride)
+        return b->start + b->block - a->start > a->block + b->block;
+    if (a->stride && b->stride)
+        return larger(a->stride, b->stride) % smaller(a->stride, b->stride);
+    return a->stride ? is_far_from(a, b) : is_far_from(b, a);
+}
+
 /* Of the first `count` slabs, leaves out the last ones that their first dimension keeps from
  * merging with `slab`. */
 static size_t without_far_ones(const struct region *region, size_t count, const struct span *slab)
 {
-    if (!region->ndims || slab->count > 1)
+    if (!count || !region->ndims)
         return count;
-    while (count && is_far_from(region_slab(region, count - 1), slab))
+    const struct span *span = region_slab(region, count), own = *slab;
+    while (count && are_far(span -= region->ndims, &own))
         count--;
     return count;
 }
@@ -338,8 +347,8 @@ bool region_holds_box(const struct region *region, const extent_t *low, const ex
 
     for (unsigned i = 0; i < region->ndims; i++)
         box[i] = span_between(low[i], high[i]);
-    for (size_t n = region->count; n-- > 0;)
-        if (slab_contains(region->ndims, region_slab(region, n), box))
+    for (size_t n = region->count; (n = without_far_ones(region, n, box)) > 0;)
+        if (slab_contains(region->ndims, region_slab(region, --n), box))
             return true;
     return false;
 }

@@ -288,16 +288,16 @@ COLD static int redirect_new(struct redirection *redirection)
     return error;
 }
 
-int slots_redirect(struct redirection *redirection)
+int slots_redirect(struct redirection *redirection, uint64_t loads)
 {
     uint64_t before = redirection->loads;
 
-    return (redirection->loads = modules_loaded()) == before ? 0 : redirect_new(redirection);
+    return (redirection->loads = loads) == before ? 0 : redirect_new(redirection);
 }
 #else
-int slots_redirect(struct redirection *redirection)
+int slots_redirect(struct redirection *redirection, uint64_t loads)
 {
-    (void)redirection;
+    (void)redirection, (void)loads;
     return ENOSYS;
 }
 #endif

@@ -24,8 +24,8 @@ struct redirection {
     size_t missed; /* wanted slots and pointers that may still lead to the function */
 };
 
-/* Looks at the modules loaded since the last time, which is quick if there are none. Returns 0, or
- * an errno if some slots could not be written. */
-int slots_redirect(struct redirection *redirection);
+/* Looks at the modules loaded since the last time, which is quick if there are none. `loads` is
+ * what modules_loaded says. Returns 0, or an errno if some slots could not be written. */
+int slots_redirect(struct redirection *redirection, uint64_t loads);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef H5SAN_HOOKS_API_ALLOCATIONS_H
 #define H5SAN_HOOKS_API_ALLOCATIONS_H
 
-void allocations_redirect(void);
+#include <stdint.h>
+
+void allocations_redirect(uint64_t loads);
 
 #endif

@@ -31,9 +31,9 @@ static any_function *wrap(const char *name, void *target)
     return (any_function *)wrap_dlsym;
 }
 
-int imports_watch(void)
+int imports_watch(uint64_t loads)
 {
     static struct redirection lookups = {wants, wrap};
 
-    return lookups.loads || !python_is_present() ? 0 : slots_redirect(&lookups);
+    return lookups.loads || !python_is_present() ? 0 : slots_redirect(&lookups, loads);
 }

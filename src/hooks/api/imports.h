@@ -3,7 +3,9 @@
 #ifndef H5SAN_HOOKS_API_IMPORTS_H
 #define H5SAN_HOOKS_API_IMPORTS_H
 
+#include <stdint.h>
+
 /* From now on, each one runs `site_on_new_code`. Returns 0 or an errno. Needs the lock. */
-int imports_watch(void);
+int imports_watch(uint64_t loads);
 
 #endif

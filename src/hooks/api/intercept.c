@@ -12,12 +12,13 @@ void intercept_attach(void)
 {
     if (!settings.intercept)
         return;
-    allocations_redirect();
-    slots_redirect(&hdf5_messages);
-    slots_redirect(&file_reads);
-    int error = slots_redirect(&hdf5_calls);
+    uint64_t loads = modules_loaded();
+    allocations_redirect(loads);
+    slots_redirect(&hdf5_messages, loads);
+    slots_redirect(&file_reads, loads);
+    int error = slots_redirect(&hdf5_calls, loads);
     is_intercepting = hdf5_calls.redirected;
-    error = error ? error : mpi_calls_redirect();
+    error = error ? error : mpi_calls_redirect(loads);
     if (error)
         session_say_unintercepted(error);
 }

@@ -157,7 +157,7 @@ static any_function *wrap_for_hdf5(const char *name, void *target)
     return wrap(name, target, true);
 }
 
-int mpi_calls_redirect(void)
+int mpi_calls_redirect(uint64_t loads)
 {
     static struct redirection of_program = {wants_of_program, wrap_for_program, is_binding},
                               of_hdf5 = {wants_of_hdf5, wrap_for_hdf5, host_is};
@@ -166,14 +166,14 @@ int mpi_calls_redirect(void)
 
     if (!mpi_is_known())
         return 0;
-    int error = slots_redirect(&of_program);
+    int error = slots_redirect(&of_program, loads);
     if (!error && !of_hdf5.loads)
-        error = slots_redirect(&of_hdf5);
+        error = slots_redirect(&of_hdf5, loads);
     has_failed |= error != 0;
     mpi_order.modules += of_program.redirected != before;
     /* A program with no such slot, not even MPI_Finalize's, finds MPI's functions in some other
      * way. */
     mpi_order_is_trusted = !has_failed && !of_program.missed && of_program.redirected;
     mpi_waits_see_hdf5 = !has_failed && !of_hdf5.missed;
-    return error ? error : imports_watch();
+    return error ? error : imports_watch(loads);
 }

@@ -15,6 +15,7 @@
 enum {
     MOST_FILLED = 1 << 30,
     ARENA_BITS = 26, /* glibc reserves aligned regions of this size for threads */
+    LARGEST_CACHED = 1024,
     LARGEST_NEW_FRAME = 16,
     PROBE_BYTES = 128
 };
@@ -118,7 +119,7 @@ ASIDE static void *entered(void *block, size_t size, size_t set, const void *pla
 
 ASIDE static void *unlisted_large(size_t size)
 {
-    return marks_clear(next.malloc(size), size);
+    return large_block_reuse(next.malloc(size), size);
 }
 
 ASIDE static void *unlisted_malloc(size_t size)
@@ -126,9 +127,16 @@ ASIDE static void *unlisted_malloc(size_t size)
     return RARELY(size > SMALL) ? unlisted_large(size) : block_reuse(next.malloc(size), SMALL);
 }
 
+/* glibc's calloc passes its cache of small blocks by, and then costs what the state of the heap
+ * dictates. An HDF5 without free lists makes such a call in each of its functions. */
 static void *unlisted_calloc(size_t count, size_t size)
 {
-    return block_reuse(next.calloc(count, size), count * size);
+    size_t bytes;
+
+    if (RARELY(__builtin_mul_overflow(count, size, &bytes) || bytes > LARGEST_CACHED))
+        return block_reuse(next.calloc(count, size), bytes);
+    void *block = block_reuse(next.malloc(bytes), bytes);
+    return block ? memset(block, 0, bytes) : NULL;
 }
 
 /* Most blocks are small, and need no further call. */

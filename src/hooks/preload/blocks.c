@@ -8,7 +8,7 @@ enum {
 
 struct slot slots[SLOTS];
 unsigned char marks[SLOTS + SMALL_MARKS];
-atomic_bool is_row_marked[SLOTS / ROW];
+atomic_bool is_row_marked[SLOTS / ROW + 1] = {[SLOTS / ROW] = true};
 
 /* Leads from inside a block to its start. A block of 2^n bytes or more, but not twice that, is kept
  * under its address divided by 2^n. Entries are never removed, since the slot has the last word. */
@@ -54,7 +54,7 @@ void *marks_clear(void *start, size_t size)
 
     if (RARELY(count > ROW || at + count >= SLOTS))
         clear_many(at, count);
-    else if (LOAD(is_row_marked[at / ROW]) || LOAD(is_row_marked[(at + count) / ROW]))
+    else
         memset(&marks[at], 0, count);
     return start;
 }

@@ -35,7 +35,8 @@ extern struct slot {
 
 /* A small block's marks do not wrap around, so the first few are never believed. */
 extern unsigned char marks[SLOTS + SMALL_MARKS];
-extern atomic_bool is_row_marked[SLOTS / ROW];
+/* One more stands for the wrap to the first row, and is always set. */
+extern atomic_bool is_row_marked[SLOTS / ROW + 1];
 
 #define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
 #define STORE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
@@ -74,11 +75,19 @@ void *marks_clear(void *start, size_t size);
 void marks_set_inside(uintptr_t start);
 void block_index(uintptr_t start, size_t size);
 
+static inline void *large_block_reuse(void *start, size_t size)
+{
+    const atomic_bool *row = &is_row_marked[slot_of((uintptr_t)start) / ROW];
+
+    return size > ROW << GRAIN_BITS || LOAD(row[0]) || LOAD(row[1]) ? marks_clear(start, size)
+                                                                    : start;
+}
+
 /* These bytes have been handed out. To clear too many marks only loses a finding. */
 static inline void *block_reuse(void *start, size_t size)
 {
     if (RARELY(size > SMALL))
-        return marks_clear(start, size);
+        return large_block_reuse(start, size);
     memset(&marks[slot_of((uintptr_t)start)], 0, SMALL_MARKS);
     return start;
 }

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    BATCH = 128
+    BATCH = 64 /* a word of the set */
 };
 
 int descriptor_limit(void)
@@ -35,15 +35,24 @@ void descriptors_list(struct descriptor_set *set)
             batch[i] = (struct pollfd){.fd = set->end + i};
         if (poll(batch, (nfds_t)size, 0) < 0)
             return;
-        memset(&set->bits[set->end / 64], 0, BATCH / 8);
-        for (int i = 0; i < size; i++) {
-            if (batch[i].revents & POLLNVAL)
-                continue;
-            set->bits[batch[i].fd / 64] |= UINT64_C(1) << batch[i].fd % 64;
-            set->count++;
-        }
+        uint64_t open = 0;
+        for (int i = 0; i < size; i++)
+            if (RARELY(!(batch[i].revents & POLLNVAL)))
+                open |= UINT64_C(1) << i;
+        set->bits[set->end / BATCH] = open;
+        set->count += __builtin_popcountll(open);
         set->end += size;
     }
+}
+
+int descriptor_next(const struct descriptor_set *set, int first)
+{
+    for (; first < set->end; first = (first | 63) + 1) {
+        uint64_t rest = set->bits[first / 64] >> first % 64;
+        if (rest)
+            return first + __builtin_ctzll(rest);
+    }
+    return set->end;
 }
 
 int descriptor_lowest_free(void)

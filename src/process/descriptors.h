@@ -18,6 +18,9 @@ struct descriptor_set {
 /* Stops at the first long gap, since new descriptors get the lowest free numbers. */
 void descriptors_list(struct descriptor_set *set);
 
+/* The lowest descriptor in the set from `first` on, or its `end`. */
+int descriptor_next(const struct descriptor_set *set, int first);
+
 static inline bool descriptor_in(const struct descriptor_set *set, int descriptor)
 {
     return descriptor < set->end && set->bits[descriptor / 64] >> descriptor % 64 & 1;

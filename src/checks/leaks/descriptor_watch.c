@@ -95,10 +95,11 @@ static void add_new_suspects(const struct call *call, uint64_t open_file)
     bool any_name = handle && handle->file->uses_mpi;
 
     descriptors_list(&now);
-    for (int descriptor = 0; descriptor < now.end && watch.suspect_count < MOST_SUSPECTS;
+    for (int descriptor = 0; (descriptor = descriptor_next(&now, descriptor)) < now.end &&
+                             watch.suspect_count < MOST_SUSPECTS;
          descriptor++) {
         struct suspect *suspect = &watch.suspects[watch.suspect_count];
-        if (descriptor_in(&now, descriptor) && !descriptor_in(&watch.before, descriptor) &&
+        if (!descriptor_in(&watch.before, descriptor) &&
             (any_name || is_named_after(descriptor, call_file(call)) ||
              !descriptors_are_shared()) &&
             descriptor_identify(descriptor, &suspect->identity)) {

@@ -1,5 +1,6 @@
 /* Passes the runtime's calls on to every checker. The tables are constant and the loops are spelled
  * out by the preprocessor, so link-time optimisation leaves only the calls that are needed. */
+#include "process/console.h"
 #include "runtime/call.h"
 
 #define CHECKER(name) extern const struct checker name##_checker;
@@ -39,10 +40,32 @@ ALWAYS_INLINED size_t file_state_offset(const struct checker *checker)
     return state_offset(checker, true);
 }
 
-static unsigned traits_of(const struct transfer *transfer)
+/* Most calls have none of these traits. They get a copy of the list without the checkers that want
+ * one, which halves what a small transfer spends here. */
+enum {
+    RARE_CALLS = ~(DOES_MODIFY | IS_COLLECTIVE | IS_BARRIER | ON_ATTRIBUTE | DOES_TRANSFER)
+};
+
+static unsigned traits_of(const struct call *call)
 {
-    return (transfer->direction == DIRECTION_WRITE) * TRANSFER_WRITES |
-           transfer->collective * TRANSFER_COLLECTIVE |
+    return call_traits(call) | (RARELY(settings.trace) ? IS_TRACED : 0);
+}
+
+static bool is_rare(const struct transfer *transfer)
+{
+    return RARELY(transfer->collective || transfer->path != PATH_SYNC ||
+                  transfer->dataset->filtered || transfer->dataset->layout == H5D_VIRTUAL);
+}
+
+static unsigned usual_traits(const struct transfer *transfer)
+{
+    return (transfer->direction == DIRECTION_WRITE ? TRANSFER_WRITES : 0) |
+           (transfer->has_selections ? TRANSFER_SELECTS : 0);
+}
+
+static unsigned all_traits(const struct transfer *transfer)
+{
+    return usual_traits(transfer) | transfer->collective * TRANSFER_COLLECTIVE |
            (transfer->path != PATH_SYNC) * TRANSFER_ASYNCHRONOUS |
            transfer->dataset->filtered * TRANSFER_FILTERED |
            (transfer->dataset->layout == H5D_VIRTUAL) * TRANSFER_VIRTUAL;
@@ -54,23 +77,32 @@ static void worsen(struct transfer *transfer, enum verdict verdict)
         transfer->verdict = verdict;
 }
 
-enum verdict checks_before_transfer(struct transfer *transfer)
+static ALWAYS_INLINED void each_before_transfer(struct transfer *transfer, unsigned traits)
 {
-    unsigned traits = traits_of(transfer);
-
-    transfer->verdict = VERDICT_FORWARD;
 #define EACH(checker)                                                                              \
     if (checker.before_transfer && !(checker.transfers & ~traits))                                 \
     worsen(transfer, checker.before_transfer(transfer, &transfer->call->findings))
 #include "checks/families.def"
 #undef EACH
+}
+
+ASIDE static void before_rare_transfer(struct transfer *transfer)
+{
+    each_before_transfer(transfer, all_traits(transfer));
+}
+
+enum verdict checks_before_transfer(struct transfer *transfer)
+{
+    transfer->verdict = VERDICT_FORWARD;
+    if (is_rare(transfer))
+        before_rare_transfer(transfer);
+    else
+        each_before_transfer(transfer, usual_traits(transfer));
     return transfer->verdict;
 }
 
-void checks_before(struct call *call)
+static ALWAYS_INLINED void each_before(struct call *call, unsigned traits)
 {
-    unsigned traits = call_traits(call);
-
 #define EACH(checker)                                                                              \
     if (checker.before && checker.calls & traits)                                                  \
     checker.before(call, &call->findings)
@@ -78,14 +110,41 @@ void checks_before(struct call *call)
 #undef EACH
 }
 
-void checks_after_transfer(const struct transfer *transfer)
+ASIDE static void before_rare(struct call *call, unsigned traits)
 {
-    unsigned traits = traits_of(transfer);
+    each_before(call, traits);
+}
+
+void checks_before(struct call *call)
+{
+    unsigned traits = traits_of(call);
+
+    if (traits & RARE_CALLS)
+        before_rare(call, traits);
+    else
+        each_before(call, traits & ~RARE_CALLS);
+}
+
+static ALWAYS_INLINED void each_after_transfer(const struct transfer *transfer, unsigned traits)
+{
 #define EACH(checker)                                                                              \
     if (checker.after_transfer && !(checker.transfers & ~traits))                                  \
     checker.after_transfer(transfer, &transfer->call->findings)
 #include "checks/families.def"
 #undef EACH
+}
+
+ASIDE static void after_rare_transfer(const struct transfer *transfer)
+{
+    each_after_transfer(transfer, all_traits(transfer));
+}
+
+void checks_after_transfer(const struct transfer *transfer)
+{
+    if (is_rare(transfer))
+        after_rare_transfer(transfer);
+    else
+        each_after_transfer(transfer, usual_traits(transfer));
 }
 
 void checks_explain(const struct call *call, bool is_shutdown, struct findings *out)
@@ -98,15 +157,28 @@ void checks_explain(const struct call *call, bool is_shutdown, struct findings *
 #undef EACH
 }
 
-void checks_after(struct call *call)
+static ALWAYS_INLINED void each_after(struct call *call, unsigned traits)
 {
-    unsigned traits = call_traits(call);
-
 #define EACH(checker)                                                                              \
     if (checker.after && checker.calls & traits)                                                   \
     checker.after(call, &call->findings)
 #include "checks/families.def"
 #undef EACH
+}
+
+ASIDE static void after_rare(struct call *call, unsigned traits)
+{
+    each_after(call, traits);
+}
+
+void checks_after(struct call *call)
+{
+    unsigned traits = traits_of(call);
+
+    if (traits & RARE_CALLS)
+        after_rare(call, traits);
+    else
+        each_after(call, traits & ~RARE_CALLS);
 }
 
 unsigned checks_want(enum function function)

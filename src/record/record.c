@@ -133,6 +133,8 @@ static void write_header(const struct options *options, const struct record_orig
                                      (uint64_t)launcher_size(), now};
     struct text *line = record_line(RECORD_MAGIC);
 
+    for (unsigned i = STATUS_TICKS; i < STATUS_COUNT; i++)
+        record_statuses[i] = status[i];
     process_look_up(getpid(), &self);
     process_look_up(getppid(), &parent);
     line_number(line, "format", 1);

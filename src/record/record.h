@@ -70,6 +70,8 @@ ASIDE void record_sync(void);
 /* Sets one of the header's STATUS_ counters. */
 static inline void record_status(unsigned counter, uint64_t value)
 {
+    if (counter > STATUS_TICKS && record_statuses[counter] == value)
+        return;
     record_count(record_header, counter, record_statuses[counter] = value);
     /* Otherwise a later death would be blamed on a call that had returned. */
     if (counter == STATUS_TICKS && RARELY(record_shows_call))

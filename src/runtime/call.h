@@ -19,8 +19,8 @@ enum {
     DOES_TRANSFER = 256, /* reads or writes values */
     DOES_FLUSH = 512,
     OPENS_FILE = 1024, /* or creates it */
-    ANY_CALL = 2048,
-    USES_MPI = 4096 /* also of any call on a file that is open through MPI-IO */
+    IS_TRACED = 2048,  /* any call, with trace=1 */
+    USES_MPI = 4096    /* also of any call on a file that is open through MPI-IO */
 };
 
 enum operation {

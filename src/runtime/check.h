@@ -28,7 +28,8 @@ enum {
     TRANSFER_COLLECTIVE = 2, /* asked for */
     TRANSFER_ASYNCHRONOUS = 4,
     TRANSFER_FILTERED = 8,
-    TRANSFER_VIRTUAL = 16
+    TRANSFER_VIRTUAL = 16,
+    TRANSFER_SELECTS = 32 /* it `has_selections` */
 };
 
 enum {

@@ -34,7 +34,7 @@ struct site *site_in_progress(void)
 
 bool connector_failed_since(uint64_t count)
 {
-    return own_latest_failure > count;
+    return connector_failures != count && own_latest_failure > count;
 }
 
 struct target target_of(void *object, const H5VL_loc_params_t *location)
@@ -68,7 +68,7 @@ static void mark_progress(const struct call *call, bool entering)
     if (!entering && (!depth || depth > DEEPEST_CALL))
         return;
     record_status(STATUS_SITE, site_recorded(entering ? call->site : sites[depth - 1]));
-    if ((!entering || !is_transfer(call)) && record_statuses[STATUS_DATASET])
+    if (!entering || !is_transfer(call))
         record_status(STATUS_DATASET, 0);
 }
 
@@ -286,7 +286,7 @@ static void track(struct call *call, void *opened)
 static void count_time(const struct call *call)
 {
     timing_add(call);
-    if (call_is(call, IS_COLLECTIVE | DOES_CLOSE))
+    if (call_is(call, IS_COLLECTIVE | DOES_CLOSE) && RARELY(record_statuses[STATUS_SIZE] > 1))
         timing_add_arrival(call);
     if (call_is(call, DOES_CLOSE | DOES_FLUSH) && call->operation != OPERATION_FILE_FLUSH &&
         call->handle && call->handle->dataset)

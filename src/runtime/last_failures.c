@@ -13,11 +13,12 @@ static struct failed_call {
     const struct finding *note; /* NULL once it is void */
     position counters;
     enum standing standing;
+    const struct site *site;
     bool in_library;                /* one other than h5py made the call */
     uint64_t line, place, sequence; /* the last is the finding's number in the process */
     struct text name;
     const struct file *file;
-} followed[FOLLOWED];
+} followed[FOLLOWED], *latest = followed;
 
 static struct {
     /* A bit for the line of each followed call. Another instance that has a failure sets all. */
@@ -78,8 +79,6 @@ static void alert_siblings(void)
 
 static struct failed_call *followed_for(const struct finding *note)
 {
-    static struct failed_call *latest = followed;
-
     if (latest->note == note)
         return latest;
     for (struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++)
@@ -98,33 +97,44 @@ static struct failed_call *oldest(void)
     return found;
 }
 
-void last_failures_add(const struct call *call, const struct finding *note, position counters)
+ASIDE static struct failed_call *start_following(struct site *site, const struct finding *note,
+                                                 position counters)
 {
-    if (is_clean_up(call) || listener->judges)
-        return;
-    struct site *site = call->site;
-    if (!site->failure_place)
-        site->failure_place = python_failure_place(&site->in_python_library);
-    bool in_library = site->through_netcdf || site->in_python_library;
-    uint64_t place = site->failure_place;
-    enum standing standing = in_library && is_probe(call) ? STANDING_PASSED : STANDING_LAST;
     struct failed_call *slot = followed_for(note);
 
+    if (!site->failure_place)
+        site->failure_place = python_failure_place(&site->in_python_library);
     if (!slot && (slot = oldest())->note)
         set_standing(slot, STANDING_VOID);
+    *slot = (struct failed_call){note,
+                                 counters,
+                                 .standing = STANDING_VOID,
+                                 .site = site,
+                                 .line = site->line,
+                                 .place = site->failure_place,
+                                 .in_library = site->through_netcdf || site->in_python_library,
+                                 .name = slot->name};
+    record_count(counters, SEEN_PLACE, slot->place);
+    return latest = slot;
+}
+
+void last_failures_add(const struct call *call, const struct finding *note, position counters)
+{
+    struct failed_call *slot = latest;
+    bool repeats = slot->note == note && slot->site == call->site && slot->counters == counters;
+
+    if (listener->judges || (!repeats && is_clean_up(call)))
+        return;
+    if (!repeats)
+        slot = start_following(call->site, note, counters);
+    enum standing standing = slot->in_library && is_probe(call) ? STANDING_PASSED : STANDING_LAST;
     text_clear(&slot->name);
     if (name_of(call))
         text_add(&slot->name, name_of(call));
-    *slot = (struct failed_call){note,
-                                 counters,
-                                 .line = call->site->line,
-                                 .place = place,
-                                 .in_library = in_library,
-                                 .sequence = siblings->findings,
-                                 .name = slot->name,
-                                 .file = call->handle ? call->handle->file->file : NULL};
-    record_count(counters, SEEN_PLACE, slot->place);
-    set_standing(slot, standing);
+    slot->sequence = siblings->findings;
+    slot->file = call->handle ? call->handle->file->file : NULL;
+    if (slot->standing != standing)
+        set_standing(slot, standing);
     all.lines |= bit_for(slot->line);
     all.has_last = true;
     alert_siblings();

@@ -51,45 +51,56 @@ static void explain(void *data)
 }
 
 /* Counts a failure that was explained before. That takes no call of HDF5's, each of which would
- * cost as much as the failed one. */
-STRAIGHT static bool only_repeats(struct public_call *called)
+ * cost as much as the failed one. Needs the lock. */
+static bool only_repeats(struct public_call *called)
 {
+    static struct call call = {OPERATION_PUBLIC, .failed = true};
     struct failure_signature signature = failure_sign();
 
-    if (!signature.route || session_is_shutting_down() || !session_enter())
+    if (!signature.route || session_is_shutting_down())
         return false;
-    struct site *site = public_site(called);
-    uint64_t details =
-        site->failures < FAILURES_LOOKED_INTO ? signature.words + public_arguments_hash(called) : 0;
-    called->cause = hash_fold(signature.route + details, (uintptr_t)site + signature.is_printed);
-    bool repeats = !listener->explains && finding_only_counts(called->cause);
-    if (repeats) {
-        struct call call = {OPERATION_PUBLIC, .called = called, .failed = true, .site = site};
-        struct findings found = {.failure_shown = signature.is_printed, .failed_call = &call};
-        finding_repeats(&found, called->cause);
-    }
-    session_leave();
-    return repeats;
+    call.called = called;
+    call.site = public_site(called);
+    uint64_t details = call.site->failures < FAILURES_LOOKED_INTO
+                           ? signature.words + public_arguments_hash(called)
+                           : 0;
+    called->cause =
+        hash_fold(signature.route + details, (uintptr_t)call.site + signature.is_printed);
+    return !listener->explains && finding_only_counts(called->cause) &&
+           finding_repeats(
+               &(struct findings){.failure_shown = signature.is_printed, .failed_call = &call},
+               called->cause);
 }
 
-void public_end_badly(enum function function, const uint64_t *words, uint64_t result,
-                      uint64_t failures, unsigned wanted)
+/* Without the lock. */
+COLD static void explain_if_failed(struct public_call *called)
+{
+    struct errand errand = {called};
+
+    called->failed = binding.Eget_num(H5E_DEFAULT) > 0;
+    if (!called->failed || session_is_shutting_down())
+        return;
+    guard_take_stack(&errand.guard);
+    if (!context_run(explain, &errand))
+        guard_leave(&errand.guard);
+}
+
+STRAIGHT void public_end_badly(enum function function, const uint64_t *words, uint64_t result,
+                               uint64_t failures, unsigned wanted)
 {
     int saved = errno;
-    bool is_explained = connector_failed_since(failures);
     struct public_call called = {function, words, (int64_t)result};
-    struct errand errand = {&called};
 
-    if (session_is_own_call())
+    if (!session_enter())
         return;
-    is_explained = is_explained || only_repeats(&called);
-    called.failed = is_explained || binding.Eget_num(H5E_DEFAULT) > 0;
-    if (called.failed && !is_explained && !session_is_shutting_down()) {
-        guard_take_stack(&errand.guard);
-        if (!context_run(explain, &errand))
-            guard_leave(&errand.guard);
+    called.failed = connector_failed_since(failures) || only_repeats(&called);
+    if (!called.failed) {
+        session_leave();
+        explain_if_failed(&called);
+        session_enter();
     }
     if (wanted & AFTER_CALL)
-        tell(checks_after_public, &called);
+        checks_after_public(&called);
+    session_leave();
     errno = saved;
 }

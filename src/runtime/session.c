@@ -44,15 +44,6 @@ void session_leave(void)
     lock_release();
 }
 
-bool session_is_own_call(void)
-{
-    bool took = lock_take();
-
-    if (took)
-        lock_release();
-    return !took;
-}
-
 bool is_intercepting;
 
 /* Frees the text. Under `h5san run`, the report says it for all processes. */

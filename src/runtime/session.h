@@ -11,9 +11,6 @@ bool session_enter(void);
 /* Lowers the guard of hdf5/guard.h, and releases the lock. */
 void session_leave(void);
 
-/* Whether this thread has the lock, so that a call which it makes is h5san's own. */
-bool session_is_own_call(void);
-
 /* Whether some of the program's public calls pass through the wrappers. */
 extern bool is_intercepting;
 

@@ -65,6 +65,7 @@ bool (*sink_editor)(struct finding *, const struct findings *, struct site *);
 static struct {
     struct entry *known, *quotas, *causes, *printed;
     uint64_t counts[CHECK_COUNT][SEVERITY_COUNT];
+    const struct cause_entry *last_cause;
     struct known *stand_in; /* has counted the failure that is being taken */
     uint32_t recorded;
     bool must_halt, hinted;
@@ -72,7 +73,7 @@ static struct {
 
 static void (*observer)(const struct finding *finding);
 
-static void print(const struct finding *finding)
+COLD static void print(const struct finding *finding)
 {
     struct text message = {0};
     struct finding once = *finding;
@@ -98,7 +99,7 @@ static void print(const struct finding *finding)
     text_free(&message);
 }
 
-static void record_finding(struct known *known, bool names_latest)
+COLD static void record_finding(struct known *known, bool names_latest)
 {
     const struct finding *finding = known->finding;
     uint32_t site = site_recorded(finding->location ? site_of(finding->location) : NULL);
@@ -166,14 +167,14 @@ static void count(struct known *known, uint64_t times, const struct findings *li
         seen.counts[finding->check][finding->severity] += known->suppressed ? 0 : times;
         return;
     }
-    known->shown |= list->failure_shown;
     if (needs_recording(&known->generation))
         record_finding(known, list->latest);
+    if ((known->shown |= list->failure_shown))
+        record_count(known->counters, SEEN_SHOWN, true);
     if (list->latest)
         record_text(known->latest, LATEST_WIDTH, list->latest);
     record_count(known->counters, SEEN_COUNT, known->finding->count += times);
     record_count(known->counters, SEEN_SEQUENCE, ++siblings->findings);
-    record_count(known->counters, SEEN_SHOWN, known->shown);
     if (list->failed_call && finding->severity == SEVERITY_NOTE)
         follow_failure(list->failed_call, known);
     if (finding->count == times)
@@ -288,8 +289,16 @@ static void name_subject(struct known *known, const char *file, const char *obje
     record_commit(0);
 }
 
+static struct known *known_by_cause(uint64_t cause)
+{
+    if (!seen.last_cause || seen.last_cause->entry.key != cause)
+        seen.last_cause = table_find(seen.causes, cause);
+    return seen.last_cause ? seen.last_cause->known : NULL;
+}
+
 static void remember_cause(uint64_t cause, struct known *known)
 {
+    seen.last_cause = NULL;
     /* Starting afresh keeps room for what the program does now. */
     if (table_count(seen.causes) >= MOST_CAUSES)
         table_free(&seen.causes, NULL);
@@ -325,7 +334,7 @@ static void note_printed(struct printing *printing, enum severity severity)
     }
 }
 
-static void print_if_news(struct known *known, const struct finding *finding)
+ASIDE static void print_if_news(struct known *known, const struct finding *finding)
 {
     bool prints = prints_live(known) && is_news(known);
 
@@ -351,7 +360,7 @@ static void announce(struct known *known, struct finding *finding, struct findin
     bool explains = listener->explains && list->dooms_call &&
                     (list->failed_call || finding->severity == SEVERITY_ERROR);
 
-    if (!is_allowed)
+    if (!is_allowed && (known->printing || is_loud(known)))
         print_if_news(known, finding);
     if (observer || listener->queues || explains) {
         symbol_resolve_once(finding->location);
@@ -406,33 +415,33 @@ void sink_take(struct findings *findings, struct site *site)
     *findings = (struct findings){0};
 }
 
-bool finding_repeats(struct findings *findings, uint64_t cause)
+STRAIGHT bool finding_repeats(struct findings *findings, uint64_t cause)
 {
-    const struct cause_entry *entry = table_find(seen.causes, cause);
+    struct known *known = known_by_cause(cause);
 
-    findings->next_cause = entry ? 0 : cause;
-    if (!entry)
+    findings->next_cause = known ? 0 : cause;
+    if (!known)
         return false;
-    count(entry->known, 1, findings);
+    count(known, 1, findings);
     /* What stands for the findings past a quota explains none of them. */
-    findings->dooms_call &= entry->known != entry->known->quota->overflow;
-    announce(entry->known, entry->known->finding, findings);
+    findings->dooms_call &= known != known->quota->overflow;
+    announce(known, known->finding, findings);
     return true;
 }
 
 bool finding_only_counts(uint64_t cause)
 {
     return !observer && !listener->queues && !sink_editor && settings.max_repeats == 1 &&
-           table_find(seen.causes, cause);
+           known_by_cause(cause);
 }
 
 void finding_repeats_on(uint64_t cause, const char *file, const char *object)
 {
-    const struct cause_entry *entry = table_find(seen.causes, cause);
+    struct known *known = known_by_cause(cause);
 
-    if (entry && (string_compare(entry->known->finding->file, file) != 0 ||
-                  string_compare(entry->known->finding->object, object) != 0))
-        name_subject(entry->known, file, object);
+    if (known && (string_compare(known->finding->file, file) != 0 ||
+                  string_compare(known->finding->object, object) != 0))
+        name_subject(known, file, object);
 }
 
 bool sink_needs_each(enum check check)
@@ -443,16 +452,14 @@ bool sink_needs_each(enum check check)
 
 bool sink_may_be_cause(uint64_t cause)
 {
-    const struct cause_entry *entry = table_find(seen.causes, cause);
+    const struct known *known = known_by_cause(cause);
 
-    return entry && last_failures_may_be_cause(entry->known->finding);
+    return known && last_failures_may_be_cause(known->finding);
 }
 
 void sink_take_instead(struct findings *findings, struct site *site, uint64_t cause)
 {
-    const struct cause_entry *entry = table_find(seen.causes, cause);
-
-    seen.stand_in = entry ? entry->known : NULL;
+    seen.stand_in = known_by_cause(cause);
     sink_take(findings, site);
     seen.stand_in = NULL;
 }

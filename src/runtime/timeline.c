@@ -52,14 +52,14 @@ void timeline_add(const struct transfer *transfer)
         return;
     uint64_t start = call->started > timeline.origin ? call->started - timeline.origin : 0,
              left = transfer->bytes;
-    while ((start + transfer->nanoseconds) >> timeline.width >= TIMELINE_BUCKETS)
+    size_t last;
+    while (RARELY((last = (start + transfer->nanoseconds) >> timeline.width) >= TIMELINE_BUCKETS))
         widen();
     /* A long transfer is spread evenly over the buckets that it spans. */
-    for (size_t bucket = start >> timeline.width,
-                last = (start + transfer->nanoseconds) >> timeline.width;
-         bucket <= last; bucket++) {
-        uint64_t share = bucket == last ? left : left / (last - bucket + 1);
+    for (size_t bucket = start >> timeline.width; RARELY(bucket < last); bucket++) {
+        uint64_t share = left / (last - bucket + 1);
         set(direction, bucket, timeline.bytes[direction][bucket] + share);
         left -= share;
     }
+    set(direction, last, timeline.bytes[direction][last] + left);
 }

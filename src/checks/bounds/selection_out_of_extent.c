@@ -168,23 +168,19 @@ enum verdict check_memory_extent(const struct transfer *transfer, struct finding
     return verdict;
 }
 
-enum verdict check_chunk_extent(const struct transfer *transfer, struct findings *out)
+COLD static enum verdict report_chunk(const struct transfer *transfer, struct findings *out)
 {
     const struct space *stored = &transfer->stored;
     const extent_t *chunk = transfer->dataset->chunk, *offset = transfer->chunk;
     bool hdf5_fails = transfer->direction == DIRECTION_READ && !transfer->bytes;
-    struct finding *finding = NULL;
     const struct location *place = call_place(transfer->call);
-    bool outside = false;
+    struct finding *finding = transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, "chunk-past-end",
+                                               transfer, "addresses a chunk past the end of @");
 
-    for (unsigned i = 0; chunk && i < stored->ndims; i++) {
+    for (unsigned i = 0; i < stored->ndims; i++) {
         hdf5_fails |= offset[i] > stored->dimensions[i] || offset[i] % chunk[i];
         if (offset[i] < stored->dimensions[i])
             continue;
-        if (!outside)
-            finding = transfer_finding(out, CHECK_SELECTION_OUT_OF_EXTENT, "chunk-past-end",
-                                       transfer, "addresses a chunk past the end of @");
-        outside = true;
         finding_note(finding,
                      "in dimension %u the chunk covers %" PRId64 "..%" PRId64
                      ", but the dataset ends at %" PRId64 " (shape %s)",
@@ -193,8 +189,6 @@ enum verdict check_chunk_extent(const struct transfer *transfer, struct findings
                      index_at(place, stored->dimensions[i] - 1),
                      space_shape_at(place, stored).text);
     }
-    if (!outside)
-        return VERDICT_FORWARD;
     note_dimension_order(finding, place);
     finding_numbers(finding, "shape", stored->dimensions, stored->ndims);
     finding_numbers(finding, "index", offset, stored->ndims);
@@ -209,4 +203,12 @@ enum verdict check_chunk_extent(const struct transfer *transfer, struct findings
                             harm(transfer));
     note_hdf5_fails(finding, transfer);
     return VERDICT_HDF5_FAILS;
+}
+
+enum verdict check_chunk_extent(const struct transfer *transfer, struct findings *out)
+{
+    for (unsigned i = 0; transfer->dataset->chunk && i < transfer->stored.ndims; i++)
+        if (transfer->chunk[i] >= transfer->stored.dimensions[i])
+            return report_chunk(transfer, out);
+    return VERDICT_FORWARD;
 }

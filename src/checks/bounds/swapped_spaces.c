@@ -34,9 +34,10 @@ ASIDE static void examine(const struct transfer *transfer)
 static enum verdict before_transfer(struct transfer *transfer, struct findings *out)
 {
     (void)out;
-    if (transfer->has_selections && RARELY(transfer->memory.kind != SELECTION_ALL))
+    if (RARELY(transfer->memory.kind != SELECTION_ALL))
         examine(transfer);
     return VERDICT_FORWARD;
 }
 
-const struct checker swapped_spaces_checker = {.before_transfer = before_transfer};
+const struct checker swapped_spaces_checker = {.transfers = TRANSFER_SELECTS,
+                                               .before_transfer = before_transfer};

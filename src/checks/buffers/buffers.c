@@ -6,7 +6,8 @@
 
 #include <errno.h>
 
-static enum verdict examine(const struct buffer *buffer, struct findings *out)
+__attribute__((always_inline)) static inline enum verdict examine(const struct buffer *buffer,
+                                                                  struct findings *out)
 {
     if (!buffer->pointer || !buffer->elements || !buffer->element_size)
         return VERDICT_FORWARD;

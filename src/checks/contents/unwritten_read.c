@@ -220,7 +220,8 @@ static void release(void *state)
     }
 }
 
-const struct checker unwritten_read_checker = {.object_state = sizeof(struct reads),
+const struct checker unwritten_read_checker = {.transfers = TRANSFER_SELECTS,
+                                               .object_state = sizeof(struct reads),
                                                .before_transfer = before_transfer,
                                                .after_transfer = after_transfer,
                                                .release = release};

@@ -29,7 +29,7 @@ struct clamp_counter {
 };
 
 /* May give the call another transfer list. */
-void clamp_counter_attach(struct clamp_counter *counter, struct call *call);
+ASIDE void clamp_counter_attach(struct clamp_counter *counter, struct call *call);
 
 /* Gives the list its own callback back. */
 void clamp_counter_detach(const struct clamp_counter *counter);

@@ -125,8 +125,8 @@ ASIDE static void search_transfer(const struct transfer *transfer)
 static enum verdict before_transfer(struct transfer *transfer, struct findings *out)
 {
     (void)out;
-    if (!transfer->has_selections || transfer->verdict != VERDICT_FORWARD ||
-        !transfer->file.count || !transfer->buffer || transfer->call->has_bad_buffer)
+    if (transfer->verdict != VERDICT_FORWARD || !transfer->file.count || !transfer->buffer ||
+        transfer->call->has_bad_buffer)
         return VERDICT_FORWARD;
     if (wants_non_finite(transfer->call))
         search_transfer(transfer);
@@ -248,6 +248,7 @@ static void forget(struct findings *out)
 }
 
 const struct checker values_checker = {DOES_TRANSFER | ON_ATTRIBUTE,
+                                       TRANSFER_SELECTS,
                                        .object_state = sizeof(struct object_values *),
                                        .before_transfer = before_transfer,
                                        .before = before,

@@ -11,6 +11,7 @@ enum {
 /* HDF5 counts each kind's ids up, so a ring holds the latest. */
 static struct kind {
     struct id_story *ring;
+    hid_t highest;
     size_t open, most_open, near_high;
 } kinds[KINDS];
 
@@ -38,7 +39,7 @@ struct id_story *history_find(hid_t id)
 
     if (!story || story->id == id)
         return story;
-    struct elder *elder = table_find(elders, (uint64_t)id);
+    struct elder *elder = id > kinds[id_kind(id)].highest ? NULL : table_find(elders, (uint64_t)id);
     return elder ? &elder->story : NULL;
 }
 
@@ -84,6 +85,7 @@ struct id_story *history_begin(hid_t id, struct site *made)
         move_aside(story);
     story->earlier_shutdown = story->id == id && story->closer > CLOSER_CALL ? story->closed : NULL;
     story->id = id;
+    kind->highest = id > kind->highest ? id : kind->highest;
     story->made = made;
     story->closed = NULL;
     story->references = story->most_references = 1;

@@ -85,7 +85,7 @@ ASIDE static void begin_open(struct call *call)
     struct stream *stream = NULL;
 
     if ((call->opened ? file_ranks(call->opened->object, H5I_FILE, &members)
-                      : list_ranks(call->access, &members)) &&
+                      : session_knows_rank() && list_ranks(call->access, &members)) &&
         ranks_count(&members) > 1) {
         resolve_path(&path, call->at.path);
         stream = stream_for(text_string(&path), call->at.path, &members);

@@ -30,12 +30,6 @@ static struct {
     const struct mpi_call *shown;
 } waits;
 
-static void show(unsigned counter, uint64_t value)
-{
-    if (record_statuses[counter] != value)
-        record_status(counter, value);
-}
-
 /* Where MPI allows it, a thread that has made no call yet may still make one. Only Python tells
  * the program's threads from those of its libraries. */
 static bool may_use_threads(void)
@@ -53,8 +47,9 @@ static void show_doubts(unsigned more)
 {
     bool sees_all = mpi_order_is_trusted && mpi_waits_see_hdf5 && !communicators_overflowed;
 
-    show(STATUS_MPI_DOUBTS, more | requests_in_flight() | (sees_all ? 0 : MAY_CALL_UNSEEN) |
-                                (may_use_threads() ? MAY_USE_THREADS : 0));
+    record_status(STATUS_MPI_DOUBTS, more | requests_in_flight() |
+                                         (sees_all ? 0 : MAY_CALL_UNSEEN) |
+                                         (may_use_threads() ? MAY_USE_THREADS : 0));
 }
 
 static bool is_small(const struct mpi_call *call)
@@ -120,11 +115,11 @@ static void show_wait(struct mpi_call *call, struct need need)
         return;
     waits.shown = call;
     call->is_shown = true;
-    show(STATUS_MPI_SITE, site_recorded(site_of_wait(call)));
-    show(STATUS_MPI_CALLS, tally);
-    show(STATUS_MPI_PEER, (uint64_t)need.peer + 1);
-    show(STATUS_MPI_NEEDS, need.bits | (call->by_hdf5 ? MADE_BY_HDF5 : 0));
-    show(STATUS_MPI_SINCE, clock_wall_coarse());
+    record_status(STATUS_MPI_SITE, site_recorded(site_of_wait(call)));
+    record_status(STATUS_MPI_CALLS, tally);
+    record_status(STATUS_MPI_PEER, (uint64_t)need.peer + 1);
+    record_status(STATUS_MPI_NEEDS, need.bits | (call->by_hdf5 ? MADE_BY_HDF5 : 0));
+    record_status(STATUS_MPI_SINCE, clock_wall_coarse());
     record_status(STATUS_MPI_TICKS, record_statuses[STATUS_MPI_TICKS] + 1);
 }
 

@@ -124,7 +124,7 @@ static struct pattern *layout_pattern(enum pattern_kind kind, const struct trans
 }
 
 /* How many chunks a new handle decoded that the last one had decoded too. Another handle may have
- * kept the cache alive, which only the time that the transfer took gives away. */
+ * kept the cache alive, which publicly only the time that the transfer took gives away. */
 static uint64_t chunks_decoded_again(struct pattern *pattern, const struct transfer *transfer)
 {
     struct chunk_range range;
@@ -134,7 +134,8 @@ static uint64_t chunks_decoded_again(struct pattern *pattern, const struct trans
     uint64_t decoded = saturating_product(range.count, range.chunk_bytes);
     pattern->last_chunk = hash_bytes(1, range.first, range.ndims * sizeof *range.first);
     return pattern->last_chunk == before && transfer->bytes <= decoded / 4 &&
-                   transfer->nanoseconds >= decoded / FASTEST_FILTER
+                   transfer->nanoseconds >= decoded / FASTEST_FILTER &&
+                   !dataset_is_open_twice(transfer->handle->object)
                ? range.count
                : 0;
 }
@@ -326,6 +327,6 @@ static void release(void *use)
     chunk_cache_release(&((struct use *)use)->cache);
 }
 
-const struct checker patterns_checker = {DOES_OPEN | DOES_CLOSE, .object_state = sizeof(struct use),
-                                         .after_transfer = after_transfer, .after = after,
-                                         .release = release};
+const struct checker patterns_checker = {
+    DOES_OPEN | DOES_CLOSE,           TRANSFER_SELECTS, .object_state = sizeof(struct use),
+    .after_transfer = after_transfer, .after = after,   .release = release};

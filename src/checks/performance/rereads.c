@@ -109,5 +109,5 @@ static void after(struct call *call, struct findings *out)
         *follows_a_writer(call->opened->file) = true;
 }
 
-const struct checker rereads_checker = {OPENS_FILE, .file_state = sizeof(bool),
+const struct checker rereads_checker = {OPENS_FILE, TRANSFER_SELECTS, .file_state = sizeof(bool),
                                         .after_transfer = after_transfer, .after = after};

@@ -126,8 +126,7 @@ ASIDE static void end(const struct call *call)
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
-    if (RARELY(settings.trace))
-        begin(call);
+    begin(call);
 }
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)
@@ -140,7 +139,7 @@ static void after_transfer(const struct transfer *transfer, struct findings *out
 static void after(struct call *call, struct findings *out)
 {
     (void)out;
-    if (RARELY(call->traced))
+    if (call->traced)
         end(call);
 }
 
@@ -156,7 +155,7 @@ static void forked(void)
     trace_disown();
 }
 
-const struct checker traced_calls_checker = {.calls = ANY_CALL,
+const struct checker traced_calls_checker = {.calls = IS_TRACED,
                                              .before = before,
                                              .after_transfer = after_transfer,
                                              .after = after,

@@ -70,6 +70,15 @@ static const void *chunk_buffer(const union chunk_arguments *chunk, bool reads)
     return binding.major < 2 ? chunk->write_in_1_14.buffer : chunk->write_in_2.buffer;
 }
 
+ASIDE static herr_t dataset_query(void *dataset, H5VL_optional_args_t *arguments, hid_t dxpl,
+                                  void **request)
+{
+    struct call call = {OPERATION_OBJECT_QUERY, .at = {dataset, H5I_DATASET}};
+
+    call_begin(&call);
+    return call_end(&call, native->dataset_cls.optional(dataset, arguments, dxpl, request));
+}
+
 static herr_t dataset_optional(void *dataset, H5VL_optional_args_t *arguments, hid_t dxpl,
                                void **request)
 {
@@ -80,9 +89,7 @@ static herr_t dataset_optional(void *dataset, H5VL_optional_args_t *arguments, h
             reads ? DIRECTION_READ : DIRECTION_WRITE, dataset,
             ((const union chunk_arguments *)arguments->args)->offset,
             chunk_buffer(arguments->args, reads), chunk_bytes, arguments, dxpl, request});
-    struct call call = {OPERATION_OBJECT_QUERY, .at = {dataset, H5I_DATASET}};
-    call_begin(&call);
-    return call_end(&call, native->dataset_cls.optional(dataset, arguments, dxpl, request));
+    return dataset_query(dataset, arguments, dxpl, request);
 }
 
 void hook_transfers(H5VL_class_t *class)

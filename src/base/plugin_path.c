@@ -61,7 +61,7 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *data)
         holds |=
             segment->p_type == PT_LOAD &&
             (ElfW(Addr))search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz;
-    for (const ElfW(Phdr) *segment = first; holds && segment < last; segment++) {
+    for (const ElfW(Phdr) *segment = last; holds && !search->found && segment-- > first;) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         const char *start = (const char *)(module->dlpi_addr + segment->p_vaddr);
         if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))

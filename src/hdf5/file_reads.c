@@ -32,9 +32,8 @@ static int watch_read_at(uintptr_t file, long long offset, void *buffer, int cou
 
 static bool wants(const char *name, const struct module *caller)
 {
-    return caller->start == host.module.start &&
-           (strcmp(name, "pread") == 0 || strcmp(name, "pread64") == 0 ||
-            strcmp(name, "MPI_File_read_at") == 0);
+    return host_is(caller) && (strcmp(name, "pread") == 0 || strcmp(name, "pread64") == 0 ||
+                               strcmp(name, "MPI_File_read_at") == 0);
 }
 
 static any_function *wrap(const char *name, void *target)
@@ -47,4 +46,4 @@ static any_function *wrap(const char *name, void *target)
     return is_mpi ? (any_function *)watch_read_at : (any_function *)watch_pread;
 }
 
-struct redirection file_reads = {wants, wrap};
+struct redirection file_reads = {wants, wrap, host_is};

@@ -293,7 +293,7 @@ static void count_time(const struct call *call)
         ledger_defer(call->handle->dataset, call->own_nanoseconds);
 }
 
-STRAIGHT ASIDE static void finish(struct call *call, bool failed, void *opened)
+static void finish(struct call *call, bool failed, void *opened)
 {
     if (!call->watched)
         return;
@@ -301,7 +301,7 @@ STRAIGHT ASIDE static void finish(struct call *call, bool failed, void *opened)
     call_resume(call, failed);
     if (failed)
         call_explain(call);
-    else
+    else if (!call_is(call, DOES_TRANSFER))
         track(call, opened);
     checks_after(call);
     count_time(call);
@@ -310,13 +310,13 @@ STRAIGHT ASIDE static void finish(struct call *call, bool failed, void *opened)
     call_leave(call);
 }
 
-herr_t call_end(struct call *call, herr_t status)
+STRAIGHT herr_t call_end(struct call *call, herr_t status)
 {
     finish(call, status < 0, NULL);
     return status;
 }
 
-void *call_end_opening(struct call *call, void *opened)
+STRAIGHT void *call_end_opening(struct call *call, void *opened)
 {
     finish(call, !opened, opened);
     return opened;

@@ -1,5 +1,6 @@
 #include "runtime/objects.h"
 
+#include "hdf5/space.h"
 #include "process/console.h"
 #include "process/mpi.h"
 #include "process/siblings.h"
@@ -295,6 +296,21 @@ struct handle *handle_open(void *object, H5I_type_t type, const struct open_file
         handle_release(stale);
     }
     return adopt(object, type, parent, options);
+}
+
+ASIDE static void count_elements(struct handle *handle)
+{
+    struct space space;
+
+    if (space_read(&space, attribute_space(handle->object)))
+        handle->elements = space_elements(&space);
+}
+
+uint64_t attribute_elements(struct handle *handle)
+{
+    if (!handle->elements)
+        count_elements(handle);
+    return handle->elements;
 }
 
 bool handle_is_spare(const struct handle *handle)

@@ -88,6 +88,7 @@ struct handle {
     struct dataset *dataset;  /* set at the first transfer */
     struct dataset **former;  /* its entries under earlier names */
     size_t former_count;
+    uint64_t elements; /* ask attribute_elements */
     bool created, had_name;
     uint64_t state[]; /* the checkers' */
 };
@@ -121,6 +122,9 @@ ASIDE struct handle *handle_open(void *object, H5I_type_t type, const struct ope
 
 struct handle *handle_find(const void *object);
 bool handle_is_spare(const struct handle *handle);
+
+/* 0 if that cannot be told. */
+uint64_t attribute_elements(struct handle *handle);
 
 /* Closing takes two steps, since HDF5 may close other objects in between. After the first the
  * handle is in no table and its object must not be used. */

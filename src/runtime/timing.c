@@ -50,7 +50,7 @@ COLD static void record_timing(struct timing *timing, const struct call *call)
     timing->counters = record_commit(line_counters(line, "sums", timing->sums, TIMING_COUNTERS));
 }
 
-static inline struct timing *timing_of(const struct call *call, bool of_arrivals)
+static struct timing *timing_of(const struct call *call, bool of_arrivals)
 {
     struct timing **link = &call->site->timings;
 
@@ -74,7 +74,7 @@ static void add(struct timing *timing, unsigned counter, uint64_t amount)
     record_count(timing->counters, counter, timing->sums[counter] += amount);
 }
 
-STRAIGHT void timing_add(const struct call *call)
+void timing_add(const struct call *call)
 {
     struct timing *timing = timing_of(call, false);
 

@@ -45,7 +45,7 @@ static inline uint64_t clock_untaken(void)
 void timing_add_around(uint64_t since);
 
 /* For these the caller holds h5san's lock. */
-ASIDE void timing_add(const struct call *call);
+void timing_add(const struct call *call);
 
 /* Notes when a call began that all ranks make. Does nothing unless they all share its file. */
 ASIDE void timing_add_arrival(const struct call *call);

@@ -6,8 +6,7 @@
 
 #include <errno.h>
 
-__attribute__((always_inline)) static inline enum verdict examine(const struct buffer *buffer,
-                                                                  struct findings *out)
+static enum verdict examine(const struct buffer *buffer, struct findings *out)
 {
     if (!buffer->pointer || !buffer->elements || !buffer->element_size)
         return VERDICT_FORWARD;
@@ -56,7 +55,7 @@ static inline bool describe(struct buffer *buffer, struct transfer *transfer)
     return memory->kind == SELECTION_ALL || measure_selection(buffer, memory);
 }
 
-static enum verdict before_transfer(struct transfer *transfer, struct findings *out)
+STRAIGHT static enum verdict before_transfer(struct transfer *transfer, struct findings *out)
 {
     struct buffer buffer;
 
@@ -65,12 +64,9 @@ static enum verdict before_transfer(struct transfer *transfer, struct findings *
                : VERDICT_FORWARD;
 }
 
-static void before_attribute(struct call *call, struct findings *out)
+STRAIGHT static void before_attribute(struct call *call, struct findings *out)
 {
-    struct space space;
-
-    if (!call_is(call, DOES_TRANSFER) || !call->handle || session_is_closing() ||
-        !space_read(&space, attribute_space(call->at.object)))
+    if (!call_is(call, DOES_TRANSFER) || !call->handle || session_is_closing())
         return;
     struct buffer buffer = {call,
                             NULL,
@@ -78,7 +74,7 @@ static void before_attribute(struct call *call, struct findings *out)
                             call->data,
                             call->type_id,
                             type_size(call->type_id),
-                            space_elements(&space)};
+                            attribute_elements(call->handle)};
     buffer.end = saturating_product(buffer.elements, buffer.element_size);
     call->is_refused =
         examine(&buffer, out) == VERDICT_REFUSE && call->handle->file->options.enforce;

@@ -113,16 +113,6 @@ const char *fill_fetch(const struct handle *handle, const struct conversion *con
     return values->fill = dataset_fill_value(handle->object, memory);
 }
 
-uint64_t attribute_elements(const struct handle *handle)
-{
-    struct object_values *values = *slot_of(handle);
-    struct space space;
-
-    if (!values->elements && space_read(&space, attribute_space(handle->object)))
-        values->elements = space.count;
-    return values->elements;
-}
-
 static const struct object_values *with_names(const struct call *call)
 {
     struct object_values *values = values_of(call->handle);

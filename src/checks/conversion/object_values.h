@@ -17,7 +17,6 @@ struct object_values {
     char *fill;         /* the dataset's fill value, or NULL if it has none that can be had */
     uint64_t fill_type; /* the fingerprint of the type that it was fetched in, or 0 */
     uint64_t subject, named_at; /* an attribute's subject_key, and when it was found */
-    uint64_t elements;          /* of an attribute, once they have been counted */
     bool marks_missing;
 };
 
@@ -38,9 +37,6 @@ const char *fill_if_known(const struct handle *handle, const struct conversion *
 /* Fetches it. NULL if that has been done before, or there is none. */
 const char *fill_fetch(const struct handle *handle, const struct conversion *conversion,
                        hid_t memory);
-
-/* How many elements an attribute has that has been given a plan. */
-uint64_t attribute_elements(const struct handle *handle);
 
 /* A hash of the names of the attribute that the call is on. */
 uint64_t attribute_subject_key(const struct call *call);

@@ -336,8 +336,8 @@ static bool scan_strip(void *context, const struct hazard *hazard, const struct 
     return true;
 }
 
-static struct scan scan_all(struct losses *losses, const struct conversion *conversion,
-                            const struct elements *elements, bool tallies_all)
+ASIDE static struct scan scan_all(struct losses *losses, const struct conversion *conversion,
+                                  const struct elements *elements, bool tallies_all)
 {
     struct scan scan = {losses,
                         .most_values = saturating_product(elements->count, conversion->values),

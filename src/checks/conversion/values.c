@@ -39,12 +39,11 @@ ASIDE static void note_news(struct converted *converted, const struct conversion
 }
 
 /* A write needs listening to only to learn whether the program's callback deals with its losses. */
-static void count_if_needed(const struct call *call, const struct watched *watched, bool may_lose)
+ASIDE static void count_clamps(const struct call *call, const struct watched *watched)
 {
     bool is_read = !call_is(call, DOES_MODIFY);
 
-    if (!may_lose || !check_is_on(CHECK_LOSSY_CONVERSION) ||
-        (!is_read && is_default_list(call->transfer_list)))
+    if (!check_is_on(CHECK_LOSSY_CONVERSION) || (!is_read && is_default_list(call->transfer_list)))
         return;
     struct value_watch *watch = watch_for(call);
     struct watched *added =
@@ -89,10 +88,10 @@ ASIDE static void examine_transfer(const struct transfer *transfer)
         struct converted converted = converted_by(transfer);
         note_news(&converted, conversion, has_losses ? &losses : NULL);
     }
-    count_if_needed(
-        transfer->call,
-        &(struct watched){transfer->handle->object, transfer->memory_type, transfer->file.count},
-        is_read ? conversion->can_clamp : has_losses);
+    if (is_read ? conversion->can_clamp : has_losses)
+        count_clamps(transfer->call,
+                     &(struct watched){transfer->handle->object, transfer->memory_type,
+                                       transfer->file.count});
 }
 
 static void note_non_finite(struct converted converted, const struct loss *found)
@@ -180,7 +179,7 @@ ASIDE static void judge_spreads(const struct call *call, const struct conversion
     free(spreads.items);
 }
 
-ASIDE static void examine_attribute(const struct call *call, const struct conversion *conversion)
+static void examine_attribute(const struct call *call, const struct conversion *conversion)
 {
     struct elements elements = elements_in_attribute(call);
     struct losses losses;
@@ -197,11 +196,11 @@ ASIDE static void examine_attribute(const struct call *call, const struct conver
         struct converted converted = converted_in_attribute(call);
         note_news(&converted, conversion, has_losses ? &losses : NULL);
     }
-    count_if_needed(call, &(struct watched){call->at.object},
-                    call_is(call, DOES_MODIFY) ? has_losses : conversion->can_clamp);
+    if (call_is(call, DOES_MODIFY) ? has_losses : conversion->can_clamp)
+        count_clamps(call, &(struct watched){call->at.object});
 }
 
-ASIDE static void before_attribute(const struct call *call)
+STRAIGHT ASIDE static void before_attribute(const struct call *call)
 {
     enum purpose purpose = call_is(call, DOES_MODIFY) ? PURPOSE_WRITE : PURPOSE_READ;
 

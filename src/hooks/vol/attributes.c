@@ -26,7 +26,8 @@ static void *attribute_open(void *object, const H5VL_loc_params_t *location, con
                             native->attr_cls.open(object, location, name, aapl, dxpl, request));
 }
 
-static herr_t attribute_read(void *attribute, hid_t type, void *buffer, hid_t dxpl, void **request)
+STRAIGHT static herr_t attribute_read(void *attribute, hid_t type, void *buffer, hid_t dxpl,
+                                      void **request)
 {
     struct call call = {OPERATION_ATTRIBUTE_READ, .at = {attribute, H5I_ATTR}, .type_id = type,
                         .data = buffer, .transfer_list = dxpl};
@@ -40,8 +41,8 @@ static herr_t attribute_read(void *attribute, hid_t type, void *buffer, hid_t dx
                     native->attr_cls.read(attribute, type, buffer, call.transfer_list, request));
 }
 
-static herr_t attribute_write(void *attribute, hid_t type, const void *buffer, hid_t dxpl,
-                              void **request)
+STRAIGHT static herr_t attribute_write(void *attribute, hid_t type, const void *buffer, hid_t dxpl,
+                                       void **request)
 {
     struct call call = {OPERATION_ATTRIBUTE_WRITE, .at = {attribute, H5I_ATTR}, .type_id = type,
                         .data = buffer, .transfer_list = dxpl};

@@ -44,6 +44,10 @@ static void failed_object_calls(void)
     hid_t large = select_range(100000, 0, 1);
     H5O_info2_t info;
     FAILS(H5Dopen2(file, "missing", H5P_DEFAULT));
+    /* Messages on both sides of the length that h5san formats in one pass. */
+    for (char name[256] = "", *end = name; end < name + sizeof name - 1; *end++ = 'n')
+        if (end > name + 225)
+            FAILS(H5Dopen2(file, name, H5P_DEFAULT));
     FAILS(H5Dopen2(file, "/", H5P_DEFAULT));
     FAILS(H5Gopen2(file, "x", H5P_DEFAULT));
     FAILS(H5Oopen(file, "no/such", H5P_DEFAULT));

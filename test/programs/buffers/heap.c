@@ -141,6 +141,20 @@ static void *churn(void *seed)
     return NULL;
 }
 
+/* HDF5 copies a member's name, of that many bytes, just after such a block was freed. */
+static int read_into_name(hid_t id, size_t size)
+{
+    hid_t type = H5Tcreate(H5T_COMPOUND, 1);
+    char *volatile name = memset(calloc(size, 1), 'x', size - 1);
+    int status = H5Tinsert(type, name, 0, H5T_NATIVE_CHAR);
+
+    free(name);
+    name = H5Tget_member_name(type, 0);
+    status |= strlen(name) != size - 1;
+    status |= READ(id, name);
+    return status | H5free_memory(name) | H5Tclose(type);
+}
+
 /* The address of a freed block comes back from malloc, from HDF5 and from mmap. */
 static int reuse(hid_t id)
 {
@@ -153,6 +167,11 @@ static int reuse(hid_t id)
         free(block);
         status |= READ(id, block = H5allocate_memory(size, 0));
         H5free_memory(block);
+        free(block = memset(malloc(size), 1, size));
+        block = H5allocate_memory(size, 1);
+        status |= *(char *)block | ((char *)block)[size - 1] | READ(id, block);
+        H5free_memory(block);
+        status |= read_into_name(id, size);
     }
     char *volatile large = malloc(40 << 20);
     size_t offset = (size_t)large % 4096;

@@ -4,6 +4,8 @@ usage: sweep.py [--profile] [CASE | FAMILY]...
 
 Each figure is the ratio of a step under `h5san run` to a native one, after as many steps to warm
 up. A cliff is a ratio of instructions above 1.5, or one that grows towards more than that.
+Growth is judged without the searches of glibc's malloc, which follow the holes that the earlier
+sizes left in the heap, natively too.
 Processor time confirms it, but is noisy for such short runs. --profile names what adds the most.
 Python and the command are too slow to start under valgrind, so their cases have only times.
 """
@@ -18,6 +20,7 @@ from measuring import H5SAN, PYTHON, TESTS, workbench
 FACTORS = (1, 10, 100)
 HIGHEST, MOST_GROWTH = 1.5, 1.15
 REPEATS = 10  # of a case's steps, when it is timed
+SEARCHES = ("_int_malloc", "_int_free", "malloc_consolidate", "unlink_chunk")
 RUN = [H5SAN, "run", "--"]
 FOLDER = TESTS / "bench/sweep"
 
@@ -62,11 +65,15 @@ def instructions(lab, launcher, program, names):
     return [own_costs(lab.folder / f"dump.{2 * i + 2}", steps) for i, (steps, _) in enumerate(made)]
 
 
-def judge(ratios, native, ours, is_faulty):
+def without_searches(costs):
+    return sum(cost for function, cost in costs.items() if not function.startswith(SEARCHES))
+
+
+def grows(native_costs, our_costs):
     """A ratio also rises where a large fixed cost of HDF5's fades, so it matters where it heads."""
+    native, ours = (list(map(without_searches, costs)) for costs in (native_costs, our_costs))
     heads_high = ours[-1] - ours[-2] > HIGHEST * (native[-1] - native[-2])
-    faults = ["high"] if max(ratios) > HIGHEST and not is_faulty else []
-    return faults + (["grows"] if ratios[-1] > MOST_GROWTH * ratios[0] and heads_high else [])
+    return heads_high and ours[-1] / native[-1] > MOST_GROWTH * ours[0] / native[0]
 
 
 def columns(numbers):
@@ -89,7 +96,8 @@ def sweep(lab, program, cases, profiles):
         sizes = range(number * len(FACTORS), (number + 1) * len(FACTORS))
         theirs, mine = ([costs[i].total() for i in sizes] for costs in (native, ours))
         ratios = [checked / plain for checked, plain in zip(mine, theirs, strict=True)]
-        faults = judge(ratios, theirs, mine, case.is_faulty == "1")
+        faults = ["high"] if max(ratios) > HIGHEST and case.is_faulty != "1" else []
+        faults += ["grows"] if grows([native[i] for i in sizes], [ours[i] for i in sizes]) else []
         print(
             f"{case.name:22}{case.usual:>6} {case.unit:14}{theirs[0]:8.0f}"
             f"{columns(ratios)}  {columns(times[1][i] / times[0][i] for i in sizes)}",

@@ -11,6 +11,7 @@ Python and the command are too slow to start under valgrind, so their cases have
 """
 
 import collections
+import os
 import resource
 import sys
 from typing import NamedTuple
@@ -22,6 +23,9 @@ HIGHEST, MOST_GROWTH = 1.5, 1.15
 REPEATS = 10  # of a case's steps, when it is timed
 SEARCHES = ("_int_malloc", "_int_free", "malloc_consolidate", "unlink_chunk")
 RUN = [H5SAN, "run", "--"]
+# On one core, a rank that waits gives way to the other, and so spins little.
+TWO_RANKS = ["taskset", "-c", min(os.sched_getaffinity(0)), "mpirun", "-n", 2, "--bind-to", "none"]
+TWO_RANKS += ["--mca", "mpi_yield_when_idle", 1]
 FOLDER = TESTS / "bench/sweep"
 
 
@@ -59,10 +63,11 @@ def own_costs(dump, steps):
 
 
 def instructions(lab, launcher, program, names):
-    counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=dump", "--compress-pos=no"]
+    dump = "dump%q{OMPI_COMM_WORLD_RANK}" if "mpirun" in launcher else "dump0"
+    counter = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={dump}", "--compress-pos=no"]
     counter += ["--compress-strings=no", "--toggle-collect=measured", "--dump-after=measured"]
     made = rounds(lab, [*launcher, *counter, program, 1, *names])
-    return [own_costs(lab.folder / f"dump.{2 * i + 2}", steps) for i, (steps, _) in enumerate(made)]
+    return [own_costs(lab.folder / f"dump0.{2 * i + 2}", steps) for i, (steps, _) in enumerate(made)]
 
 
 def without_searches(costs):
@@ -90,8 +95,10 @@ def print_profile(native, ours):
 def sweep(lab, program, cases, profiles):
     """Prints a row for each case, and yields the cliffs."""
     names = [case.name for case in cases]
-    times = [seconds(lab, [*how, program, REPEATS, *names]) for how in ([], RUN)]
-    native, ours = (instructions(lab, how, program, names) for how in ([], RUN))
+    ranks = TWO_RANKS if cases[0].family == "shared" else []
+    launchers = ranks, [*RUN, *ranks]
+    times = [seconds(lab, [*how, program, REPEATS, *names]) for how in launchers]
+    native, ours = (instructions(lab, how, program, names) for how in launchers)
     for number, case in enumerate(cases):
         sizes = range(number * len(FACTORS), (number + 1) * len(FACTORS))
         theirs, mine = ([costs[i].total() for i in sizes] for costs in (native, ours))

@@ -2,7 +2,8 @@
  *        sweep REPEATS CASE...    runs each at three sizes, with REPEATS times its steps
  *
  * Each size has two rounds, of which the first warms up. A line gives the second's steps and
- * processor seconds. Files are made in the current directory. */
+ * processor seconds. Files are made in the current directory. The family "shared" needs two ranks
+ * of Open MPI. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "sweep.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-hsize_t size, total_steps, number;
+hsize_t size, total_steps, number, rank;
 hid_t file, group, dataset, type, file_space, memory_space, scalar;
 hid_t *ids;
 double *values;
@@ -18,10 +19,11 @@ double *values;
 static const struct family {
     const char *name;
     const struct sweep_case *cases;
-} families[] = {
-    {"files", file_cases}, {"names", name_cases},         {"attributes", attribute_cases},
-    {"ids", id_cases},     {"transfers", transfer_cases}, {"layouts", layout_cases},
-    {"types", type_cases}, {"failures", failure_cases},   {NULL}};
+} families[] = {{"files", file_cases},           {"names", name_cases},
+                {"attributes", attribute_cases}, {"ids", id_cases},
+                {"transfers", transfer_cases},   {"layouts", layout_cases},
+                {"types", type_cases},           {"failures", failure_cases},
+                {"shared", shared_cases},        {NULL}};
 
 static hid_t kept[1 << 16];
 static size_t kept_count;
@@ -172,16 +174,39 @@ __attribute__((noinline)) static void run(const struct sweep_case *one, hsize_t 
         start = now();
         measured(one->step, round * steps, steps);
     }
-    printf("%s %llu %llu %.9f\n", one->name, (unsigned long long)size, (unsigned long long)steps,
-           now() - start);
+    if (!rank)
+        printf("%s %llu %llu %.9f\n", one->name, (unsigned long long)size,
+               (unsigned long long)steps, now() - start);
     MUST(H5Eset_auto2(H5E_DEFAULT, printer, stream));
     while (kept_count)
         MUST(H5Idec_ref(kept[--kept_count]));
     free(ids);
 }
 
+static void join_ranks(void)
+{
+#ifdef H5_HAVE_PARALLEL
+    int own;
+
+    if (!getenv("OMPI_COMM_WORLD_RANK"))
+        return;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &own);
+    rank = (hsize_t)own;
+#endif
+}
+
+static void leave_ranks(void)
+{
+#ifdef H5_HAVE_PARALLEL
+    if (getenv("OMPI_COMM_WORLD_RANK"))
+        MPI_Finalize();
+#endif
+}
+
 int main(int argc, char **argv)
 {
+    join_ranks();
     values = malloc(MOST_VALUES * sizeof *values);
     for (size_t i = 0; i < MOST_VALUES; i++)
         values[i] = (double)(i % 100) + 1;
@@ -201,5 +226,6 @@ int main(int argc, char **argv)
         }
     }
     free(values);
+    leave_ranks();
     return 0;
 }

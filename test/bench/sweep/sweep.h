@@ -27,11 +27,12 @@ struct sweep_case {
 
 /* Each ends with a case that has no name. */
 extern const struct sweep_case file_cases[], name_cases[], attribute_cases[], id_cases[],
-    transfer_cases[], layout_cases[], type_cases[], failure_cases[];
+    transfer_cases[], layout_cases[], type_cases[], failure_cases[], shared_cases[];
 
 /* The case under way: its size, its number of steps in all, and what its set-up has made. */
 extern hsize_t size, total_steps;
 extern hsize_t number; /* of the step, counting on through both rounds */
+extern hsize_t rank;   /* 0 without MPI */
 extern hid_t file, group, dataset, type, file_space, memory_space, scalar;
 extern hid_t *ids;     /* room for `size` */
 extern double *values; /* room for MOST_VALUES */

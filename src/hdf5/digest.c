@@ -44,18 +44,56 @@ static bool has_room(struct walk *walk)
 
 static void walk_values(struct walk *walk, hid_t type, struct column column);
 
+/* All NaNs count as one. */
+static inline uint64_t hash_double(uint64_t hash, double value)
+{
+    uint64_t bits = 1;
+
+    if (!__builtin_isnan(value))
+        memcpy(&bits, &value, sizeof bits);
+    return hash_fold(hash, bits);
+}
+
+/* Two doubles hold any of these values, and have no padding. */
+static uint64_t hash_number(uint64_t hash, long double value)
+{
+    double near = (double)value, rest = __builtin_isfinite(near) ? (double)(value - near) : 0;
+
+    return hash_double(rest ? hash_double(hash + 1, rest) : hash, near);
+}
+
+#define HASH_EACH(type, is_double)                                                                 \
+    for (const char *at = column.first; column.count--; at += column.stride) {                     \
+        type value;                                                                                \
+        memcpy(&value, at, sizeof value);                                                          \
+        hash = (is_double) ? hash_double(hash, (double)value) : hash_number(hash, value);          \
+    }
+
+/* The usual types go without long doubles, to the same result. */
+static uint64_t hash_numbers(uint64_t hash, const struct number_type *number, struct column column)
+{
+    bool is_float = number->is_native && number->is_float;
+    bool is_int = number->is_native && !number->is_float && number->is_signed;
+
+    if (is_float && number->size == sizeof(double))
+        HASH_EACH(double, true)
+    else if (is_float && number->size == sizeof(float))
+        HASH_EACH(float, true)
+    else if (is_int && number->size == sizeof(int32_t))
+        HASH_EACH(int32_t, true)
+    else if (is_int && number->size == sizeof(int64_t))
+        HASH_EACH(int64_t, value == (int32_t)value)
+    else
+        for (size_t i = 0; i < column.count; i++)
+            hash = hash_number(hash, number_read(number, column.first + i * column.stride));
+    return hash;
+}
+
 static void walk_numbers(struct walk *walk, const struct number_type *number, struct column column)
 {
-    for (size_t i = 0; i < column.count; i++) {
-        long double value = number_read(number, column.first + i * column.stride);
-        /* Two doubles hold any of these values, and have no padding. All NaNs count as one. */
-        double parts[2] = {(double)value,
-                           __builtin_isinf(value) ? 0 : (double)(value - (double)value)};
-        walk->hash = __builtin_isnan(value) ? hash_mix(walk->hash, 1)
-                                            : hash_bytes(walk->hash, parts, sizeof parts);
-        if (has_room(walk))
-            number_format(walk->preview, number, value);
-    }
+    walk->hash = hash_numbers(walk->hash, number, column);
+    for (size_t i = 0; i < column.count && has_room(walk); i++)
+        number_format(walk->preview, number, number_read(number, column.first + i * column.stride));
 }
 
 static void walk_strings(struct walk *walk, hid_t type, struct column column)
@@ -104,14 +142,11 @@ static void walk_nested(struct walk *walk, hid_t type, bool is_sequence, struct 
 }
 
 /* References and opaque pointers are left out: their bytes may differ for equal values. */
-static void walk_values(struct walk *walk, hid_t type, struct column column)
+static void walk_others(struct walk *walk, hid_t type, struct column column)
 {
     H5T_class_t class = walk->depth++ < DEEPEST ? h5()->Tget_class(type) : H5T_NO_CLASS;
-    struct number_type number;
 
-    if (number_layout_of(type, &number))
-        walk_numbers(walk, &number, column);
-    else if (class == H5T_STRING)
+    if (class == H5T_STRING)
         walk_strings(walk, type, column);
     else if (class == H5T_COMPOUND)
         walk_members(walk, type, column);
@@ -123,11 +158,21 @@ static void walk_values(struct walk *walk, hid_t type, struct column column)
     walk->depth--;
 }
 
+static void walk_values(struct walk *walk, hid_t type, struct column column)
+{
+    struct number_type number;
+
+    if (number_layout_of(type, &number))
+        walk_numbers(walk, &number, column);
+    else
+        walk_others(walk, type, column);
+}
+
 uint64_t values_digest(hid_t type, const void *values, size_t count, struct text *preview)
 {
     struct walk walk = {.preview = preview};
 
     if (values)
-        walk_values(&walk, type, (struct column){values, count, h5()->Tget_size(type)});
+        walk_values(&walk, type, (struct column){values, count, type_size(type)});
     return walk.hash;
 }

@@ -30,7 +30,7 @@ static bool read_float_layout(hid_t type, struct number_type *number)
     return number->is_native || (implied && size <= sizeof(uint64_t) && exponent_bits <= 15);
 }
 
-bool number_layout_of(hid_t type, struct number_type *number)
+static bool read_layout(hid_t type, struct number_type *number)
 {
     H5T_class_t class = h5()->Tget_class(type);
     H5T_order_t here = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? H5T_ORDER_LE : H5T_ORDER_BE;
@@ -48,6 +48,28 @@ bool number_layout_of(hid_t type, struct number_type *number)
     number->digits = (unsigned)h5()->Tget_precision(type);
     number->is_native = !number->swapped && number->digits == 8 * size && !(size & (size - 1));
     return size <= sizeof(uint64_t) && number->digits && number->offset < 8 * size;
+}
+
+/* Asking takes a dozen calls of HDF5's. */
+bool number_layout_of(hid_t type, struct number_type *number)
+{
+    static struct layout {
+        uint64_t fingerprint;
+        struct number_type number;
+    } known[32];
+    H5T_class_t class = type_class(type);
+    uint64_t fingerprint = class == H5T_INTEGER || class == H5T_FLOAT ? type_fingerprint(type) : 0;
+    struct layout *layout = &known[fingerprint % LENGTH(known)];
+
+    guard_floats();
+    if (fingerprint && layout->fingerprint == fingerprint) {
+        *number = layout->number;
+        return true;
+    }
+    if (!read_layout(type, number))
+        return false;
+    *layout = (struct layout){fingerprint, *number};
+    return true;
 }
 
 bool number_type_of(hid_t type, struct number_type *number)
@@ -114,7 +136,9 @@ void number_format(struct text *out, const struct number_type *number, long doub
 {
     bool is_whole = value > -1e19L && value < 1e20L && value - __builtin_truncl(value) == 0;
 
-    if (is_whole)
+    if (is_whole && value > -1e18L && value < 1e18L && (value || !signbit(value)))
+        text_format(out, "%lld", (long long)value);
+    else if (is_whole)
         text_format(out, "%.0Lf", value);
     else
         text_format(out, "%.*Lg", number->size <= sizeof(float) ? FLT_DIG + 1 : DBL_DIG + 1, value);

@@ -4,7 +4,12 @@
 
 enum {
     BATCH_WORDS = 1 << 16,
-    MOST_BATCHES = 4 /* for each, HDF5 passes over all earlier blocks again */
+    MOST_BATCHES = 4, /* for each, HDF5 passes over all earlier blocks again */
+    /* With how many slabs the pieces of irregular selections may be compared: at first, and for
+     * each selection and each piece. */
+    FIRST_CREDIT = 1 << 17,
+    CREDIT_FOR_A_SELECTION = 128,
+    CREDIT_FOR_A_PIECE = 2
 };
 
 /* HDF5 has no getter for the offset, but it shows in the bounds of a point far from zero. */
@@ -53,10 +58,9 @@ static void bound_regular(struct selection *selection)
     }
 }
 
-bool selection_open(struct selection *selection, const struct space *space)
+/* All but the bounds of a hyperslab or of points. */
+static bool open_outline(struct selection *selection, const struct space *space)
 {
-    struct piece piece;
-
     *selection = (struct selection){.space = space, .copy = space_copy(space)};
     if (space->kind == SELECTION_ALL) {
         for (unsigned i = 0; i < space->ndims; i++)
@@ -69,9 +73,18 @@ bool selection_open(struct selection *selection, const struct space *space)
         space->kind == SELECTION_HYPERSLAB && h5()->Sis_regular_hyperslab(selection->copy) > 0 &&
         h5()->Sget_regular_hyperslab(selection->copy, selection->start, selection->stride,
                                      selection->count, selection->block) >= 0;
+    return true;
+}
+
+bool selection_open(struct selection *selection, const struct space *space)
+{
+    struct piece piece;
+
+    if (!open_outline(selection, space))
+        return false;
     if (selection->regular)
         bound_regular(selection);
-    else
+    else if (space->kind != SELECTION_ALL)
         selection_find(selection, widen_bounds, selection, &piece);
     return true;
 }
@@ -168,37 +181,92 @@ void each_run(const struct space *selection,
     space_runs(selection, visit_runs, &(struct run_walk){visit, context});
 }
 
+struct point_walk {
+    const struct space *space;
+    bool (*is_last)(const struct piece *piece, void *context);
+    void *context;
+    struct piece piece;
+};
+
+static bool visit_points(void *context, uint64_t offset, uint64_t count, uint64_t position)
+{
+    struct point_walk *walk = context;
+    const struct space *space = walk->space;
+
+    for (uint64_t n = 0; n < count; n++) {
+        walk->piece.index = position + n;
+        coordinates_at(space->ndims, space->dimensions, offset + n, walk->piece.first);
+        for (unsigned i = 0; i < space->ndims; i++)
+            walk->piece.last[i] = walk->piece.first[i];
+        if (walk->is_last(&walk->piece, walk->context))
+            return false;
+    }
+    return true;
+}
+
+/* To open a selection copies each of its points twice. */
+bool each_piece(const struct space *space, bool (*is_last)(const struct piece *, void *),
+                void *context)
+{
+    struct point_walk walk = {space, is_last, context};
+    struct selection selection;
+
+    if (space->kind == SELECTION_POINTS && space_inside(space, space->dimensions)) {
+        each_run(space, visit_points, &walk);
+        return true;
+    }
+    bool is_open = selection_open(&selection, space);
+    if (is_open)
+        selection_find(&selection, is_last, context, &walk.piece);
+    selection_close(&selection);
+    return is_open;
+}
+
+bool selection_slab(const struct space *space, struct span *slab)
+{
+    struct selection selection;
+
+    if (space->kind != SELECTION_HYPERSLAB)
+        return false;
+    if (space_slab(space, slab))
+        return true;
+    bool is_regular = open_outline(&selection, space) && selection.regular;
+    for (unsigned i = 0; is_regular && i < space->ndims; i++)
+        slab[i] = (struct span){selection.start[i] + (extent_t)selection.offset[i],
+                                selection.stride[i], selection.count[i], selection.block[i]};
+    selection_close(&selection);
+    return is_regular;
+}
+
+static uint64_t credit = FIRST_CREDIT;
+
 static bool add_piece(const struct piece *piece, void *context)
 {
     struct region *region = context;
 
+    credit += CREDIT_FOR_A_PIECE;
+    if (credit < region->count) {
+        region_forget(region);
+        return true;
+    }
+    credit -= region->count;
     region_add_box(region, piece->first, piece->last);
     return region->unknown;
 }
 
 static ASIDE void add_pieces(struct region *region, const struct space *space)
 {
-    struct selection selection;
     struct span slab[MAX_DIMS];
-    struct piece piece;
 
     if (region_holds_box(region, space->low, space->high))
         return;
-    if (space_slab(space, slab)) {
+    if (selection_slab(space, slab)) {
         region_add(region, slab);
         return;
     }
-    if (!selection_open(&selection, space)) {
+    credit += CREDIT_FOR_A_SELECTION;
+    if (!each_piece(space, add_piece, region))
         region_forget(region);
-    } else if (selection.regular) {
-        for (unsigned i = 0; i < space->ndims; i++)
-            slab[i] = (struct span){selection.low[i], selection.stride[i], selection.count[i],
-                                    selection.block[i]};
-        region_add(region, slab);
-    } else {
-        selection_find(&selection, add_piece, region, &piece);
-    }
-    selection_close(&selection);
 }
 
 void region_add_selection(struct region *region, const struct space *space)

@@ -37,14 +37,20 @@ void each_run(const struct space *selection,
               bool (*visit)(void *context, uint64_t offset, uint64_t count, uint64_t position),
               void *context);
 
+/* Visits the pieces of a bounded selection up to the one that `is_last`. False if it cannot. */
+bool each_piece(const struct space *space, bool (*is_last)(const struct piece *, void *),
+                void *context);
+
+/* True if a bounded selection is one regular hyperslab; `slab` then has it, offset applied. */
+bool selection_slab(const struct space *space, struct span *slab);
+
 /* Finds the first piece that reaches outside a shape of the selection's rank. */
 bool selection_find_outside(const struct selection *selection, const extent_t *dimensions,
                             struct piece *piece);
 
 /* Adds the selected elements of a space that has been through space_bound. A box costs a few dozen
  * instructions. The region becomes unknown if the selection is, or has another number of
- * dimensions.
- */
+ * dimensions, or if scattered pieces have taken too long to merge. Needs the lock. */
 void region_add_selection(struct region *region, const struct space *space);
 
 #endif

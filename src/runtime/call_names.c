@@ -12,8 +12,9 @@ void attribute_name(void *attribute, char *name, size_t size)
         H5VL_ATTR_GET_NAME,
         .args.get_name = {{H5I_ATTR, H5VL_OBJECT_BY_SELF}, size, name, &length}};
 
+    /* This cannot fail, so it needs no guard. */
     name[0] = '\0';
-    get(attribute, &query);
+    native->attr_cls.get(attribute, &query, DEFAULT_TRANSFER, NULL);
 }
 
 bool attribute_look_up(void *attribute, struct attribute_facts *facts)
@@ -46,8 +47,11 @@ void call_attribute(struct text *out, const struct call *call)
     char buffer[LONGEST_ATTRIBUTE];
     const char *name = call_attribute_name(call, buffer);
 
-    if (name)
-        text_format(out, "attribute %s of ", name);
+    if (!name)
+        return;
+    text_add(out, "attribute ");
+    text_add(out, name);
+    text_add(out, " of ");
 }
 
 void call_subject(struct text *out, const struct call *call)

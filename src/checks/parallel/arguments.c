@@ -42,7 +42,7 @@ static int copy_property(hid_t list, const char *name, void *context)
 
 /* HDF5 encodes the properties that were set before those that were not, even if they were set to
  * their defaults. In a list in which all were set, the order is fixed. */
-static uint64_t hash_properties(hid_t list)
+static uint64_t hash_in_order(hid_t list)
 {
     /* A file's creation list is also a group's, so it comes first. */
     const hid_t classes[] = {
@@ -70,6 +70,42 @@ static uint64_t hash_properties(hid_t list)
     h5()->Pclose(copying.to);
     h5()->Pclose(names);
     return known[slot].hash;
+}
+
+/* Encoding a list costs as much as a small call, so HDF5's defaults are encoded once. */
+static uint64_t hash_properties(hid_t list)
+{
+    const hid_t defaults[] = {*binding.P_LST_LINK_CREATE_ID_g, *binding.P_LST_DATASET_CREATE_ID_g,
+                              *binding.P_LST_ATTRIBUTE_CREATE_ID_g, *binding.P_LST_GROUP_CREATE_ID_g};
+    static uint64_t hashes[LENGTH(defaults)];
+
+    if (list <= 0)
+        return 0;
+    for (size_t i = 0; i < LENGTH(defaults); i++)
+        if (list == defaults[i])
+            return hashes[i] ? hashes[i] : (hashes[i] = hash_in_order(list));
+    return hash_in_order(list);
+}
+
+/* Most objects have the type of one of the last few. */
+static uint64_t describe_type(struct text *out, hid_t type)
+{
+    static struct described {
+        uint64_t fingerprint, hash;
+        struct text words;
+    } known[16];
+    uint64_t fingerprint = type_fingerprint(type);
+    struct described *described = &known[fingerprint % LENGTH(known)];
+
+    if (!fingerprint || described->fingerprint != fingerprint || described->words.failed) {
+        text_clear(&described->words);
+        datatype_describe(&described->words, type);
+        described->fingerprint = fingerprint;
+        described->hash = hash_encoded(h5()->Tencode, type);
+    }
+    text_add(out, text_string(&described->words));
+    out->failed |= described->words.failed;
+    return described->hash;
 }
 
 static void describe_space(struct text *out, hid_t space_id)
@@ -162,15 +198,12 @@ static void describe_open(struct text *out, const struct call *call)
 
 static uint64_t describe_values(struct text *out, const struct call *call)
 {
-    struct attribute_facts facts;
-    struct text preview = {0};
-    uint64_t digest = 0;
+    static struct text preview;
 
-    if (!call->has_bad_buffer && attribute_look_up(call->at.object, &facts))
-        digest = values_digest(call->type_id, call->data, facts.space.count, &preview);
-    if (preview.length)
-        text_format(out, "value %s", preview.data);
-    text_free(&preview);
+    text_clear(&preview);
+    uint64_t digest = call->has_bad_buffer ? 0 : values_digest(call->type_id, call->data, attribute_elements(call->handle), &preview);
+    text_add(out, preview.length ? "value " : "");
+    text_add(out, text_string(&preview));
     return digest;
 }
 
@@ -202,9 +235,8 @@ uint64_t arguments_describe(struct text *out, const struct call *call)
     if (call->operation == OPERATION_ATTRIBUTE_WRITE)
         return describe_values(out, call);
     if (call->type_id) {
-        datatype_describe(out, call->type_id);
+        details = hash_mix(details, describe_type(out, call->type_id));
         describe_space(out, call->space_id);
-        details = hash_mix(details, hash_encoded(h5()->Tencode, call->type_id));
     }
     if (call->operation == OPERATION_DATASET_CREATE)
         details = hash_mix(details, describe_storage(out, call));

@@ -1,6 +1,7 @@
 #include "checks/parallel/collective_calls.h"
 
 #include "checks/parallel/steps.h"
+#include "process/console.h"
 #include "process/mpi.h"
 #include "runtime/session.h"
 
@@ -26,6 +27,9 @@ struct file_state {
 
 /* The latest call on a shared file, until any returns; it may yet broadcast. */
 static const struct call *local_call;
+
+/* Those whose open has allocated nothing, since a file was last opened or changed. */
+static struct entry *opened_paths;
 
 /* The selection of the H5Rcreate that is about to look up its dataset, or 0. */
 static hid_t next_region;
@@ -130,14 +134,20 @@ struct stream *stream_of(const struct handle *handle)
     return is_inherited(handle->file->generation) ? NULL : state_of(handle)->stream;
 }
 
-/* Through MPI-IO, opening a dataset gives it its storage if it has none. */
+/* Through MPI-IO, opening a dataset gives it its storage if it has none. To find that out costs as
+ * much as the open of a dataset that is open already. */
 ASIDE static void begin_dataset_open(struct call *call, struct stream *stream)
 {
+    uint64_t key = hash_string(hash_fold(call->handle->file->entry.key, call->handle->address), call->at.path);
+
+    if (call->at.path && table_find(opened_paths, key))
+        return;
     haddr_t address =
         open_would_allocate(call->at.object, call->at.type, call->at.path, call->data);
-
     if (address)
         enter(call, stream, step_of_allocating_open(call, address));
+    else if (call->at.path && table_count(opened_paths) < settings.max_datasets)
+        table_add(&opened_paths, key, sizeof(struct entry));
 }
 
 /* H5Rcreate stores a region in the file's heap. The connector sees only its look-up. */
@@ -217,6 +227,8 @@ static enum verdict add_dataset(struct transfer *transfer, struct findings *out)
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
+    if (RARELY(opened_paths) && call_is(call, IS_COLLECTIVE) && !call_is(call, ON_ATTRIBUTE | DOES_FLUSH))
+        table_free(&opened_paths, NULL);
     if (call_is(call, OPENS_FILE))
         begin_open(call);
     else if (call->operation == OPERATION_COMMUNICATOR_COPY)

@@ -102,8 +102,11 @@ void step_format(struct text *out, const struct step *step)
         text_add(out, " on ");
         text_add(out, step->object);
     }
-    if (step->arguments[0])
-        text_format(out, " (%s)", step->arguments);
+    if (step->arguments[0]) {
+        text_add(out, " (");
+        text_add(out, step->arguments);
+        text_add(out, ")");
+    }
 }
 
 static void set_counter(struct stream *stream, unsigned counter, uint64_t value)

@@ -38,10 +38,12 @@ static void add_box(struct description *description, const uint64_t *box)
     memcpy(added->numbers, box, numbers * sizeof *box);
     for (unsigned i = 0; i < added->ndims; i++) {
         const uint64_t *side = box + (size_t)i * BOX_NUMBERS;
-        bool is_wanted = side_length(side) <= OUTER_LAYERS || !spans_dataset(transfer, side, i);
-        for (unsigned layer = 0; layer < side_layers(side); layer++)
-            added->numbers[numbers + added->layer_count++] =
-                is_wanted ? digest_of_layer(values, box, i, side_layer_index(side, layer)) : 0;
+        uint64_t *digests = added->numbers + numbers + added->layer_count;
+        if (side_length(side) <= OUTER_LAYERS || !spans_dataset(transfer, side, i))
+            digests_of_layers(values, box, i, digests);
+        else
+            memset(digests, 0, side_layers(side) * sizeof *digests);
+        added->layer_count += side_layers(side);
     }
     *description->end = added;
     description->end = &added->next;
@@ -59,16 +61,6 @@ static bool add_piece(const struct piece *piece, void *context)
     return piece->index + 1 == MOST_PIECES;
 }
 
-static void add_pieces(struct description *description)
-{
-    struct selection selection;
-    struct piece piece;
-
-    if (selection_open(&selection, &description->values.transfer->file))
-        selection_find(&selection, add_piece, description, &piece);
-    selection_close(&selection);
-}
-
 struct written_box *written_boxes_of(const struct transfer *transfer, uint64_t *examined)
 {
     const struct space *file = &transfer->file;
@@ -84,7 +76,7 @@ struct written_box *written_boxes_of(const struct transfer *transfer, uint64_t *
     if (description.values.file.is_regular)
         add_box(&description, *description.values.file.box);
     else
-        add_pieces(&description);
+        each_piece(file, add_piece, &description);
     *examined += description.values.examined;
     written_values_close(&description.values);
     return description.first;

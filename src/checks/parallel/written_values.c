@@ -27,7 +27,7 @@ static bool add_run(void *context, uint64_t offset, uint64_t count, uint64_t pos
 static void learn_order(struct element_order *order, const struct space *space)
 {
     extent_t sides[MAX_DIMS];
-    struct selection selection;
+    struct span slab[MAX_DIMS];
 
     order->space = space;
     order->is_regular = space->bounded && (space->kind != SELECTION_POINTS || space->count == 1) &&
@@ -37,13 +37,11 @@ static void learn_order(struct element_order *order, const struct space *space)
             memcpy(order->box[i], (uint64_t[]){space->low[i], 1, 1, sides[i]}, sizeof *order->box);
         return;
     }
-    order->is_regular = selection_open(&selection, space) && selection.regular;
+    order->is_regular = selection_slab(space, slab);
     for (unsigned i = 0; order->is_regular && i < space->ndims; i++)
         memcpy(order->box[i],
-               (uint64_t[]){selection.low[i], selection.stride[i], selection.count[i],
-                            selection.block[i]},
+               (uint64_t[]){slab[i].start, slab[i].stride, slab[i].count, slab[i].block},
                sizeof *order->box);
-    selection_close(&selection);
     if (!order->is_regular)
         each_run(space, add_run, order);
 }
@@ -53,7 +51,10 @@ void written_values_open(struct written_values *values, const struct transfer *t
     const struct space *memory = transfer_memory(transfer);
 
     values->transfer = transfer;
-    values->size = type_size(transfer->memory_type);
+    values->size = type_plain_size(transfer->memory_type);
+    values->is_plain = values->size;
+    if (!values->is_plain)
+        values->size = type_size(transfer->memory_type);
     values->file.run_count = values->memory.run_count = 0;
     values->file.runs = values->memory.runs = NULL;
     values->is_packed =
@@ -145,7 +146,6 @@ struct part {
 static bool gather(const struct written_values *values, const struct part *part, uint64_t from,
                    uint64_t count, char *out)
 {
-
     uint64_t row = part->first + from / part->width * part->pitch, column = from % part->width;
 
     for (uint64_t taken; count; count -= taken, out += taken * values->size) {
@@ -162,27 +162,46 @@ static bool gather(const struct written_values *values, const struct part *part,
     return true;
 }
 
-static uint64_t digest_of(struct written_values *values, const struct part *part, uint64_t most)
+static uint64_t digest_of_values(struct written_values *values, const void *first, uint64_t count)
 {
-    const struct transfer *transfer = values->transfer;
+    values->examined += count;
+    return values->is_plain ? hash_quickly(1, first, count * values->size)
+                            : values_digest(values->transfer->memory_type, first, count, NULL);
+}
 
-    if (transfer->call->has_bad_buffer || !values->size)
-        return 0;
-    most = smaller(most, larger(2, MOST_BYTES / values->size));
-    uint64_t stretches = part->count <= most ? 1 : smaller(STRETCHES, most), digest = 0;
+ASIDE static uint64_t digest_of_sample(struct written_values *values, const struct part *part,
+                                       uint64_t most)
+{
+    uint64_t stretches = part->count <= most ? 1 : smaller(STRETCHES, most);
     uint64_t length = smaller(part->count, most) / stretches, count = stretches * length;
     char *sample = malloc(count * values->size);
     bool is_known = sample;
+
     for (uint64_t i = 0; is_known && i < stretches; i++)
         is_known = gather(values, part, i ? (part->count - length) * i / (stretches - 1) : 0,
                           length, sample + i * length * values->size);
-    if (is_known)
-        digest = type_plain_size(transfer->memory_type)
-                     ? hash_bytes(1, sample, count * values->size)
-                     : values_digest(transfer->memory_type, sample, count, NULL);
-    values->examined += count;
+    uint64_t digest = is_known ? digest_of_values(values, sample, count) : 0;
     free(sample);
     return digest;
+}
+
+static uint64_t digest_of(struct written_values *values, const struct part *part, uint64_t most)
+{
+    const char *buffer = values->transfer->buffer;
+
+    if (values->transfer->call->has_bad_buffer || !values->size)
+        return 0;
+    most = smaller(most, larger(2, MOST_BYTES / values->size));
+    if (part->count > smaller(most, part->width) || (!values->file.is_regular && part->count > 1))
+        return digest_of_sample(values, part, most);
+    uint64_t in_a_row = part->count;
+    uint64_t offset =
+        offset_in_buffer(values, position_of(&values->file, part->box, part->first), &in_a_row);
+    if (offset == UNKNOWN)
+        return 0;
+    return in_a_row == part->count
+               ? digest_of_values(values, buffer + offset * values->size, part->count)
+               : digest_of_sample(values, part, most);
 }
 
 static uint64_t elements_from(const struct written_values *values, const uint64_t *box,
@@ -207,13 +226,15 @@ uint64_t digest_of_box(struct written_values *values, const uint64_t *box)
                : digest_of(values, &(struct part){NULL, few, 0, few, few}, MOST_OF_A_LAYER);
 }
 
-uint64_t digest_of_layer(struct written_values *values, const uint64_t *box, unsigned dimension,
-                         uint64_t index)
+STRAIGHT void digests_of_layers(struct written_values *values, const uint64_t *box,
+                                unsigned dimension, uint64_t *digests)
 {
-    uint64_t width = elements_from(values, box, dimension + 1),
-             pitch = elements_from(values, box, dimension);
-    uint64_t count = elements_from(values, box, 0) / pitch * width;
+    const uint64_t *side = box + (size_t)dimension * BOX_NUMBERS;
+    uint64_t width = elements_from(values, box, dimension + 1), pitch = width * side_length(side);
+    struct part part = {box, elements_from(values, box, 0) / pitch * width, 0, width, pitch};
 
-    return (uint32_t)digest_of(values, &(struct part){box, count, index * width, width, pitch},
-                               MOST_OF_A_LAYER);
+    for (unsigned layer = 0, layers = side_layers(side); layer < layers; layer++) {
+        part.first = side_layer_index(side, layer) * width;
+        digests[layer] = (uint32_t)digest_of(values, &part, MOST_OF_A_LAYER);
+    }
 }

@@ -23,6 +23,7 @@ struct written_values {
     const struct transfer *transfer;
     struct element_order file, memory;
     size_t size;       /* of an element */
+    bool is_plain; /* equal values have equal bytes */
     bool is_packed;    /* the values simply follow each other in the buffer */
     uint64_t examined; /* elements so far, as a measure of the cost */
 };
@@ -34,8 +35,8 @@ void written_values_close(struct written_values *values);
 /* `box` is the whole of a regular selection, or a solid piece of another. */
 uint64_t digest_of_box(struct written_values *values, const uint64_t *box);
 
-/* Of the elements that have the box's `index`th coordinate in that dimension. */
-uint64_t digest_of_layer(struct written_values *values, const uint64_t *box, unsigned dimension,
-                         uint64_t index);
+/* Of each of the box's outer layers in that dimension. */
+void digests_of_layers(struct written_values *values, const uint64_t *box, unsigned dimension,
+                       uint64_t *digests);
 
 #endif

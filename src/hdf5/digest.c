@@ -6,6 +6,7 @@
 
 enum {
     PREVIEW_LENGTH = 60,
+    PREVIEW_VALUES = 6, /* each can cost half as much as the write of an attribute */
     DEEPEST = 16
 };
 
@@ -13,7 +14,7 @@ struct walk {
     uint64_t hash;
     struct text *preview;
     bool cut;
-    unsigned depth;
+    unsigned depth, shown;
 };
 
 /* `count` values, each `stride` bytes after the one before. */
@@ -36,7 +37,7 @@ static bool has_room(struct walk *walk)
     if (!walk->preview || walk->cut)
         return false;
     text_separate(walk->preview, ", ");
-    walk->cut = walk->preview->length > PREVIEW_LENGTH;
+    walk->cut = walk->preview->length > PREVIEW_LENGTH || walk->shown++ == PREVIEW_VALUES;
     if (walk->cut)
         text_add(walk->preview, "...");
     return !walk->cut;

@@ -136,8 +136,8 @@ void number_format(struct text *out, const struct number_type *number, long doub
 {
     bool is_whole = value > -1e19L && value < 1e20L && value - __builtin_truncl(value) == 0;
 
-    if (is_whole && value > -1e18L && value < 1e18L && (value || !signbit(value)))
-        text_format(out, "%lld", (long long)value);
+    if (is_whole && !signbit(value) && value < 1e18L)
+        text_number(out, (uint64_t)(int64_t)value);
     else if (is_whole)
         text_format(out, "%.0Lf", value);
     else

@@ -191,9 +191,12 @@ static inline bool are_far(const struct span *a, const struct span *b)
 {
     if (!a->stride && !b->stride)
         return b->start + b->block - a->start > a->block + b->block;
-    if (a->stride && b->stride)
-        return larger(a->stride, b->stride) % smaller(a->stride, b->stride);
-    return a->stride ? is_far_from(a, b) : is_far_from(b, a);
+    if (!a->stride || !b->stride)
+        return a->stride ? is_far_from(a, b) : is_far_from(b, a);
+    const struct span *dense = a->stride <= b->stride ? a : b, *thin = dense == a ? b : a;
+    extent_t stride = dense->stride,
+             phase = (thin->start + stride - dense->start % stride) % stride;
+    return thin->stride % stride || (phase > dense->block && phase + thin->block < stride);
 }
 
 /* Of the first `count` slabs, leaves out the last ones that their first dimension keeps from

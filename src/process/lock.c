@@ -12,7 +12,7 @@ extern char __libc_single_threaded __attribute__((weak));
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_locked;
 /* Not a thread-local variable, which in a plugin costs a call into the loader. */
-static _Atomic pthread_t holder;
+static void *_Atomic holder;
 
 /* No thread that takes the lock is started while it is held, so a lone thread can skip it. */
 static bool is_alone(void)
@@ -22,9 +22,9 @@ static bool is_alone(void)
 
 bool lock_take(void)
 {
-    pthread_t self = pthread_self();
+    void *self = __builtin_thread_pointer();
 
-    if (pthread_equal(atomic_load_explicit(&holder, memory_order_relaxed), self))
+    if (atomic_load_explicit(&holder, memory_order_relaxed) == self)
         return false;
     if (!is_alone()) {
         pthread_mutex_lock(&lock);
@@ -38,7 +38,7 @@ bool lock_take(void)
 void lock_release(void)
 {
     heap_set_own(false);
-    atomic_store_explicit(&holder, 0, memory_order_relaxed);
+    atomic_store_explicit(&holder, NULL, memory_order_relaxed);
     if (!is_locked)
         return;
     is_locked = false;

@@ -139,9 +139,11 @@ size_t line_room(struct text *line, const char *key, size_t width)
 /* Escapes could be torn while they are overwritten, so what needs one is replaced. */
 void line_fill(char *room, size_t width, const char *value)
 {
-    size_t length = strnlen(value, width);
+    size_t length = strnlen(value, width), i = 0;
 
-    for (size_t i = 0; i < length; i++)
+    for (; length - i >= 8 && are_plain(value + i); i += 8)
+        memcpy(room + i, value + i, 8);
+    for (; i < length; i++)
         room[i] = (char)((unsigned char)value[i] < ' ' || value[i] == '%' ? '?' : value[i]);
     memset(room + length, ' ', width - length);
 }

@@ -103,7 +103,7 @@ void timing_add_around(uint64_t since)
         atomic_store_explicit(&timing->around, (uint64_t)around, memory_order_relaxed);
 }
 
-void timing_add_arrival(const struct call *call)
+STRAIGHT void timing_add_arrival(const struct call *call)
 {
     static uint64_t wall_less_steady;
     const struct handle *handle = call->opened ? call->opened : call->handle;

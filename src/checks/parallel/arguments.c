@@ -76,7 +76,8 @@ static uint64_t hash_in_order(hid_t list)
 static uint64_t hash_properties(hid_t list)
 {
     const hid_t defaults[] = {*binding.P_LST_LINK_CREATE_ID_g, *binding.P_LST_DATASET_CREATE_ID_g,
-                              *binding.P_LST_ATTRIBUTE_CREATE_ID_g, *binding.P_LST_GROUP_CREATE_ID_g};
+                              *binding.P_LST_ATTRIBUTE_CREATE_ID_g,
+                              *binding.P_LST_GROUP_CREATE_ID_g};
     static uint64_t hashes[LENGTH(defaults)];
 
     if (list <= 0)
@@ -115,7 +116,8 @@ static void describe_space(struct text *out, hid_t space_id)
 
     if (!space_read(&space, space_of_id(space_id)))
         return;
-    text_format(out, ", shape %s", space_shape(&space).text);
+    text_add(out, ", shape ");
+    text_add(out, space_shape(&space).text);
     space_limits(&space, limits);
     if (memcmp(limits, space.dimensions, space.ndims * sizeof *limits) != 0)
         text_format(out, ", at most %s", words_shape(space.ndims, limits).text);
@@ -201,7 +203,10 @@ static uint64_t describe_values(struct text *out, const struct call *call)
     static struct text preview;
 
     text_clear(&preview);
-    uint64_t digest = call->has_bad_buffer ? 0 : values_digest(call->type_id, call->data, attribute_elements(call->handle), &preview);
+    uint64_t digest =
+        call->has_bad_buffer
+            ? 0
+            : values_digest(call->type_id, call->data, attribute_elements(call->handle), &preview);
     text_add(out, preview.length ? "value " : "");
     text_add(out, text_string(&preview));
     return digest;

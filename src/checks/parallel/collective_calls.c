@@ -48,7 +48,7 @@ static struct {
     struct stream *stream;
 } current;
 
-static void enter(struct call *call, struct stream *stream, struct step step)
+STRAIGHT static void enter(struct call *call, struct stream *stream, struct step step)
 {
     step.api =
         call->site && call->site->api && call_is(call, USES_MPI) ? call->site->api : call_api(call);
@@ -121,7 +121,8 @@ static bool changes_nothing(const struct call *call)
 
 ASIDE static void begin_change(struct call *call, struct stream *stream)
 {
-    enter(call, stream, step_of_change(call));
+    enter(call, stream,
+          call->operation == OPERATION_FILE_FLUSH ? step_of_flush() : step_of_change(call));
 }
 
 static struct file_state *state_of(const struct handle *handle)
@@ -138,7 +139,8 @@ struct stream *stream_of(const struct handle *handle)
  * much as the open of a dataset that is open already. */
 ASIDE static void begin_dataset_open(struct call *call, struct stream *stream)
 {
-    uint64_t key = hash_string(hash_fold(call->handle->file->entry.key, call->handle->address), call->at.path);
+    uint64_t key =
+        hash_string(hash_fold(call->handle->file->entry.key, call->handle->address), call->at.path);
 
     if (call->at.path && table_find(opened_paths, key))
         return;
@@ -227,7 +229,8 @@ static enum verdict add_dataset(struct transfer *transfer, struct findings *out)
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
-    if (RARELY(opened_paths) && call_is(call, IS_COLLECTIVE) && !call_is(call, ON_ATTRIBUTE | DOES_FLUSH))
+    if (RARELY(opened_paths) && call_is(call, IS_COLLECTIVE) &&
+        !call_is(call, ON_ATTRIBUTE | DOES_FLUSH))
         table_free(&opened_paths, NULL);
     if (call_is(call, OPENS_FILE))
         begin_open(call);

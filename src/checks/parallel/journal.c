@@ -109,6 +109,16 @@ void step_format(struct text *out, const struct step *step)
     }
 }
 
+/* They last until the next call. */
+static const char *words_of(const struct step *step)
+{
+    static struct text words;
+
+    text_clear(&words);
+    step_format(&words, step);
+    return text_string(&words);
+}
+
 static void set_counter(struct stream *stream, unsigned counter, uint64_t value)
 {
     record_count(stream->recorded, counter, stream->counters[counter] = value);
@@ -122,7 +132,8 @@ static uint64_t recall(const struct stream *stream, enum memory_kind kind, uint6
     return memory ? memory->value : otherwise;
 }
 
-static void memorise(struct stream *stream, enum memory_kind kind, uint64_t key, uint64_t value)
+ASIDE static void memorise(struct stream *stream, enum memory_kind kind, uint64_t key,
+                           uint64_t value)
 {
     struct memory *memory = table_get(&stream->memory, hash_mix(kind, key), sizeof *memory);
 
@@ -142,16 +153,15 @@ static struct text *step_line(struct text *(*start)(const char *kind), const str
                               const struct step *step, uint64_t expected)
 {
     uint32_t site = site_recorded(step->site);
-    struct text *line = start("step"), call = {0};
+    struct text *line = start("step");
 
-    step_format(&call, step);
     line_number(line, "stream", stream->id);
     line_number(line, "index", stream->counters[STREAM_COUNT]);
     line_numbers(line, "signature",
                  (uint64_t[]){step->signature, step->kind, expected, stream->counters[STREAM_LAST]},
                  4);
     line_number(line, "site", site);
-    line_string(line, "call", text_string(&call));
+    line_string(line, "call", words_of(step));
     line_string(line, "object", step->object[0] ? step->object : NULL);
     line_number(line, "role", step->role);
     if (!site || string_compare(step->site->api, step->api) != 0)
@@ -160,11 +170,10 @@ static struct text *step_line(struct text *(*start)(const char *kind), const str
         line_string(line, "owner", step->owner);
         line_string(line, "attribute", step->attribute);
     }
-    text_free(&call);
     return line;
 }
 
-static void write_step(struct stream *stream, const struct step *step, uint64_t expected)
+ASIDE static void write_step(struct stream *stream, const struct step *step, uint64_t expected)
 {
     step_line(record_line, stream, step, expected);
     record_commit(0);
@@ -173,7 +182,7 @@ static void write_step(struct stream *stream, const struct step *step, uint64_t 
     memorise(stream, SITE_SEEN, site_key(step), true);
 }
 
-static void reach_horizon(struct stream *stream)
+ASIDE static void reach_horizon(struct stream *stream)
 {
     size_t count = 1 + (size_t)stream->block_count * BLOCK_SUMS;
 
@@ -227,7 +236,6 @@ static void add_to_blocks(struct stream *stream, const struct step *step)
 
 static void add_to_ring(const struct stream *stream, const struct step *step)
 {
-    static struct text call;
     unsigned slot = ring.next++ % RECENT_CALLS;
     const uint64_t counters[RECENT_COUNTERS] = {stream->id, stream->counters[STREAM_COUNT],
                                                 stream->counters[STREAM_CHAIN], step->signature,
@@ -246,16 +254,14 @@ static void add_to_ring(const struct stream *stream, const struct step *step)
     }
     /* A reader ignores the slot while it belongs to no stream. */
     record_count(ring.counters[slot], RECENT_STREAM, 0);
-    text_clear(&call);
-    step_format(&call, step);
-    record_text(ring.texts[slot], RECENT_TEXT, text_string(&call));
+    record_text(ring.texts[slot], RECENT_TEXT, words_of(step));
     record_text(ring.apis[slot], RECENT_API, step->api);
     record_count(ring.roles[slot], 0, step->role);
     for (size_t i = RECENT_COUNTERS; i-- > 0;)
         record_count(ring.counters[slot], i, counters[i]);
 }
 
-static void summarise(struct stream *stream, const struct step *step)
+ASIDE static void summarise(struct stream *stream, const struct step *step)
 {
     /* A line never reached before is the likeliest place for a rank to go its own way. */
     if (stream->extras_left && !recall(stream, SITE_SEEN, site_key(step), false)) {

@@ -73,14 +73,21 @@ static uint64_t hash_target(uint64_t hash, const struct target *target)
     return hash_path(hash_mix(hash, start ? start->address : HADDR_UNDEF), path);
 }
 
+struct step step_of_flush(void)
+{
+    uint64_t kind = hash_mix(OPERATION_FILE_FLUSH, 0);
+
+    clear_texts();
+    return described((struct step){kind, kind, kind, ROLE_OTHER});
+}
+
 struct step step_of_change(struct call *call)
 {
     uint64_t target = call->operation;
     bool is_anonymous =
         call_is(call, DOES_CREATE) && !call_is(call, ON_ATTRIBUTE) && !call->at.path;
-    bool on_file = call->operation == OPERATION_FILE_FLUSH ||
-                   call->operation == OPERATION_FILE_REOPEN ||
-                   call->operation == OPERATION_FILE_SET_ATOMICITY;
+    bool on_file =
+        call->operation == OPERATION_FILE_REOPEN || call->operation == OPERATION_FILE_SET_ATOMICITY;
 
     clear_texts();
     if (is_anonymous) {

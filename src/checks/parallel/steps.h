@@ -10,6 +10,7 @@
 /* `path` is the file's, resolved. */
 struct step step_of_open(struct call *call, const char *path);
 struct step step_of_close(const struct call *call);
+struct step step_of_flush(void);
 struct step step_of_change(struct call *call);
 struct step step_of_allocating_open(struct call *call, haddr_t address);
 struct step step_of_region(struct call *call, struct space *region);

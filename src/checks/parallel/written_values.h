@@ -23,7 +23,7 @@ struct written_values {
     const struct transfer *transfer;
     struct element_order file, memory;
     size_t size;       /* of an element */
-    bool is_plain; /* equal values have equal bytes */
+    bool is_plain;     /* equal values have equal bytes */
     bool is_packed;    /* the values simply follow each other in the buffer */
     uint64_t examined; /* elements so far, as a measure of the cost */
 };

@@ -31,7 +31,7 @@ static void after_write(const struct transfer *transfer, struct findings *out)
 }
 
 /* A SWMR writer must flush for its readers to see anything. */
-COLD static void count_flush(const struct call *call, struct file_use *use)
+ASIDE static void count_flush(const struct call *call, struct file_use *use)
 {
     if (!use->is_swmr)
         patterns_count_for_file(PATTERN_FLUSHES, call->site, call->handle->file->file,

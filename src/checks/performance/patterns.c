@@ -95,7 +95,9 @@ static struct pattern *pattern_for(const struct subject *subject)
 
 static void add(struct pattern *pattern, const uint64_t *amounts)
 {
-    for (size_t i = 0; pattern && i < PATTERN_COUNTERS; i++) {
+    if (!pattern)
+        return;
+    for (size_t i = 0; i < PATTERN_COUNTERS; i++) {
         uint64_t *counter = &pattern->counters[i];
         if (amounts[i])
             record_count(pattern->recorded, i,

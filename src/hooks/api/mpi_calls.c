@@ -54,7 +54,7 @@ static _Atomic uint64_t *counter_of(const struct wrapped *own, const word *w)
                : &mpi_order.messages;
 }
 
-ASIDE static word pass(const struct wrapped *own, const word *w)
+STRAIGHT ASIDE static word pass(const struct wrapped *own, const word *w)
 {
     bool is_outermost = !is_in_mpi;
     _Atomic uint64_t *counter = is_outermost ? counter_of(own, w) : NULL;

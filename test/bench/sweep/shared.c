@@ -36,10 +36,21 @@ static void sparse(void)
     shared_line(4 * size * total_steps, 0, size);
 }
 
+/* A rank examines its first independent writes in full, once, which belongs to the warm-up. */
+static void go_independent(void)
+{
+    static int first_writes = 2100;
+    hid_t first = keep(new_dataset(file, "first", DOUBLE, 2048, 0));
+
+    for (; first_writes; first_writes--)
+        MUST(H5Dwrite(first, DOUBLE, H5S_ALL, H5S_ALL, PLAIN, values));
+    mode = PLAIN;
+}
+
 static void sparse_and_independent(void)
 {
     sparse();
-    mode = PLAIN;
+    go_independent();
 }
 
 static void write_and_read(void)
@@ -84,7 +95,7 @@ static void next_points(void)
 static void many_rows(void)
 {
     shared_line(16 * size, 0, 8);
-    mode = PLAIN;
+    go_independent();
 }
 
 static void random_row(void)
@@ -208,13 +219,14 @@ const struct sweep_case shared_cases[] = {
 #ifdef H5_HAVE_PARALLEL
     {"shared-blocks", "elements", 20, sparse, next_block, 50, 0},
     {"shared-strided", "blocks", 20, sparse, next_strided, 50, SHRINKS},
-    {"shared-irregular", "blocks", 10, sparse, next_irregular, 50, SHRINKS},
-    {"shared-points", "points", 20, sparse, next_points, 50, SHRINKS},
+    /* The warm-up outlasts what a process may spend at first on merging scattered pieces. */
+    {"shared-irregular", "blocks", 10, sparse, next_irregular, 200, SHRINKS},
+    {"shared-points", "points", 20, sparse, next_points, 200, SHRINKS},
     {"shared-append", "elements", 20, growing, append, 20, 0},
     {"shared-multi", "datasets", 3, many_datasets, write_multi, 200, SHRINKS},
     {"independent-blocks", "elements", 20, sparse_and_independent, next_block, 50, 0},
     {"independent-strided", "blocks", 20, sparse_and_independent, next_strided, 50, SHRINKS},
-    {"independent-points", "points", 20, sparse_and_independent, next_points, 50, SHRINKS},
+    {"independent-points", "points", 20, sparse_and_independent, next_points, 200, SHRINKS},
     {"independent-rows", "rows", 100, many_rows, random_row, 100, 0},
     {"independent-barrier", "elements", 20, sparse_and_independent, block_and_barrier, 50, 0},
     {"shared-create", "datasets", 3, many_datasets, create_and_write, 20, 0},

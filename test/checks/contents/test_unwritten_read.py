@@ -96,6 +96,28 @@ def test_it_can_be_disabled(lab):
     assert places(lab, "disable=unwritten-read") == {}
 
 
+def test_scattered_points_make_a_map_unknown_and_never_wrong(lab):
+    script = """\
+import h5py, numpy as np
+def write(x, points):
+    space = x.id.get_space()
+    space.select_elements(points.reshape(-1, 1))
+    x.id.write(h5py.h5s.create_simple(points.shape), space, points)
+rng = np.random.default_rng(1)
+with h5py.File("p.h5", "w") as f:
+    for i in range(300):
+        x = f.create_dataset(f"whole{i}", (400,), "i8", fill_time="never")
+        for half in np.split(rng.permutation(400), 2):
+            write(x, half)
+        x[:]
+    x = f.create_dataset("strided", (30_000,), "i8", fill_time="never")
+    write(x, np.arange(0, 30_000, 2))
+    x[-4:]
+"""
+    outcome = lab.run(lab.script(script))
+    assert [finding["object"] for finding in outcome.findings("unwritten-read")] == ["/strided"]
+
+
 def test_write_through_a_virtual_dataset_counts(lab):
     script = """\
 import h5py

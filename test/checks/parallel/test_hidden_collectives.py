@@ -78,6 +78,8 @@ def test_calls_that_let_the_job_go_on_are_compared(lab):
             ("order", made_alone(two) + "* open F write=1; 0 look F a; * look F b; 1 look F a"),
             ("chunked", made_alone(["a shape=8 chunk=4", "b shape=8 chunk=4"], "latest=1")),
             ("chunked", "* open F write=1; 0 look F a; 1 look F b"),
+            ("moved", made_alone([*two, "c shape=8"]) + "* open F write=1; * look F a; * look F a"),
+            ("moved", "* move F a old; * move F c a; 0 look F a; 1 look F b"),
             ("regions", regions + "1 refer F x start=4 count=3"),
             ("reads", made_alone(two) + "* open F collective_reads=1; 0 look F a; 1 look F b"),
             ("", "* barrier; * vanish"),
@@ -86,6 +88,7 @@ def test_calls_that_let_the_job_go_on_are_compared(lab):
     for name, first, second in (
         ("order", "H5Oopen on /a (which allocates", "H5Oopen on /b (which allocates"),
         ("chunked", "H5Oopen on /a (which allocates", "H5Oopen on /b (which allocates"),
+        ("moved", "H5Oopen on /a (which allocates", "H5Oopen on /b (which allocates"),
         ("regions", "H5Rcreate on /x (a region of 2", "H5Rcreate on /x (a region of 3"),
         ("reads", "H5Oopen on /a (a collective metadata", "H5Oopen on /b (a collective metadata"),
     ):

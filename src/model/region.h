@@ -7,16 +7,10 @@
 #define H5SAN_MODEL_REGION_H
 
 #include "base/text.h"
-#include "base/words.h"
+#include "model/span.h"
 
 enum {
     MAX_SLABS = 256
-};
-
-/* One dimension of a slab, which is an array of `ndims` of these. In a region, blocks never touch,
- * and a single block has a stride of 0. */
-struct span {
-    extent_t start, stride, count, block;
 };
 
 struct region {
@@ -25,16 +19,6 @@ struct region {
     uint8_t ndims;
     bool unknown; /* `count` is then 0 */
 };
-
-static inline struct span span_between(extent_t first, extent_t last)
-{
-    return (struct span){first, 0, 1, last - first + 1};
-}
-
-static inline extent_t span_last(const struct span *span)
-{
-    return span->start + (span->count - 1) * span->stride + span->block - 1;
-}
 
 static inline struct span *region_slab(const struct region *region, size_t index)
 {
@@ -53,9 +37,6 @@ void region_add_all(struct region *region, const struct region *other);
 /* A quick look: whether one slab holds all of the box, whose corners are inclusive. */
 bool region_holds_box(const struct region *region, const extent_t *low, const extent_t *high);
 
-/* Drops what lies outside an extent. */
-void region_clip(struct region *region, const extent_t *dimensions);
-
 /* Makes it unknown. */
 void region_forget(struct region *region);
 
@@ -64,18 +45,5 @@ void region_free(struct region *region);
 
 /* False if it is empty or unknown. */
 bool region_bounds(const struct region *region, extent_t *low, extent_t *high);
-
-/* Each of the next three returns a new region, which is unknown if an operand is, or if the answer
- * takes too many steps. */
-struct region region_intersect(const struct region *a, const struct region *b);
-
-/* The part of `wanted`, a slab of some region, that `region` lacks, and its number of elements. */
-struct region region_missing(const struct region *region, const struct span *wanted,
-                             uint64_t *elements);
-
-struct region region_without(const struct region *wanted, const struct region *known);
-
-/* 0 if it is unknown, or takes too many steps to count. */
-uint64_t region_elements(const struct region *region);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "model/dimensions.h"
+#include "model/region_compare.h"
 
 #include <inttypes.h>
 #include <stdio.h>

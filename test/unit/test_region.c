@@ -1,4 +1,4 @@
-#include "model/region.h"
+#include "model/region_compare.h"
 #include "record/region_data.h"
 
 #include <setjmp.h>

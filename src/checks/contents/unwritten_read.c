@@ -17,6 +17,7 @@
  */
 #include "checks/contents/written_map.h"
 
+#include "model/region_compare.h"
 #include "model/unwritten.h"
 #include "runtime/call_findings.h"
 

@@ -1,6 +1,7 @@
 #include "checks/contents/written_map.h"
 
 #include "hdf5/selection.h"
+#include "model/region_compare.h"
 #include "process/console.h"
 #include "record/region_data.h"
 

@@ -13,6 +13,7 @@
 #include "checks/contents/report/written.h"
 
 #include "model/dimensions.h"
+#include "model/region_compare.h"
 #include "model/unwritten.h"
 
 #include <inttypes.h>

@@ -2,6 +2,7 @@
 #include "checks/contents/report/written.h"
 
 #include "model/language.h"
+#include "model/region_compare.h"
 #include "model/unwritten.h"
 #include "record/region_data.h"
 

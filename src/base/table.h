@@ -40,7 +40,7 @@ static inline uint64_t hash_string(uint64_t hash, const char *string)
     return hash_bytes(hash_mix(hash, string ? length + 1 : 0), string, length);
 }
 
-/* Several times cheaper than the above, for keys that never leave the process. */
+/* Several times cheaper than the above, for keys and digests that only one job compares. */
 static inline uint64_t hash_fold(uint64_t a, uint64_t b)
 {
 #ifdef __SIZEOF_INT128__

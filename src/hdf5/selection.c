@@ -185,6 +185,7 @@ struct point_walk {
     const struct space *space;
     bool (*is_last)(const struct piece *piece, void *context);
     void *context;
+    uint64_t left; /* 0 also once the last has come */
     struct piece piece;
 };
 
@@ -193,27 +194,27 @@ static bool visit_points(void *context, uint64_t offset, uint64_t count, uint64_
     struct point_walk *walk = context;
     const struct space *space = walk->space;
 
-    for (uint64_t n = 0; n < count; n++) {
+    for (uint64_t n = 0; n < count && walk->left; n++) {
         walk->piece.index = position + n;
         coordinates_at(space->ndims, space->dimensions, offset + n, walk->piece.first);
         for (unsigned i = 0; i < space->ndims; i++)
             walk->piece.last[i] = walk->piece.first[i];
-        if (walk->is_last(&walk->piece, walk->context))
-            return false;
+        walk->left = walk->is_last(&walk->piece, walk->context) ? 0 : walk->left - 1;
     }
-    return true;
+    return walk->left;
 }
 
 /* To open a selection copies each of its points twice. */
 bool each_piece(const struct space *space, bool (*is_last)(const struct piece *, void *),
                 void *context)
 {
-    struct point_walk walk = {space, is_last, context};
+    struct point_walk walk = {space, is_last, context, space->count};
     struct selection selection;
 
-    if (space->kind == SELECTION_POINTS && space_inside(space, space->dimensions)) {
+    if (space->kind == SELECTION_POINTS && space_inside(space, space->dimensions) &&
+        space_elements(space) < UINT64_MAX) {
         each_run(space, visit_points, &walk);
-        return true;
+        return !walk.left;
     }
     bool is_open = selection_open(&selection, space);
     if (is_open)
@@ -238,24 +239,29 @@ bool selection_slab(const struct space *space, struct span *slab)
     return is_regular;
 }
 
-static uint64_t credit = FIRST_CREDIT;
+struct merging {
+    struct region *region;
+    uint64_t *credit;
+};
 
 static bool add_piece(const struct piece *piece, void *context)
 {
-    struct region *region = context;
+    const struct merging *merging = context;
+    struct region *region = merging->region;
 
-    credit += CREDIT_FOR_A_PIECE;
-    if (credit < region->count) {
+    *merging->credit += CREDIT_FOR_A_PIECE;
+    if (*merging->credit < region->count) {
         region_forget(region);
         return true;
     }
-    credit -= region->count;
+    *merging->credit -= region->count;
     region_add_box(region, piece->first, piece->last);
     return region->unknown;
 }
 
-static ASIDE void add_pieces(struct region *region, const struct space *space)
+static ASIDE void add_pieces(struct region *region, const struct space *space, bool is_read)
 {
+    static uint64_t credits[2] = {FIRST_CREDIT, FIRST_CREDIT};
     struct span slab[MAX_DIMS];
 
     if (region_holds_box(region, space->low, space->high))
@@ -264,12 +270,12 @@ static ASIDE void add_pieces(struct region *region, const struct space *space)
         region_add(region, slab);
         return;
     }
-    credit += CREDIT_FOR_A_SELECTION;
-    if (!each_piece(space, add_piece, region))
+    credits[is_read] += CREDIT_FOR_A_SELECTION;
+    if (!each_piece(space, add_piece, &(struct merging){region, &credits[is_read]}))
         region_forget(region);
 }
 
-void region_add_selection(struct region *region, const struct space *space)
+void region_add_selection(struct region *region, const struct space *space, bool is_read)
 {
     static const extent_t origin[1];
     uint64_t in_bounds = 1;
@@ -290,5 +296,5 @@ void region_add_selection(struct region *region, const struct space *space)
     if (in_bounds == space->count && (space->kind != SELECTION_POINTS || in_bounds == 1))
         region_add_box(region, space->low, space->high);
     else
-        add_pieces(region, space);
+        add_pieces(region, space, is_read);
 }

@@ -50,7 +50,8 @@ bool selection_find_outside(const struct selection *selection, const extent_t *d
 
 /* Adds the selected elements of a space that has been through space_bound. A box costs a few dozen
  * instructions. The region becomes unknown if the selection is, or has another number of
- * dimensions, or if scattered pieces have taken too long to merge. Needs the lock. */
-void region_add_selection(struct region *region, const struct space *space);
+ * dimensions, or if scattered pieces of reads or of writes have taken too long to merge. Needs the
+ * lock. */
+void region_add_selection(struct region *region, const struct space *space, bool is_read);
 
 #endif

@@ -59,17 +59,19 @@ static bool only_repeats(struct public_call *called)
 
     if (!signature.route || session_is_shutting_down())
         return false;
-    call.called = called;
     call.site = public_site(called);
     uint64_t details = call.site->failures < FAILURES_LOOKED_INTO
                            ? signature.words + public_arguments_hash(called)
                            : 0;
     called->cause =
         hash_fold(signature.route + details, (uintptr_t)call.site + signature.is_printed);
-    return !listener->explains && finding_only_counts(called->cause) &&
-           finding_repeats(
-               &(struct findings){.failure_shown = signature.is_printed, .failed_call = &call},
-               called->cause);
+    if (listener->explains || !finding_only_counts(called->cause))
+        return false;
+    call.called = called;
+    finding_repeats(&(struct findings){.failure_shown = signature.is_printed, .failed_call = &call},
+                    called->cause);
+    call.called = NULL;
+    return true;
 }
 
 /* Without the lock. */

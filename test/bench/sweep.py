@@ -67,7 +67,8 @@ def instructions(lab, launcher, program, names):
     counter = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={dump}", "--compress-pos=no"]
     counter += ["--compress-strings=no", "--toggle-collect=measured", "--dump-after=measured"]
     made = rounds(lab, [*launcher, *counter, program, 1, *names])
-    return [own_costs(lab.folder / f"dump0.{2 * i + 2}", steps) for i, (steps, _) in enumerate(made)]
+    dumps = [lab.folder / f"dump0.{2 * i + 2}" for i in range(len(made))]
+    return [own_costs(dump, steps) for dump, (steps, _) in zip(dumps, made, strict=True)]
 
 
 def without_searches(costs):

@@ -183,7 +183,7 @@ static bool is_displaced(const struct transfer *transfer)
 void region_add_transfer(struct region *region, const struct transfer *transfer)
 {
     if (transfer->has_selections && !is_displaced(transfer))
-        region_add_selection(region, &transfer->file);
+        region_add_selection(region, &transfer->file, transfer->direction == DIRECTION_READ);
     else if (transfer->chunk && transfer->dataset->chunk && !region->unknown)
         add_chunk(region, transfer);
     else

@@ -98,7 +98,8 @@ static uint64_t describe_type(struct text *out, hid_t type)
     uint64_t fingerprint = type_fingerprint(type);
     struct described *described = &known[fingerprint % LENGTH(known)];
 
-    if (!fingerprint || described->fingerprint != fingerprint || described->words.failed) {
+    if (!fingerprint || described->fingerprint != fingerprint || described->words.failed ||
+        !described->hash) {
         text_clear(&described->words);
         datatype_describe(&described->words, type);
         described->fingerprint = fingerprint;

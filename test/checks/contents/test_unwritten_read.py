@@ -118,6 +118,29 @@ with h5py.File("p.h5", "w") as f:
     assert [finding["object"] for finding in outcome.findings("unwritten-read")] == ["/strided"]
 
 
+def test_scattered_reads_leave_the_allowance_of_writes_alone(lab):
+    script = """\
+import h5py, numpy as np
+def move(how, x, points):
+    space = x.id.get_space()
+    space.select_elements(points)
+    how(h5py.h5s.create_simple((len(points),)), space, np.ones(len(points)))
+rng = np.random.default_rng(1)
+with h5py.File("p.h5", "w") as f:
+    x = f.create_dataset("read", (4000,), "f8", fill_time="never")
+    x[:1999], x[2001:] = 1, 1
+    for i in range(30):
+        move(x.id.read, x, rng.choice(np.r_[:1999, 2001:4000], (200, 1)))
+    x = f.create_dataset("squares", (3600,), "f8", fill_time="never")
+    move(x.id.write, x, np.arange(60).reshape(-1, 1) ** 2)
+    x[49], x[50]
+"""
+    outcome = lab.run(lab.script(script))
+    assert outcome.status == 0, outcome.stderr
+    (finding,) = outcome.findings("unwritten-read")
+    assert "1 element, at [50] of 3600" in finding_text(finding)
+
+
 def test_write_through_a_virtual_dataset_counts(lab):
     script = """\
 import h5py

@@ -12,6 +12,7 @@
 
 enum {
     REGION_BITS = 12,
+    FAR_INSIDE = 64 << 10,
     TRUSTED_USES = 256
 };
 
@@ -83,6 +84,12 @@ bool heap_find(uintptr_t address, struct heap_block *block)
            (!block->is_freed || !memory_is_mapped(address, 1) || heap_map->owns(address));
 }
 
+bool heap_find_buffer(uintptr_t start, uint64_t size, struct heap_block *block)
+{
+    return heap_find(start, block) || (heap_find(start + smaller(size, FAR_INSIDE) - 1, block) &&
+                                       block->is_freed && block->start == start);
+}
+
 static bool reaches(const struct heap_block *block, uintptr_t start, uint64_t size)
 {
     return size <= block->start + block->size - start;
@@ -93,7 +100,7 @@ ASIDE static bool look_up(struct recent *recent, uintptr_t start, uint64_t size)
     struct heap_block block;
 
     *recent = (struct recent){start >> REGION_BITS};
-    if (heap_find(start, &block)) {
+    if (heap_find_buffer(start, size, &block)) {
         recent->start = block.start;
         return !block.is_freed && reaches(&block, start, size);
     }

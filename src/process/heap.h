@@ -35,6 +35,10 @@ bool heap_is_left(uintptr_t start, uint64_t size);
 /* A live block, or a freed one that nobody can have been given since. */
 bool heap_find(uintptr_t address, struct heap_block *block);
 
+/* The same for a buffer's first byte. HDF5 often takes the start of a freed block before the
+ * connector runs, so a block also counts if it began there and the buffer's end is still freed. */
+bool heap_find_buffer(uintptr_t start, uint64_t size, struct heap_block *block);
+
 /* Whether all pages are there. It is true if the kernel does not tell. */
 bool memory_is_mapped(uintptr_t start, uint64_t size);
 

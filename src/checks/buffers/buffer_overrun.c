@@ -113,7 +113,7 @@ static bool find_block(const struct touched *touched, struct heap_block *block)
     uintptr_t pointer = (uintptr_t)touched->buffer->pointer;
 
     return (heap_find(pointer, block) && block->start == pointer && !block->is_freed) ||
-           (heap_find(pointer + touched->first, block) &&
+           (heap_find_buffer(pointer + touched->first, touched->end - touched->first, block) &&
             (block->is_freed ||
              !lies_in(block, pointer + touched->first, touched->end - touched->first)));
 }

@@ -105,9 +105,9 @@ static bool try_start(uintptr_t start, uintptr_t address, struct heap_block *blo
     if (holds(start, address, LIVE_BIT, block))
         return true;
     if (!block->is_freed && slot_of(start) >= SMALL_MARKS && slot_of(address) >= SMALL_MARKS &&
-        marks[slot_of(start)] == MARK_START &&
-        (slot_of(address) == slot_of(start) ? address - start < 1 << GRAIN_BITS
-                                            : marks[slot_of(address)] == inner_mark(start)))
+        (slot_of(address) == slot_of(start)
+             ? address - start < 1 << GRAIN_BITS && marks[slot_of(start)] == MARK_START
+             : marks[slot_of(address)] == inner_mark(start)))
         holds(start, address, 0, block);
     return false;
 }

@@ -12,6 +12,7 @@
 
 enum {
     REGION_BITS = 12,
+    NEAR_INSIDE = 1 << 10,
     FAR_INSIDE = 64 << 10,
     TRUSTED_USES = 256
 };
@@ -84,10 +85,32 @@ bool heap_find(uintptr_t address, struct heap_block *block)
            (!block->is_freed || !memory_is_mapped(address, 1) || heap_map->owns(address));
 }
 
+static bool find_freed_from(uintptr_t start, uint64_t distance, struct heap_block *block)
+{
+    return heap_find(start + distance, block) && block->is_freed && block->start == start;
+}
+
+static struct {
+    bool is_freed;
+    uint64_t distance; /* of a byte that was so */
+    struct heap_block block;
+} early;
+
+void heap_look_early(const void *buffer)
+{
+    uintptr_t start = (uintptr_t)buffer;
+
+    early.is_freed = buffer && (find_freed_from(start, early.distance = 0, &early.block) ||
+                                find_freed_from(start, early.distance = NEAR_INSIDE, &early.block));
+}
+
 bool heap_find_buffer(uintptr_t start, uint64_t size, struct heap_block *block)
 {
-    return heap_find(start, block) || (heap_find(start + smaller(size, FAR_INSIDE) - 1, block) &&
-                                       block->is_freed && block->start == start);
+    if (early.is_freed && early.block.start == start && early.distance < size) {
+        *block = early.block;
+        return true;
+    }
+    return heap_find(start, block) || find_freed_from(start, smaller(size, FAR_INSIDE) - 1, block);
 }
 
 static bool reaches(const struct heap_block *block, uintptr_t start, uint64_t size)

@@ -39,6 +39,10 @@ bool heap_find(uintptr_t address, struct heap_block *block);
  * connector runs, so a block also counts if it began there and the buffer's end is still freed. */
 bool heap_find_buffer(uintptr_t start, uint64_t size, struct heap_block *block);
 
+/* HDF5 may take all of a freed block for h5san's public queries. If the buffer is one now,
+ * heap_find_buffer goes on saying so until this is called again, as with NULL. */
+ASIDE void heap_look_early(const void *buffer);
+
 /* Whether all pages are there. It is true if the kernel does not tell. */
 bool memory_is_mapped(uintptr_t start, uint64_t size);
 

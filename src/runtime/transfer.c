@@ -1,5 +1,6 @@
 #include "runtime/transfer.h"
 
+#include "process/heap.h"
 #include "runtime/envelope.h"
 #include "runtime/ledger.h"
 #include "runtime/timing.h"
@@ -277,7 +278,12 @@ STRAIGHT herr_t transfer_batch(struct batch *batch)
         return forward(batch);
     transfer.dataset = NULL;
     call.needs_own_context = call.site->stacked;
+    bool asks_publicly = RARELY(!uses_internals);
+    if (asks_publicly)
+        heap_look_early(batch->buffers[0]);
     plan_batch(&plan, &transfer, &call, batch);
+    if (asks_publicly)
+        heap_look_early(NULL);
     checks_before(&call);
     batch->transfer_list = call.transfer_list;
     call_leave(&call);

@@ -172,6 +172,9 @@ static int reuse(hid_t id)
         status |= *(char *)block | ((char *)block)[size - 1] | READ(id, block);
         H5free_memory(block);
         status |= read_into_name(id, size);
+        free(block = malloc(8 * size));
+        status |= READ(id, block = H5allocate_memory(size, 0));
+        H5free_memory(block);
     }
     char *volatile large = malloc(40 << 20);
     size_t offset = (size_t)large % 4096;

@@ -14,8 +14,8 @@ static struct failed_call {
     position counters;
     enum standing standing;
     const struct site *site;
-    bool in_library;                /* one other than h5py made the call */
-    uint64_t line, place, sequence; /* the last is the finding's number in the process */
+    bool in_library;          /* one other than h5py made the call */
+    uint64_t place, sequence; /* the last is the finding's number in the process */
     struct text name;
     const struct file *file;
 } followed[FOLLOWED], *latest = followed;
@@ -110,7 +110,6 @@ ASIDE static struct failed_call *start_following(struct site *site, const struct
                                  counters,
                                  .standing = STANDING_VOID,
                                  .site = site,
-                                 .line = site->line,
                                  .place = site->failure_place,
                                  .in_library = site->through_netcdf || site->in_python_library,
                                  .name = slot->name};
@@ -135,7 +134,7 @@ void last_failures_add(const struct call *call, const struct finding *note, posi
     slot->file = call->handle ? call->handle->file->file : NULL;
     if (slot->standing != standing)
         set_standing(slot, standing);
-    all.lines |= bit_for(slot->line);
+    all.lines |= bit_for(slot->site->line);
     all.has_last = true;
     alert_siblings();
 }
@@ -188,12 +187,12 @@ ASIDE static void follow(const struct call *call, bool is_work, bool changes_nam
     for (struct failed_call *failed = followed; failed < followed + FOLLOWED; failed++) {
         if (!failed->note)
             continue;
-        if ((is_work && failed->in_library && failed->line == call->site->line) ||
+        if ((is_work && failed->in_library && failed->site->line == call->site->line) ||
             (changes_name && outdates(call, failed)))
             set_standing(failed, STANDING_VOID);
         else if (is_work && failed->standing == STANDING_LAST)
             set_standing(failed, STANDING_PASSED);
-        lines |= failed->note ? bit_for(failed->line) : 0;
+        lines |= failed->note ? bit_for(failed->site->line) : 0;
     }
     all.lines = lines;
 }

@@ -63,8 +63,9 @@ static void add_subjects(struct text *line, const struct call *call)
     add_attribute(line, call);
 }
 
-ASIDE static void begin(struct call *call)
+ASIDE static void before(struct call *call, struct findings *out)
 {
+    (void)out;
     /* These are MPI calls that HDF5 makes within another call. */
     if (call_is(call, USES_MPI) || !is_ready())
         return;
@@ -121,12 +122,6 @@ ASIDE static void end(const struct call *call)
 
     if (has_own_line(call))
         trace_count(call->traced, TRACED_STARTED, ran, LENGTH(ran));
-}
-
-static void before(struct call *call, struct findings *out)
-{
-    (void)out;
-    begin(call);
 }
 
 static void after_transfer(const struct transfer *transfer, struct findings *out)

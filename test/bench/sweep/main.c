@@ -55,14 +55,17 @@ const char *numbered(const char *stem, hsize_t index)
     return name;
 }
 
-hid_t new_file(const char *name)
+hid_t new_file_with(const char *name, hid_t access)
 {
-    hid_t access = MUST(H5Pcreate(H5P_FILE_ACCESS));
-
     MUST(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_LATEST));
     hid_t made = MUST(H5Fcreate(name, H5F_ACC_TRUNC, PLAIN, access));
     MUST(H5Pclose(access));
     return made;
+}
+
+hid_t new_file(const char *name)
+{
+    return new_file_with(name, MUST(H5Pcreate(H5P_FILE_ACCESS)));
 }
 
 hid_t line_space(hsize_t length)

@@ -10,10 +10,7 @@ static hid_t shared_file(const char *name)
     hid_t access = MUST(H5Pcreate(H5P_FILE_ACCESS));
 
     MUST(H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
-    MUST(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_LATEST));
-    hid_t made = MUST(H5Fcreate(name, H5F_ACC_TRUNC, PLAIN, access));
-    MUST(H5Pclose(access));
-    return made;
+    return new_file_with(name, access);
 }
 
 static void empty_shared(void)

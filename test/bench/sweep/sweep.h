@@ -50,6 +50,7 @@ hid_t keep(hid_t id);
 const char *numbered(const char *stem, hsize_t index);
 
 hid_t new_file(const char *name);
+hid_t new_file_with(const char *name, hid_t access); /* closes the list */
 hid_t line_space(hsize_t length);
 
 /* One-dimensional, and unlimited if it has chunks. */

@@ -117,7 +117,7 @@ void communicator_forget(uintptr_t handle)
 int communicator_peer(const struct communicator *communicator, const struct mpi_call *call,
                       unsigned argument)
 {
-    int peer = communicator && argument ? (int)mpi_word(call, argument) : NO_RANK;
+    int peer = argument ? (int)mpi_word(call, argument) : NO_RANK;
 
     if (peer < 0 || peer >= communicator->size)
         return NO_RANK;
@@ -125,23 +125,24 @@ int communicator_peer(const struct communicator *communicator, const struct mpi_
 }
 
 /* If HDF5 loads h5san as it starts, all ranks count all of its own calls. */
-ASIDE static struct tally *tally_for(struct group *group, const struct mpi_call *call)
+ASIDE static struct tally *tally_for(struct group *group, const char *function, unsigned hook,
+                                     bool by_hdf5)
 {
-    struct tally *tally = table_find(group->tallies, call->hook);
+    struct tally *tally = table_find(group->tallies, hook);
 
-    if (tally || !(tally = table_add(&group->tallies, call->hook, sizeof *tally))) {
+    if (tally || !(tally = table_add(&group->tallies, hook, sizeof *tally))) {
         communicators_overflowed |= !tally;
         return tally;
     }
     tally_count++;
-    tally->by_hdf5 = call->by_hdf5;
+    tally->by_hdf5 = by_hdf5;
     struct text *line = record_line("mpi_calls");
     line_number(line, "id", tally->id = next_record_id());
     line_number(line, "group", group->entry.key);
-    line_string(line, "function", call->function->name);
-    line_number(line, "by_hdf5", call->by_hdf5);
+    line_string(line, "function", function);
+    line_number(line, "by_hdf5", by_hdf5);
     tally->recorded = record_commit(line_counters(
-        line, "calls", (uint64_t[]){0, call->by_hdf5 ? session_is_selected() : group->is_aligned},
+        line, "calls", (uint64_t[]){0, by_hdf5 ? session_is_selected() : group->is_aligned},
         TALLY_COUNTERS));
     return tally;
 }
@@ -153,7 +154,8 @@ uint32_t communicator_count(const struct communicator *communicator, const struc
 
     if (!tally || tally->entry.key != call->hook)
         tally = known->latest[0];
-    if ((!tally || tally->entry.key != call->hook) && !(tally = tally_for(known->group, call)))
+    if ((!tally || tally->entry.key != call->hook) &&
+        !(tally = tally_for(known->group, call->function->name, call->hook, call->by_hdf5)))
         return 0;
     if (tally != known->latest[0]) {
         known->latest[1] = known->latest[0];

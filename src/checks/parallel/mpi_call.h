@@ -37,16 +37,21 @@ struct mpi_function {
     unsigned char communicator, peer, count, source, requests;
 };
 
+/* A call's requests as they were before it, since it resets those that it completes. An item is
+ * NULL for one that is not followed. */
+struct awaited {
+    struct request **items, *few[16];
+    size_t count;
+};
+
+/* Its address goes only to code that is inlined, so that `function` can be a constant there. */
 struct mpi_call {
     const struct mpi_function *function;
     unsigned hook;
     bool by_hdf5;
     const uint64_t *words; /* the arguments; a narrow one has noise in its upper half */
-
+    struct awaited *awaited;
     bool is_shown; /* in the record */
-    /* Its requests as they were before the call, which resets those that it completes. */
-    uintptr_t *requests, few_requests[16];
-    size_t request_count;
 };
 
 static inline uint64_t mpi_word(const struct mpi_call *call, unsigned argument)

@@ -15,7 +15,6 @@
 #include "runtime/session.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 enum {
     FEW_ELEMENTS = 1024,
@@ -25,21 +24,27 @@ enum {
 bool mpi_waits_see_hdf5;
 
 static struct {
-    pthread_t thread;
-    bool has_thread, has_several_threads, allows_threads, is_forked;
-    const struct mpi_call *shown;
+    void *thread; /* the first to make a call */
+    bool has_several_threads, allows_threads, is_forked, is_shown;
 } waits;
+
+static void note_thread(void)
+{
+    if (!RARELY(waits.thread != __builtin_thread_pointer()))
+        return;
+    if (waits.thread) {
+        waits.has_several_threads = true;
+    } else {
+        waits.thread = __builtin_thread_pointer();
+        waits.allows_threads = mpi_allows_threads();
+    }
+}
 
 /* Where MPI allows it, a thread that has made no call yet may still make one. Only Python tells
  * the program's threads from those of its libraries. */
 static bool may_use_threads(void)
 {
-    if (RARELY(!waits.has_thread)) {
-        waits.has_thread = true;
-        waits.thread = pthread_self();
-        waits.allows_threads = mpi_allows_threads();
-    }
-    waits.has_several_threads |= !pthread_equal(waits.thread, pthread_self());
+    note_thread();
     return waits.has_several_threads || (waits.allows_threads && !python_has_one_thread());
 }
 
@@ -68,13 +73,16 @@ static bool waits_for_receiver(const struct mpi_call *call)
 
 static struct need need_of(const struct mpi_call *call, const struct communicator *communicator)
 {
+    enum mpi_kind kind = call->function->kind;
     int peer = communicator_peer(communicator, call, call->function->peer);
-    int source = communicator_peer(communicator, call, call->function->source);
+    int source = kind == MPI_KIND_EXCHANGE
+                     ? communicator_peer(communicator, call, call->function->source)
+                     : NO_RANK;
     bool is_root = peer == session_rank();
 
-    if (!communicator || (call->function->peer && peer == NO_RANK && source == NO_RANK))
+    if (peer == NO_RANK && source == NO_RANK && call->function->peer)
         return (struct need){0, NO_RANK};
-    switch (call->function->kind) {
+    switch (kind) {
     case MPI_KIND_BARRIER:
         return (struct need){NEEDS_ALL | ENDS_AT_ONCE, NO_RANK};
     case MPI_KIND_ALL:
@@ -104,17 +112,16 @@ static struct site *site_of_wait(const struct mpi_call *call)
 
 static void show_wait(struct mpi_call *call, struct need need)
 {
-    const struct mpi_function *function = call->function;
-    const struct communicator *communicator = communicator_of(call);
+    enum mpi_kind kind = call->function->kind;
+    const struct communicator *communicator = kind == MPI_KIND_WAIT ? NULL : communicator_of(call);
     uint32_t tally = communicator ? communicator_count(communicator, call) : 0;
 
-    if (function->kind != MPI_KIND_WAIT)
+    if (communicator)
         need = need_of(call, communicator);
-    show_doubts(function->kind == MPI_KIND_EXCHANGE ? MAY_SEND : 0);
-    if (waits.shown)
+    show_doubts(kind == MPI_KIND_EXCHANGE ? MAY_SEND : 0);
+    if (RARELY(waits.is_shown))
         return;
-    waits.shown = call;
-    call->is_shown = true;
+    waits.is_shown = call->is_shown = true;
     record_status(STATUS_MPI_SITE, site_recorded(site_of_wait(call)));
     record_status(STATUS_MPI_CALLS, tally);
     record_status(STATUS_MPI_PEER, (uint64_t)need.peer + 1);
@@ -123,9 +130,27 @@ static void show_wait(struct mpi_call *call, struct need need)
     record_status(STATUS_MPI_TICKS, record_statuses[STATUS_MPI_TICKS] + 1);
 }
 
+static bool starts_request(enum mpi_kind kind)
+{
+    return kind >= MPI_KIND_START_SEND && kind <= MPI_KIND_START_RECEIVE;
+}
+
 static bool completes_requests(enum mpi_kind kind)
 {
     return kind == MPI_KIND_WAIT || kind == MPI_KIND_TEST || kind == MPI_KIND_FREE_REQUEST;
+}
+
+static bool is_followed(void)
+{
+    return !RARELY(waits.is_forked || !record_is_open() || !session_knows_rank());
+}
+
+/* Doubts are read only of a rank that waits or has left, so other calls need not show them. */
+static void pass_without_wait(void)
+{
+    note_thread();
+    if (RARELY(waits.is_shown))
+        show_doubts(0);
 }
 
 static bool begin(struct mpi_call *call)
@@ -133,11 +158,12 @@ static bool begin(struct mpi_call *call)
     enum mpi_kind kind = call->function->kind;
     struct need need = {0, NO_RANK};
 
-    if (kind == MPI_KIND_FREE_COMMUNICATOR && mpi_pointer(call, 1))
-        communicator_forget(mpi_handle_at(mpi_pointer(call, 1), 0));
-    if (waits.is_forked || !record_is_open() || kind == MPI_KIND_FREE_COMMUNICATOR ||
-        !session_knows_rank() || kind == MPI_KIND_FINALIZE)
+    if (!is_followed())
         return false;
+    if (kind == MPI_KIND_FINALIZE) {
+        show_doubts(0);
+        return false;
+    }
     /* A write for each call would cost more than the call. */
     if (RARELY(!record_file.shared))
         watchdog_keep_running();
@@ -148,39 +174,64 @@ static bool begin(struct mpi_call *call)
     call->is_shown = false;
     if (kind <= MPI_KIND_BLOCK)
         show_wait(call, need);
+    else
+        pass_without_wait();
     return true;
 }
 
 bool mpi_call_begin(struct mpi_call *call)
 {
-    int saved = errno;
+    enum mpi_kind kind = call->function->kind;
 
-    if (call->function->kind == MPI_KIND_OTHER || !session_enter())
+    if (starts_request(kind))
+        return true;
+    if (kind == MPI_KIND_OTHER || kind == MPI_KIND_FREE_COMMUNICATOR)
         return false;
-    bool is_followed = begin(call);
+    int saved = errno;
+    if (!session_enter())
+        return false;
+    bool has_begun = begin(call);
     session_leave();
     errno = saved;
-    return is_followed;
+    return has_begun;
+}
+
+static void follow_request(const struct mpi_call *call)
+{
+    const struct communicator *communicator = communicator_of(call);
+
+    request_started(mpi_handle_at(mpi_pointer(call, call->function->requests), 0),
+                    call->function->kind != MPI_KIND_START_RECEIVE,
+                    communicator ? need_of(call, communicator) : (struct need){0, NO_RANK});
+    pass_without_wait();
 }
 
 void mpi_call_end(struct mpi_call *call, bool succeeded)
 {
-    const struct mpi_function *function = call->function;
+    enum mpi_kind kind = call->function->kind;
     int saved = errno;
 
-    session_enter();
-    if (call->is_shown) {
-        waits.shown = NULL;
+    if (!session_enter())
+        return;
+    if (kind <= MPI_KIND_BLOCK && call->is_shown) {
+        waits.is_shown = false;
         record_status(STATUS_MPI_TICKS, record_statuses[STATUS_MPI_TICKS] + 1);
     }
-    if (completes_requests(function->kind))
+    if (completes_requests(kind))
         requests_after(call);
-    else if (function->requests && succeeded)
-        request_started(mpi_handle_at(mpi_pointer(call, function->requests), 0),
-                        function->kind != MPI_KIND_START_RECEIVE,
-                        need_of(call, communicator_of(call)));
-    if (function->kind >= MPI_KIND_EXCHANGE)
-        show_doubts(0);
+    else if (starts_request(kind) && succeeded && is_followed())
+        follow_request(call);
+    session_leave();
+    errno = saved;
+}
+
+void mpi_communicator_goes(const void *handle)
+{
+    int saved = errno;
+
+    if (!handle || !session_enter())
+        return;
+    communicator_forget(mpi_handle_at(handle, 0));
     session_leave();
     errno = saved;
 }

@@ -5,9 +5,12 @@
 
 #include "checks/parallel/mpi_call.h"
 
-/* Both take h5san's lock. The second is called only if the first returns true. */
+/* These take h5san's lock. The second is called only if the first returns true. */
 bool mpi_call_begin(struct mpi_call *call);
 void mpi_call_end(struct mpi_call *call, bool succeeded);
+
+/* Before a communicator is freed, also from within another call. */
+void mpi_communicator_goes(const void *handle);
 
 /* Whether all of HDF5's own calls come here. */
 extern bool mpi_waits_see_hdf5;

@@ -9,36 +9,53 @@ enum {
     PLACES_TRIED = 8
 };
 
+/* A place keeps its handle when the request ends, since MPI soon uses that again. */
 static struct request {
     uintptr_t handle;
     struct need need;
-    bool is_send;
+    bool is_send, is_active;
 } requests[PLACES + PLACES_TRIED];
 
 /* Receives, then sends. One that is lost track of stays counted. */
 static size_t in_flight[2];
 
-/* The place near that of `handle` which holds `content`, or NULL. */
-static struct request *find(uintptr_t handle, uintptr_t content)
+static struct request *first_place(uintptr_t handle)
 {
-    struct request *first = &requests[hash_fold(handle, 0) % PLACES];
+    return &requests[(handle * UINT64_C(0x9e3779b97f4a7c15) >> 32) % PLACES];
+}
 
-    for (struct request *request = first; handle && request < first + PLACES_TRIED; request++)
-        if (request->handle == content)
+static struct request *find(uintptr_t handle)
+{
+    struct request *request = first_place(handle);
+
+    for (int left = PLACES_TRIED; RARELY(request->handle != handle); request++)
+        if (!--left)
+            return NULL;
+    return request;
+}
+
+static struct request *find_room(uintptr_t handle)
+{
+    struct request *first = first_place(handle), *room = NULL;
+
+    for (struct request *request = first; request < first + PLACES_TRIED; request++) {
+        if (!request->handle)
             return request;
-    return NULL;
+        room = request->is_active ? room : request;
+    }
+    return room;
 }
 
 /* Open MPI has one handle for all that complete at once. */
 void request_started(uintptr_t handle, bool is_send, struct need need)
 {
-    struct request *request = find(handle, handle);
+    struct request *request = find(handle);
 
-    if (request)
+    if (request && request->is_active)
         in_flight[request->is_send]--;
     in_flight[is_send]++;
-    if (request || (request = find(handle, 0)))
-        *request = (struct request){handle, need, is_send};
+    if (request || (request = find_room(handle)))
+        *request = (struct request){handle, need, is_send, true};
 }
 
 void requests_lose_track(void)
@@ -52,44 +69,46 @@ unsigned requests_in_flight(void)
     return (in_flight[true] ? MAY_SEND : 0) | (in_flight[false] ? MAY_RECEIVE : 0);
 }
 
-struct need requests_before(struct mpi_call *call)
+struct need requests_before(const struct mpi_call *call)
 {
+    struct awaited *awaited = call->awaited;
     const void *handles = mpi_pointer(call, call->function->requests);
     int count = call->function->count ? (int)mpi_word(call, call->function->count) : 1;
     struct need need = {0, NO_RANK};
     bool is_known = true;
 
-    call->requests = count <= (int)LENGTH(call->few_requests)
-                         ? call->few_requests
-                         : malloc((size_t)count * sizeof *call->requests);
-    call->request_count = handles && call->requests && count > 0 ? (size_t)count : 0;
-    if (!call->requests)
+    awaited->items = awaited->few;
+    if (RARELY(count > (int)LENGTH(awaited->few)) &&
+        !(awaited->items = malloc((size_t)count * sizeof(struct request *))))
         memset(requests, 0, sizeof requests);
-    for (size_t i = 0; i < call->request_count; i++) {
-        uintptr_t handle = call->requests[i] = mpi_handle_at(handles, i);
-        const struct request *request = find(handle, handle);
-        if (mpi_is_null_request(handle))
+    awaited->count = handles && awaited->items && count > 0 ? (size_t)count : 0;
+    for (size_t i = 0; i < awaited->count; i++) {
+        uintptr_t handle = mpi_handle_at(handles, i);
+        struct request *request = mpi_is_null_request(handle) ? NULL : find(handle);
+        awaited->items[i] = request && request->is_active ? request : NULL;
+        if (!awaited->items[i]) {
+            is_known &= mpi_is_null_request(handle);
             continue;
-        is_known &= request && request->need.peer != NO_RANK &&
+        }
+        is_known &= request->need.peer != NO_RANK &&
                     (need.peer == NO_RANK || need.peer == request->need.peer);
-        if (is_known)
-            need = (struct need){need.bits | request->need.bits, request->need.peer};
+        need = (struct need){need.bits | request->need.bits, request->need.peer};
     }
     return is_known ? need : (struct need){0, NO_RANK};
 }
 
-void requests_after(struct mpi_call *call)
+void requests_after(const struct mpi_call *call)
 {
+    struct awaited *awaited = call->awaited;
     const void *handles = mpi_pointer(call, call->function->requests);
 
-    for (size_t i = 0; i < call->request_count; i++) {
-        uintptr_t handle = call->requests[i];
-        struct request *request = mpi_handle_at(handles, i) != handle ? find(handle, handle) : NULL;
-        if (!request)
+    for (size_t i = 0; i < awaited->count; i++) {
+        struct request *request = awaited->items[i];
+        if (!request || !request->is_active || request->handle == mpi_handle_at(handles, i))
             continue;
         in_flight[request->is_send] -= call->function->kind != MPI_KIND_FREE_REQUEST;
-        request->handle = 0;
+        request->is_active = false;
     }
-    if (call->requests != call->few_requests)
-        free(call->requests);
+    if (RARELY(awaited->items != awaited->few))
+        free(awaited->items);
 }

@@ -19,7 +19,7 @@ unsigned requests_in_flight(void);
 
 /* Before a call that waits for, tests or frees requests. Returns what they need, if that is the
  * same peer for all: any one of them may be complete already. */
-struct need requests_before(struct mpi_call *call);
-void requests_after(struct mpi_call *call);
+struct need requests_before(const struct mpi_call *call);
+void requests_after(const struct mpi_call *call);
 
 #endif

@@ -13,19 +13,15 @@
 
 /* No function has more than 13 arguments, or a real one. It ignores any beyond its own. */
 typedef uint64_t word;
-#define PARAMETERS                                                                                 \
-    word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k,        \
-        word l, word m
+#define BRIEF_PARAMETERS word a, word b, word c, word d, word e, word f, word g
+#define PARAMETERS BRIEF_PARAMETERS, word h, word i, word j, word k, word l, word m
 
-static const struct mpi_function mpi_functions[] = {
-#define MPI(name, ...) {"MPI_" name, MPI_KIND_##__VA_ARGS__},
-#include "hooks/api/mpi_functions.def"
-};
-
-_Static_assert(FIRST_MPI_HOOK + 2 * LENGTH(mpi_functions) <= HOOKS, "each function has two hooks");
+/* The wrapper's number travels as a real, in a free register, so that the wrapper is one jump. */
+typedef word pass_function(PARAMETERS, double number);
 
 static struct wrapped {
     word (*real)(PARAMETERS);
+    pass_function *pass;
     const struct mpi_function *function;
     unsigned hook;
     bool by_hdf5, uses_window;
@@ -41,43 +37,86 @@ static bool is_collective(enum mpi_kind kind)
 }
 
 /* Which of mpi_order's counters the call adds to, if any. */
-static _Atomic uint64_t *counter_of(const struct wrapped *own, const word *w)
+static _Atomic uint64_t *counter_of(const struct mpi_call *call)
 {
-    const struct mpi_function *function = own->function;
+    const struct mpi_function *function = call->function;
 
-    if (own->by_hdf5)
+    if (call->by_hdf5)
         return function->kind <= MPI_KIND_BLOCK && !collective_is_under_way() ? &mpi_order.messages
                                                                               : NULL;
     return is_collective(function->kind) && function->communicator &&
-                   mpi_is_world(mpi_handle(w[function->communicator - 1]))
+                   mpi_is_world(mpi_handle(mpi_word(call, function->communicator)))
                ? &mpi_order.rounds
                : &mpi_order.messages;
 }
 
-STRAIGHT ASIDE static word pass(const struct wrapped *own, const word *w)
+/* `is_brief` says that the function has no more than seven arguments. */
+static word forward(const struct wrapped *own, const word *w, bool is_brief)
 {
-    bool is_outermost = !is_in_mpi;
-    _Atomic uint64_t *counter = is_outermost ? counter_of(own, w) : NULL;
-    bool is_followed = is_outermost || own->function->kind == MPI_KIND_FREE_COMMUNICATOR;
-    struct mpi_call call;
+    if (is_brief)
+        return ((word(*)(BRIEF_PARAMETERS))(any_function *)own->real)(w[0], w[1], w[2], w[3], w[4],
+                                                                      w[5], w[6]);
+    return own->real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
+                     w[12]);
+}
 
-    call.function = own->function, call.hook = own->hook, call.by_hdf5 = own->by_hdf5;
-    call.words = w;
-    is_in_mpi = !is_outermost || own->function->kind != MPI_KIND_FINALIZE;
+static word pass(const struct mpi_function *function, const struct wrapped *own, const word *w,
+                 bool is_brief)
+{
+    /* Or else each use would ask the loader for its address. */
+    bool *volatile is_within = &is_in_mpi;
+    enum mpi_kind kind = function->kind;
+    struct awaited awaited;
+    struct mpi_call call = {function, own->hook, own->by_hdf5, w, &awaited};
+
+    if (kind == MPI_KIND_FREE_COMMUNICATOR)
+        mpi_communicator_goes(mpi_pointer(&call, 1));
+    if (RARELY(*is_within))
+        return forward(own, w, is_brief);
+    _Atomic uint64_t *counter = counter_of(&call);
+    *is_within = kind != MPI_KIND_FINALIZE;
     if (counter)
         ++*counter;
-    if (own->uses_window)
+    if ((kind == MPI_KIND_BLOCK || kind == MPI_KIND_OTHER) && own->uses_window)
         mpi_order.has_window = true;
-    is_followed = is_followed && mpi_call_begin(&call);
-    word result =
-        own->real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12]);
+    bool is_followed = mpi_call_begin(&call);
+    word result = forward(own, w, is_brief);
     if (is_followed)
         mpi_call_end(&call, (int)result == 0);
     if (counter)
         ++*counter;
-    is_in_mpi = !is_outermost;
+    *is_within = false;
     return result;
 }
+
+STRAIGHT static word pass_any(PARAMETERS, double number)
+{
+    const struct wrapped *own = &wrapped[(int64_t)number];
+
+    return pass(own->function, own, (const word[]){a, b, c, d, e, f, g, h, i, j, k, l, m}, false);
+}
+
+#define MPI(...)
+#define QUICK(name, ...)                                                                           \
+    STRAIGHT static word pass_##name(PARAMETERS, double number)                                    \
+    {                                                                                              \
+        static const struct mpi_function function = {"MPI_" #name, MPI_KIND_##__VA_ARGS__};        \
+        (void)h, (void)i, (void)j, (void)k, (void)l, (void)m;                                      \
+        return pass(&function, &wrapped[(int64_t)number], (const word[]){a, b, c, d, e, f, g},     \
+                    true);                                                                         \
+    }
+#include "hooks/api/mpi_functions.def"
+
+static const struct row {
+    struct mpi_function function;
+    pass_function *pass;
+} rows[] = {
+#define MPI(name, ...) {{"MPI_" name, MPI_KIND_##__VA_ARGS__}, pass_any},
+#define QUICK(name, ...) {{"MPI_" #name, MPI_KIND_##__VA_ARGS__}, pass_##name},
+#include "hooks/api/mpi_functions.def"
+};
+
+_Static_assert(FIRST_MPI_HOOK + 2 * LENGTH(rows) <= HOOKS, "each function has two hooks");
 
 /* The wrappers are numbered in octal. */
 #define EACH_8(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
@@ -89,34 +128,34 @@ STRAIGHT ASIDE static word pass(const struct wrapped *own, const word *w)
 #define WRAPPER(n)                                                                                 \
     static word wrap_mpi_##n(PARAMETERS)                                                           \
     {                                                                                              \
-        return pass(&wrapped[n], (const word[]){a, b, c, d, e, f, g, h, i, j, k, l, m});           \
+        return wrapped[n].pass(a, b, c, d, e, f, g, h, i, j, k, l, m, n);                          \
     }
 #define ADDRESS(n) (any_function *)wrap_mpi_##n,
 
 EACH(WRAPPER)
 static any_function *const wrappers[LENGTH(wrapped)] = {EACH(ADDRESS)};
 
-static const struct mpi_function *function_named(const char *name)
+static const struct row *row_named(const char *name)
 {
     name += name[0] == 'P';
     if (name[0] != 'M' || !string_starts(name, "MPI_"))
         return NULL;
-    for (size_t i = 0; i < LENGTH(mpi_functions); i++) {
-        const char *row = mpi_functions[i].name, *rest = name;
-        while (*row && *row == *rest)
-            row++, rest++;
-        if (*row == '*' || (!*row && (!*rest || strcmp(rest, "_c") == 0)))
-            return &mpi_functions[i];
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        const char *own = rows[i].function.name, *rest = name;
+        while (*own && *own == *rest)
+            own++, rest++;
+        if (*own == '*' || (!*own && (!*rest || strcmp(rest, "_c") == 0)))
+            return &rows[i];
     }
     return NULL;
 }
 
 static any_function *wrap(const char *name, void *target, bool by_hdf5)
 {
-    const struct mpi_function *function = function_named(name);
-    struct wrapped wanted = {NULL, function,
-                             FIRST_MPI_HOOK + 2 * (unsigned)(function - mpi_functions) + by_hdf5,
-                             by_hdf5, string_starts(function->name, "MPI_Win_")};
+    const struct row *row = row_named(name);
+    struct wrapped wanted = {NULL,           row->pass,
+                             &row->function, FIRST_MPI_HOOK + 2 * (unsigned)(row - rows) + by_hdf5,
+                             by_hdf5,        string_starts(row->function.name, "MPI_Win_")};
 
     memcpy(&wanted.real, &target, sizeof target);
     for (size_t i = 0; i < wrapped_count; i++)
@@ -132,7 +171,7 @@ static any_function *wrap(const char *name, void *target, bool by_hdf5)
 /* MPI's Fortran libraries count as the program, whose calls they pass on. */
 static bool wants_of_program(const char *name, const struct module *caller)
 {
-    return function_named(name) && !host_is(caller) && !mpi_is_module(caller);
+    return row_named(name) && !host_is(caller) && !mpi_is_module(caller);
 }
 
 static any_function *wrap_for_program(const char *name, void *target)
@@ -149,7 +188,7 @@ static bool is_binding(const struct module *caller)
 
 static bool wants_of_hdf5(const char *name, const struct module *caller)
 {
-    return host_is(caller) && function_named(name);
+    return host_is(caller) && row_named(name);
 }
 
 static any_function *wrap_for_hdf5(const char *name, void *target)

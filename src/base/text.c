@@ -32,6 +32,17 @@ static bool reserve(struct text *text, size_t extra)
            (!RARELY(extra >= text->capacity - text->length) || grow(text, extra));
 }
 
+char *text_room(struct text *text, size_t size)
+{
+    return reserve(text, size) ? text->data + text->length : NULL;
+}
+
+void text_end_at(struct text *text, char *end)
+{
+    text->length = (size_t)(end - text->data);
+    *end = '\0';
+}
+
 STRAIGHT void text_append(struct text *text, const char *bytes, size_t length)
 {
     if (!reserve(text, length))

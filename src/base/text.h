@@ -26,6 +26,10 @@ void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vformat(struct text *text, const char *format, va_list arguments);
 void text_number(struct text *text, uint64_t number);
 
+/* Where up to `size` more bytes may be put, or NULL. The second says where those end. */
+char *text_room(struct text *text, size_t size);
+void text_end_at(struct text *text, char *end);
+
 /* Adds `separator` unless the text is empty. */
 void text_separate(struct text *text, const char *separator);
 

@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define PAIRS(d)                                                                                   \
+    d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9" d "a" d "b" d "c" d "d" d "e" d "f"
+#define FOUR(a, b, c, d) PAIRS(#a) PAIRS(#b) PAIRS(#c) PAIRS(#d)
+const char digit_pairs[] = FOUR(0, 1, 2, 3) FOUR(4, 5, 6, 7) FOUR(8, 9, a, b) FOUR(c, d, e, f);
+
 void line_begin(struct text *line, const char *kind)
 {
     text_clear(line);
@@ -10,37 +15,21 @@ void line_begin(struct text *line, const char *kind)
 }
 
 enum {
-    LONGEST_KEY = 126, /* keys are h5san's own, and far shorter */
     NUMBER_DIGITS = 20
 };
 
-/* A field is put together on the stack, since each addition to a text is costly. */
-struct field_bytes {
-    char bytes[LONGEST_KEY + 2 + 4 * (1 + NUMBER_DIGITS)];
-};
-
-static char *begin_field(struct field_bytes *field, const char *key)
+/* Returns where the value goes, with room for `size` bytes; NULL if memory ran out. */
+static char *begin_field(struct text *line, const char *key, size_t size)
 {
-    char *at = field->bytes;
+    size_t length = strlen(key);
+    char *at = text_room(line, 2 + length + size);
 
-    *at++ = '\t';
-    while (*key && at <= field->bytes + LONGEST_KEY)
-        *at++ = *key++;
-    *at++ = '=';
-    return at;
-}
-
-/* Returns where the field goes on. */
-static char *add_field(struct text *line, struct field_bytes *field, const char *end)
-{
-    text_append(line, field->bytes, (size_t)(end - field->bytes));
-    return field->bytes;
-}
-
-static char *room_for_number(struct text *line, struct field_bytes *field, char *at)
-{
-    return field->bytes + sizeof field->bytes - at > NUMBER_DIGITS ? at
-                                                                   : add_field(line, field, at);
+    if (!at)
+        return NULL;
+    *at = '\t';
+    memcpy(at + 1, key, length + 1);
+    at[1 + length] = '=';
+    return at + length + 2;
 }
 
 static char *put_number(char *at, uint64_t number)
@@ -57,9 +46,10 @@ static char *put_number(char *at, uint64_t number)
 
 static void add_key(struct text *line, const char *key)
 {
-    struct field_bytes field;
+    char *at = begin_field(line, key, 0);
 
-    add_field(line, &field, begin_field(&field, key));
+    if (at)
+        text_end_at(line, at);
 }
 
 /* Whether none of these eight bytes needs an escape. */
@@ -91,17 +81,15 @@ STRAIGHT void line_string(struct text *line, const char *key, const char *value)
 
 STRAIGHT void line_numbers(struct text *line, const char *key, const uint64_t *values, size_t count)
 {
-    struct field_bytes field;
-    char *at = begin_field(&field, key);
+    char *at = begin_field(line, key, count * (NUMBER_DIGITS + 1));
 
+    if (!at)
+        return;
     for (size_t i = 0; i < count; i++) {
-        if (i) {
-            at = room_for_number(line, &field, at);
-            *at++ = ',';
-        }
         at = put_number(at, values[i]);
+        *at++ = ',';
     }
-    add_field(line, &field, at);
+    text_end_at(line, at - (count > 0));
 }
 
 STRAIGHT void line_number(struct text *line, const char *key, uint64_t value)
@@ -112,20 +100,17 @@ STRAIGHT void line_number(struct text *line, const char *key, uint64_t value)
 STRAIGHT size_t line_counters(struct text *line, const char *key, const uint64_t *values,
                               size_t count)
 {
-    struct field_bytes field;
-    char *at = begin_field(&field, key);
-    size_t first = line->length + (size_t)(at - field.bytes) + 1;
+    char *first = begin_field(line, key, count * COUNTER_STEP), *at = first;
 
-    for (size_t i = 0; i < count; i++, at += COUNTER_DIGITS) {
-        if (i) {
-            at = room_for_number(line, &field, at);
-            *at++ = ',';
-        }
-        *at++ = 'x';
-        counter_digits(at, values ? values[i] : 0);
+    if (!first)
+        return 0;
+    for (size_t i = 0; i < count; i++, at += COUNTER_STEP) {
+        at[0] = 'x';
+        counter_digits(at + 1, values ? values[i] : 0);
+        at[1 + COUNTER_DIGITS] = ',';
     }
-    add_field(line, &field, at);
-    return first;
+    text_end_at(line, at - (count > 0));
+    return (size_t)(first - line->data) + 1;
 }
 
 size_t line_room(struct text *line, const char *key, size_t width)

@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 #ifdef __x86_64__
 #include <emmintrin.h>
 #endif
@@ -87,6 +89,19 @@ static inline void counter_digits(char *digits, uint64_t value)
     for (int i = COUNTER_DIGITS; i-- > 0; value >>= 4)
         digits[i] = "0123456789abcdef"[value & 15];
 #endif
+}
+
+/* Whether two values differ in their last two digits at most, which are cheaper to write. */
+static inline bool counter_is_near(uint64_t a, uint64_t b)
+{
+    return (a ^ b) <= UINT8_MAX;
+}
+
+static inline void counter_last_digits(char *digits, uint64_t value)
+{
+    extern const char digit_pairs[];
+
+    memcpy(digits + COUNTER_DIGITS - 2, digit_pairs + 2 * (value & UINT8_MAX), 2);
 }
 
 /* Reading. The fields point into the line, which is changed. */

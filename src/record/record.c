@@ -23,6 +23,7 @@ enum {
 uint32_t record_generation = 1;
 struct mapped_file record_file;
 position record_header;
+char *record_mapped_header;
 uint64_t record_statuses[STATUS_COUNT];
 bool record_shows_call;
 
@@ -208,6 +209,8 @@ static position commit(size_t offset, size_t spare)
                     ? ENOMEM
                     : mapped_file_append(&record_file, record.line.data, record.line.length, spare);
     record.lines += !error;
+    record_mapped_header =
+        record_header && record_file.shared ? record_file.bytes + record_header : NULL;
     if (!error)
         return (position)(start + offset);
     record.full |= !record.line.failed;
@@ -344,6 +347,7 @@ void record_disown(void)
         mapped_file_abandon(&record_file);
     record_generation++;
     record_header = record.final_lines = 0;
+    record_mapped_header = NULL;
     record.state = 0;
     record.lines = 0;
     record.full = record.lost = record_shows_call = false;

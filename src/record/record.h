@@ -15,6 +15,7 @@ typedef uint32_t position;
 extern uint32_t record_generation;
 extern struct mapped_file record_file;
 extern position record_header;
+extern char *record_mapped_header; /* its address, if a store there goes straight to the file */
 extern uint64_t record_statuses[STATUS_COUNT];
 
 /* The file, which lags behind the memory, shows an independent call as being in progress. */
@@ -64,6 +65,16 @@ static inline void record_count(position counters, size_t index, uint64_t value)
     mapped_file_touch(&record_file, counters + index * COUNTER_STEP, COUNTER_DIGITS);
 }
 
+/* The same for one that mostly changes in its last two digits. `*held` is what it holds. */
+static inline void record_recount(position counters, size_t index, uint64_t *held, uint64_t value)
+{
+    if (RARELY(!counters || !record_file.shared || !counter_is_near(*held, value)))
+        record_count(counters, index, value);
+    else
+        counter_last_digits(record_file.bytes + counters + index * COUNTER_STEP, value);
+    *held = value;
+}
+
 /* Makes what was stored so far outlive a kill. */
 ASIDE void record_sync(void);
 
@@ -72,7 +83,12 @@ static inline void record_status(unsigned counter, uint64_t value)
 {
     if (counter > STATUS_TICKS && record_statuses[counter] == value)
         return;
-    record_count(record_header, counter, record_statuses[counter] = value);
+    if (counter < STATUS_TICKS ||
+        RARELY(!record_mapped_header || !counter_is_near(record_statuses[counter], value)))
+        record_count(record_header, counter, value);
+    else
+        counter_last_digits(record_mapped_header + counter * COUNTER_STEP, value);
+    record_statuses[counter] = value;
     /* Otherwise a later death would be blamed on a call that had returned. */
     if (counter == STATUS_TICKS && RARELY(record_shows_call))
         record_sync();

@@ -84,7 +84,8 @@ void timing_add(const struct call *call)
     atomic_store_explicit(&latest_timing,
                           timing->sums[TIMING_CALLS] && !call->failed ? timing : NULL,
                           memory_order_release);
-    add(timing, TIMING_CALLS, 1);
+    record_recount(timing->counters, TIMING_CALLS, &timing->sums[TIMING_CALLS],
+                   timing->sums[TIMING_CALLS] + 1);
     add(timing, TIMING_NANOSECONDS,
         call->own_nanoseconds + atomic_load_explicit(&timing->around, memory_order_relaxed));
     atomic_store_explicit(&timing->around, 0, memory_order_relaxed);

@@ -162,7 +162,7 @@ uint32_t communicator_count(const struct communicator *communicator, const struc
         known->latest[0] = tally;
     }
     if (call->function->kind <= MPI_KIND_TO_ROOT)
-        record_count(tally->recorded, TALLY_COUNT, ++tally->count);
+        record_recount(tally->recorded, TALLY_COUNT, &tally->count, tally->count + 1);
     return tally->id;
 }
 

@@ -21,7 +21,7 @@ def test_frames_of_any_shape_are_followed_and_recursion_counts_once(lab, flags):
     outcome = lab.run([lab.compile(SHAPES, "-fno-ipa-icf", "-fno-crossjumping", *flags.split())])
     stacks = [map(int, line.split()) for line in outcome.stdout.splitlines()]
     expected = Counter(tuple(dict.fromkeys(stack)) for stack in stacks)
-    assert len(expected) == 12
+    assert len(expected) == 14
     assert {own_lines(row): row["calls"] for row in outcome.report["io"]} == expected
 
 

@@ -106,6 +106,13 @@ int main(void)
         CALL(inlined());
         CALL(huge());
     }
+    /* A stack that repeats is only compared, and these two differ in one word. */
+    for (int i = 0; i < 100; i++) {
+        if (i % 25 < 23)
+            CALL(varying(16 << i / 50));
+        if (i % 25 >= 23)
+            CALL(varying(16 << i / 50));
+    }
     CALL(recurse(8));
     CALL(qsort((int[]){2, 1}, 2, sizeof(int), compare));
     pthread_create(&thread, NULL, thread_main, NULL);

@@ -9,11 +9,11 @@ enum {
     PLACES_TRIED = 8
 };
 
-/* A place keeps its handle when the request ends, since MPI soon uses that again. */
+/* A handle stays in its first place when its request ends, since MPI soon uses it again. */
 static struct request {
     uintptr_t handle;
     struct need need;
-    bool is_send, is_active;
+    bool is_send, is_active, is_displaced;
 } requests[PLACES + PLACES_TRIED];
 
 /* Receives, then sends. One that is lost track of stays counted. */
@@ -36,14 +36,12 @@ static struct request *find(uintptr_t handle)
 
 static struct request *find_room(uintptr_t handle)
 {
-    struct request *first = first_place(handle), *room = NULL;
+    struct request *first = first_place(handle);
 
-    for (struct request *request = first; request < first + PLACES_TRIED; request++) {
-        if (!request->handle)
+    for (struct request *request = first; request < first + PLACES_TRIED; request++)
+        if (!request->is_active)
             return request;
-        room = request->is_active ? room : request;
-    }
-    return room;
+    return NULL;
 }
 
 /* Open MPI has one handle for all that complete at once. */
@@ -55,7 +53,7 @@ void request_started(uintptr_t handle, bool is_send, struct need need)
         in_flight[request->is_send]--;
     in_flight[is_send]++;
     if (request || (request = find_room(handle)))
-        *request = (struct request){handle, need, is_send, true};
+        *request = (struct request){handle, need, is_send, true, request != first_place(handle)};
 }
 
 void requests_lose_track(void)
@@ -108,6 +106,8 @@ void requests_after(const struct mpi_call *call)
             continue;
         in_flight[request->is_send] -= call->function->kind != MPI_KIND_FREE_REQUEST;
         request->is_active = false;
+        if (RARELY(request->is_displaced))
+            request->handle = 0;
     }
     if (RARELY(awaited->items != awaited->few))
         free(awaited->items);

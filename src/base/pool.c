@@ -28,7 +28,7 @@ void *pool_find(const struct pool *pool, uint64_t key)
     return pool->count ? *slot_of(pool, key) : NULL;
 }
 
-static bool add_slots(struct pool *pool)
+ASIDE static bool add_slots(struct pool *pool)
 {
     struct pool grown = *pool;
 
@@ -59,16 +59,29 @@ static uint64_t *take_words(struct pool *pool, size_t words)
     return block->words + block->used - words;
 }
 
-void *pool_add(struct pool *pool, uint64_t key, size_t size)
+static void *put(struct pool *pool, uint64_t key, size_t size, bool replaces)
 {
     if (pool->count >= pool->capacity / 4 * 3 && !add_slots(pool))
         return NULL;
+    uint64_t **slot = slot_of(pool, key);
+    if (*slot && !replaces)
+        return *slot;
     uint64_t *entry = take_words(pool, (size + sizeof *entry - 1) / sizeof *entry);
     if (!entry)
         return NULL;
-    uint64_t **slot = slot_of(pool, *entry = key);
+    *entry = key;
     pool->count += !*slot;
     return *slot = entry;
+}
+
+void *pool_add(struct pool *pool, uint64_t key, size_t size)
+{
+    return put(pool, key, size, true);
+}
+
+void *pool_get(struct pool *pool, uint64_t key, size_t size)
+{
+    return put(pool, key, size, false);
 }
 
 void pool_free(struct pool *pool)

@@ -17,6 +17,9 @@ void *pool_find(const struct pool *pool, uint64_t key);
 /* A zeroed entry of `size` bytes, in place of any other under `key`; NULL if memory ran out. */
 void *pool_add(struct pool *pool, uint64_t key, size_t size);
 
+/* The entry under `key`, added if there is none. */
+void *pool_get(struct pool *pool, uint64_t key, size_t size);
+
 void pool_free(struct pool *pool);
 
 #endif

@@ -52,6 +52,24 @@ static inline uint64_t hash_fold(uint64_t a, uint64_t b)
 #endif
 }
 
+/* Fewer than 16 bytes, by two reads that may overlap. */
+static inline uint64_t hash_few(uint64_t hash, const char *bytes, size_t length)
+{
+    uint64_t first = 0, last = 0;
+
+#define READ_ENDS(size) memcpy(&first, bytes, size), memcpy(&last, bytes + length - (size), size)
+    if (length >= 8)
+        READ_ENDS(8);
+    else if (length >= 4)
+        READ_ENDS(4);
+    else if (length >= 2)
+        READ_ENDS(2);
+    else if (length)
+        READ_ENDS(1);
+#undef READ_ENDS
+    return hash_fold(hash ^ first, last) + length;
+}
+
 /* The last step overlaps the one before, so that no bytes are left over. */
 static inline uint64_t hash_quickly(uint64_t hash, const void *data, size_t length)
 {
@@ -59,7 +77,7 @@ static inline uint64_t hash_quickly(uint64_t hash, const void *data, size_t leng
     uint64_t words[2];
 
     if (length < sizeof words)
-        return hash_bytes(hash, data, length);
+        return hash_few(hash, bytes, length);
     for (size_t i = 0; i < length - sizeof words; i += sizeof words) {
         memcpy(words, bytes + i, sizeof words);
         hash = hash_fold(hash ^ words[0], words[1]);

@@ -41,7 +41,7 @@ ALWAYS_INLINED size_t file_state_offset(const struct checker *checker)
 }
 
 /* Most calls have none of these traits. They get a copy of the list without the checkers that want
- * one, which halves what a small transfer spends here. */
+ * one, which halves what a small transfer spends here. So do those that only add USES_MPI. */
 enum {
     RARE_CALLS = ~(DOES_MODIFY | IS_COLLECTIVE | IS_BARRIER | ON_ATTRIBUTE | DOES_TRANSFER)
 };
@@ -110,9 +110,12 @@ static ALWAYS_INLINED void each_before(struct call *call, unsigned traits)
 #undef EACH
 }
 
-ASIDE static void before_rare(struct call *call, unsigned traits)
+STRAIGHT ASIDE static void before_rare(struct call *call, unsigned traits)
 {
-    each_before(call, traits);
+    if ((traits & RARE_CALLS) == USES_MPI)
+        each_before(call, (traits & ~RARE_CALLS) | USES_MPI);
+    else
+        each_before(call, traits);
 }
 
 void checks_before(struct call *call)
@@ -166,9 +169,12 @@ static ALWAYS_INLINED void each_after(struct call *call, unsigned traits)
 #undef EACH
 }
 
-ASIDE static void after_rare(struct call *call, unsigned traits)
+STRAIGHT ASIDE static void after_rare(struct call *call, unsigned traits)
 {
-    each_after(call, traits);
+    if ((traits & RARE_CALLS) == USES_MPI)
+        each_after(call, (traits & ~RARE_CALLS) | USES_MPI);
+    else
+        each_after(call, traits);
 }
 
 void checks_after(struct call *call)

@@ -44,3 +44,13 @@ void facts_choose(bool internals_wanted)
     else
         uses_internals = true;
 }
+
+void facts_expire(void)
+{
+    private_types_forget(false);
+}
+
+void facts_forget(void)
+{
+    private_types_forget(true);
+}

@@ -1,6 +1,7 @@
 #include "hdf5/numbers.h"
 
 #include "base/table.h"
+#include "model/first_values.h"
 
 #include <float.h>
 #include <math.h>
@@ -30,13 +31,12 @@ static bool read_float_layout(hid_t type, struct number_type *number)
     return number->is_native || (implied && size <= sizeof(uint64_t) && exponent_bits <= 15);
 }
 
-static bool read_layout(hid_t type, struct number_type *number)
+ASIDE static bool read_layout(hid_t type, struct number_type *number)
 {
     H5T_class_t class = h5()->Tget_class(type);
     H5T_order_t here = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? H5T_ORDER_LE : H5T_ORDER_BE;
 
-    if ((class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM) ||
-        h5()->Tget_order(type) == H5T_ORDER_VAX)
+    if (h5()->Tget_order(type) == H5T_ORDER_VAX)
         return false;
     size_t size = h5()->Tget_size(type);
     *number = (struct number_type){size, class == H5T_FLOAT,
@@ -50,26 +50,46 @@ static bool read_layout(hid_t type, struct number_type *number)
     return size <= sizeof(uint64_t) && number->digits && number->offset < 8 * size;
 }
 
+static enum number_kind kind_of(const struct number_type *number)
+{
+    if (!number->is_native || number->size > sizeof(uint64_t))
+        return NUMBER_OTHER;
+    if (number->is_float)
+        return number->size == sizeof(float) ? NUMBER_FLOAT : NUMBER_DOUBLE;
+    return (number->is_signed ? NUMBER_INT8 : NUMBER_UINT8) + __builtin_ctzll(number->size);
+}
+
 /* Asking takes a dozen calls of HDF5's. */
-bool number_layout_of(hid_t type, struct number_type *number)
+const struct number_type *number_layout(hid_t type)
 {
     static struct layout {
         uint64_t fingerprint;
         struct number_type number;
     } known[32];
     H5T_class_t class = type_class(type);
-    uint64_t fingerprint = class == H5T_INTEGER || class == H5T_FLOAT ? type_fingerprint(type) : 0;
+    struct number_type number;
+
+    if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM)
+        return NULL;
+    uint64_t fingerprint = class == H5T_ENUM ? 0 : type_fingerprint(type);
     struct layout *layout = &known[fingerprint % LENGTH(known)];
+    if (RARELY(!fingerprint || layout->fingerprint != fingerprint)) {
+        if (!read_layout(type, &number))
+            return NULL;
+        number.kind = kind_of(&number);
+        *layout = (struct layout){fingerprint, number};
+    }
+    return &layout->number;
+}
+
+bool number_layout_of(hid_t type, struct number_type *number)
+{
+    const struct number_type *layout = number_layout(type);
 
     guard_floats();
-    if (fingerprint && layout->fingerprint == fingerprint) {
-        *number = layout->number;
-        return true;
-    }
-    if (!read_layout(type, number))
-        return false;
-    *layout = (struct layout){fingerprint, *number};
-    return true;
+    if (layout)
+        *number = *layout;
+    return layout;
 }
 
 bool number_type_of(hid_t type, struct number_type *number)
@@ -134,12 +154,5 @@ long double number_read(const struct number_type *number, const void *value)
 
 void number_format(struct text *out, const struct number_type *number, long double value)
 {
-    bool is_whole = value > -1e19L && value < 1e20L && value - __builtin_truncl(value) == 0;
-
-    if (is_whole && !signbit(value) && value < 1e18L)
-        text_number(out, (uint64_t)(int64_t)value);
-    else if (is_whole)
-        text_format(out, "%.0Lf", value);
-    else
-        text_format(out, "%.*Lg", number->size <= sizeof(float) ? FLT_DIG + 1 : DBL_DIG + 1, value);
+    value_format(out, value, number->size <= sizeof(float));
 }

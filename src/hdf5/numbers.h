@@ -2,6 +2,7 @@
 #ifndef H5SAN_HDF5_NUMBERS_H
 #define H5SAN_HDF5_NUMBERS_H
 
+#include "base/number_hash.h"
 #include "hdf5/facts.h"
 
 /* An integer or float type of up to 8 bytes, or the C compiler's long double. */
@@ -13,9 +14,13 @@ struct number_type {
         digits; /* in bits, of an integer or of a float's mantissa with its leading 1 */
     unsigned sign_at, exponent_at, exponent_bits;
     int bias;
+    enum number_kind kind;
 };
 
-/* False for any other type; an enumeration counts as its integer. */
+/* NULL for any other type; an enumeration counts as its integer. It lasts until the next call. */
+const struct number_type *number_layout(hid_t type);
+
+/* A copy, for a caller that goes on to compute with such numbers: this includes guard_floats. */
 bool number_layout_of(hid_t type, struct number_type *number);
 
 /* The same, but only for a type of up to 8 bytes without padding bits. */

@@ -254,7 +254,7 @@ void reader_merge(struct report *report, struct process *process, size_t done)
     const struct line_kind *kind = NULL;
 
     reader_open(&reader, report, process);
-    while (reader_next(&reader, "step\t", &fields)) {
+    while (reader_next(&reader, "step", &fields)) {
         if (!kind || strcmp(kind->name, fields.kind) != 0)
             kind = kind_named(fields.kind);
         if (report->progress && reader.lines.number % LINES_PER_PROGRESS == 1)

@@ -60,6 +60,7 @@ struct call {
     hid_t transfer_list;        /* a check may put another in its place */
 
     /* Set by the envelope. */
+    unsigned traits; /* the operation's */
     bool watched, failed;
     bool is_explained;      /* a check has said beforehand why it is going to fail */
     bool is_likely_handled; /* its failure, so that a long look around would be wasted */
@@ -92,13 +93,12 @@ static inline const char *call_api(const struct call *call)
 
 static inline bool call_is(const struct call *call, unsigned traits)
 {
-    return operations[call->operation].traits & traits;
+    return call->traits & traits;
 }
 
 static inline unsigned call_traits(const struct call *call)
 {
-    return operations[call->operation].traits |
-           (call->handle && call->handle->file->uses_mpi ? USES_MPI : 0);
+    return call->traits | (call->handle && call->handle->file->uses_mpi ? USES_MPI : 0);
 }
 
 /* The file's name, or NULL. */

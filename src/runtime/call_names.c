@@ -42,13 +42,8 @@ const char *call_attribute_name(const struct call *call, char name[LONGEST_ATTRI
     return name;
 }
 
-void call_attribute(struct text *out, const struct call *call)
+void attribute_format(struct text *out, const char *name)
 {
-    char buffer[LONGEST_ATTRIBUTE];
-    const char *name = call_attribute_name(call, buffer);
-
-    if (!name)
-        return;
     text_add(out, "attribute ");
     text_add(out, name);
     text_add(out, " of ");
@@ -56,7 +51,11 @@ void call_attribute(struct text *out, const struct call *call)
 
 void call_subject(struct text *out, const struct call *call)
 {
-    call_attribute(out, call);
+    char buffer[LONGEST_ATTRIBUTE];
+    const char *name = call_attribute_name(call, buffer);
+
+    if (name)
+        attribute_format(out, name);
     call_object(out, call);
 }
 

@@ -20,8 +20,8 @@ void attribute_name(void *attribute, char *name, size_t size);
 /* Appends what a call acts on: "/mesh/x", or "attribute units of /mesh/x". */
 void call_subject(struct text *out, const struct call *call);
 
-/* "attribute units of " alone, or nothing. */
-void call_attribute(struct text *out, const struct call *call);
+/* "attribute units of " alone. */
+void attribute_format(struct text *out, const char *name);
 
 /* The path alone. Nothing for an object that is being closed, unless it had transfers. */
 void call_object(struct text *out, const struct call *call);

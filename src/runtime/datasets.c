@@ -169,7 +169,7 @@ bool dataset_is_spare(const struct dataset *dataset)
     return dataset == &spare;
 }
 
-void dataset_resized(struct handle *handle)
+STRAIGHT ASIDE void dataset_resized(struct handle *handle)
 {
     struct space extent;
 

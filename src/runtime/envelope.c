@@ -56,15 +56,13 @@ static bool is_transfer(const struct call *call)
 /* Keeps the record's header saying which call the process is in, for a report after a kill. */
 static void mark_progress(const struct call *call, bool entering)
 {
-    static uint64_t ticks;
-
     if (entering && depth < DEEPEST_CALL)
         sites[depth] = call->site;
     depth += entering ? 1 : -1;
     if (!record_is_open())
         return;
-    ticks += 1 + (ticks % 2 == (depth > 0));
-    record_status(STATUS_TICKS, ticks);
+    uint64_t ticks = record_statuses[STATUS_TICKS];
+    record_status(STATUS_TICKS, entering || depth ? (ticks + 1) | 1 : (ticks | 1) + 1);
     if (!entering && (!depth || depth > DEEPEST_CALL))
         return;
     record_status(STATUS_SITE, site_recorded(entering ? call->site : sites[depth - 1]));
@@ -74,6 +72,7 @@ static void mark_progress(const struct call *call, bool entering)
 
 bool call_enter(struct call *call)
 {
+    call->traits = operations[call->operation].traits;
     call->saved_errno = errno;
     call->watched = session_enter();
     if (!call->watched)
@@ -182,7 +181,7 @@ static void offer_as_cause(struct finding *finding, struct site *site)
     site->failure_leaves = finding ? finding->leaves : 0;
 }
 
-void call_explain(struct call *call)
+STRAIGHT ASIDE void call_explain(struct call *call)
 {
     /* Too large for a small thread's stack, and used only under the lock. */
     static struct failure failure;
@@ -255,7 +254,7 @@ static void track_opened(struct call *call, void *object)
         opened->label = string_copy(handle_name(call->handle));
 }
 
-static void track_link(struct call *call)
+ASIDE static void track_link(struct call *call)
 {
     struct handle *linked = call->source.path ? NULL : handle_find(call->source.object);
     struct text name = {0};
@@ -286,7 +285,10 @@ static void track(struct call *call, void *opened)
 static void count_time(const struct call *call)
 {
     timing_add(call);
-    if (call_is(call, IS_COLLECTIVE | DOES_CLOSE) && RARELY(record_statuses[STATUS_SIZE] > 1))
+    /* The write and the close of an attribute stay in each rank's own cache. */
+    if (call_is(call, IS_COLLECTIVE | DOES_CLOSE) && RARELY(record_statuses[STATUS_SIZE] > 1) &&
+        call->operation != OPERATION_ATTRIBUTE_WRITE &&
+        call->operation != OPERATION_ATTRIBUTE_CLOSE)
         timing_add_arrival(call);
     if (call_is(call, DOES_CLOSE | DOES_FLUSH) && call->operation != OPERATION_FILE_FLUSH &&
         call->handle && call->handle->dataset)

@@ -233,7 +233,7 @@ static struct handle *add_handle(void *object)
                         sizeof(struct handle) + object_state_offset(NULL));
 }
 
-static struct handle *adopt(void *object, H5I_type_t type, const struct open_file *parent,
+static struct handle *adopt(void *object, H5I_type_t type, struct open_file *parent,
                             const struct file_options *options)
 {
     struct identity identity;
@@ -242,7 +242,10 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct open_fil
 
     if (!object || !object_identify(object, type, &identity))
         return NULL;
-    struct open_file *open_file = table_find(open_files, identity.file);
+    struct open_file *open_file =
+        parent && parent != &spare_open.open_file && parent->entry.key == identity.file
+            ? parent
+            : table_find(open_files, identity.file);
     if (parent)
         options = &parent->options;
     if (open_file)
@@ -254,6 +257,7 @@ static struct handle *adopt(void *object, H5I_type_t type, const struct open_fil
         open_file->rank_count = count_ranks(object, type);
     struct handle *handle = open_file ? add_handle(object) : NULL;
     if (handle) {
+        last_found = handle;
         handle->file = open_file;
         open_file->handles++;
         open_file->attached++;
@@ -286,7 +290,7 @@ struct handle *handle_of(void *object, H5I_type_t type)
                : handle_open(object, type, NULL, NULL);
 }
 
-struct handle *handle_open(void *object, H5I_type_t type, const struct open_file *parent,
+struct handle *handle_open(void *object, H5I_type_t type, struct open_file *parent,
                            const struct file_options *options)
 {
     struct handle *stale = handle_find(object);
@@ -303,7 +307,7 @@ ASIDE static void count_elements(struct handle *handle)
     struct space space;
 
     if (space_read(&space, attribute_space(handle->object)))
-        handle->elements = space_elements(&space);
+        handle->elements = space.count;
 }
 
 uint64_t attribute_elements(struct handle *handle)
@@ -311,6 +315,17 @@ uint64_t attribute_elements(struct handle *handle)
     if (!handle->elements)
         count_elements(handle);
     return handle->elements;
+}
+
+bool handle_has_type(struct handle *handle, hid_t type)
+{
+    if (handle->own_type == type)
+        return true;
+    if (handle->type == H5I_ATTR ? !attribute_has_type(handle->object, type)
+                                 : !dataset_has_type(handle->object, type))
+        return false;
+    handle->own_type = type_is_immutable(type) ? type : 0;
+    return true;
 }
 
 bool handle_is_spare(const struct handle *handle)

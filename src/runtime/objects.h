@@ -89,6 +89,7 @@ struct handle {
     struct dataset **former;  /* its entries under earlier names */
     size_t former_count;
     uint64_t elements; /* ask attribute_elements */
+    hid_t own_type;    /* an immutable one for which handle_has_type is true, or 0 */
     bool created, had_name;
     uint64_t state[]; /* the checkers' */
 };
@@ -117,7 +118,7 @@ struct handle *handle_of(void *object, H5I_type_t type);
 
 /* The same for an object that was just opened, whose address an earlier one may have had. A file
  * that is new to us takes after `parent`, or else gets `options`. Both may be NULL. */
-ASIDE struct handle *handle_open(void *object, H5I_type_t type, const struct open_file *parent,
+ASIDE struct handle *handle_open(void *object, H5I_type_t type, struct open_file *parent,
                                  const struct file_options *options);
 
 struct handle *handle_find(const void *object);
@@ -125,6 +126,9 @@ bool handle_is_spare(const struct handle *handle);
 
 /* 0 if that cannot be told. */
 uint64_t attribute_elements(struct handle *handle);
+
+/* Whether that is the type of the dataset or attribute. */
+bool handle_has_type(struct handle *handle, hid_t type);
 
 /* Closing takes two steps, since HDF5 may close other objects in between. After the first the
  * handle is in no table and its object must not be used. */

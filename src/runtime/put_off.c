@@ -150,6 +150,7 @@ static void explain(struct habit *habit, struct handle *handle, bool is_concludi
 {
     const struct kept_call *kept = habit->latest;
     struct call call = {kept->operation,
+                        .traits = operations[kept->operation].traits,
                         .at = {NULL, H5I_UNINIT, text_string(&kept->path)},
                         .attribute = kept->has_attribute ? text_string(&kept->attribute) : NULL,
                         .number = kept->number,

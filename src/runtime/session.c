@@ -41,6 +41,7 @@ bool session_enter(void)
 void session_leave(void)
 {
     guard_lower();
+    facts_expire();
     lock_release();
 }
 
@@ -207,7 +208,7 @@ COLD static void open_record(void)
 
 COLD static void watch_close(void)
 {
-
+    facts_forget();
     h5()->atclose(before_hdf5_closes, NULL);
     if (session_is_selected())
         plugin_folders_settle();

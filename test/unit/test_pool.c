@@ -41,6 +41,19 @@ static void later_entry_takes_over_its_key(void **state)
     pool_free(&pool);
 }
 
+static void entry_that_is_there_is_kept(void **state)
+{
+    struct pool pool = {0};
+
+    (void)state;
+    for (uint64_t i = 0; i < 3000; i++)
+        ((struct pair *)pool_get(&pool, i % 1000, sizeof(struct pair)))->value++;
+    assert_int_equal(pool.count, 1000);
+    for (uint64_t i = 0; i < 1000; i++)
+        assert_int_equal(((struct pair *)pool_find(&pool, i))->value, 3);
+    pool_free(&pool);
+}
+
 static void numbers_of_every_width_come_back(void **state)
 {
     (void)state;
@@ -60,6 +73,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_every_entry_as_it_grows),
         cmocka_unit_test(later_entry_takes_over_its_key),
+        cmocka_unit_test(entry_that_is_there_is_kept),
         cmocka_unit_test(numbers_of_every_width_come_back),
     };
 

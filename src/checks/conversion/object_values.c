@@ -13,7 +13,7 @@ static uint64_t attributes_renamed;
 
 static struct object_values **slot_of(const struct handle *handle)
 {
-    return object_state(&values_checker, handle);
+    return &values_state(handle)->values;
 }
 
 static struct object_values *values_of(const struct handle *handle)
@@ -149,7 +149,7 @@ void attribute_names_doubt(void)
 
 void object_values_release(void *state)
 {
-    struct object_values **slot = state;
+    struct object_values **slot = &((struct values_state *)state)->values;
 
     if (RARELY(*slot)) {
         free((*slot)->fill);

@@ -22,10 +22,14 @@ struct object_values {
 
 extern const struct checker values_checker;
 
-/* Whether a plan has been sought for the object. */
-static inline bool has_converted(const struct handle *handle)
+struct values_state {
+    struct object_values *values;
+    uint64_t uses; /* of an attribute */
+};
+
+static inline struct values_state *values_state(const struct handle *handle)
 {
-    return *(struct object_values **)object_state(&values_checker, handle);
+    return object_state(&values_checker, handle);
 }
 
 /* The plan for values of type `memory`; NULL if they need none, or memory ran out. */

@@ -133,7 +133,7 @@ static enum verdict before_transfer(struct transfer *transfer, struct findings *
         return VERDICT_FORWARD;
     H5T_class_t class = type_class(transfer->memory_type);
     if (RARELY((class != H5T_INTEGER && class != H5T_FLOAT) ||
-               !dataset_has_type(transfer->handle->object, transfer->memory_type)))
+               !handle_has_type(transfer->handle, transfer->memory_type)))
         examine_transfer(transfer);
     return VERDICT_FORWARD;
 }
@@ -200,6 +200,15 @@ static void examine_attribute(const struct call *call, const struct conversion *
         count_clamps(call, &(struct watched){call->at.object});
 }
 
+/* Most attributes are used once, and then a comparison is cheaper than a plan. */
+static bool needs_look(const struct call *call)
+{
+    struct values_state *state = values_state(call->handle);
+
+    return state->values || (state->uses++ > 1 && !call->handle->own_type) ||
+           !handle_has_type(call->handle, call->type_id);
+}
+
 STRAIGHT ASIDE static void before_attribute(const struct call *call)
 {
     enum purpose purpose = call_is(call, DOES_MODIFY) ? PURPOSE_WRITE : PURPOSE_READ;
@@ -211,12 +220,15 @@ STRAIGHT ASIDE static void before_attribute(const struct call *call)
     if (wants_non_finite(call))
         search_attribute(call);
     const struct conversion *conversion =
-        is_wanted() &&
-                (has_converted(call->handle) || !attribute_has_type(call->at.object, call->type_id))
-            ? plan_for(call->handle, call->type_id, purpose)
-            : NULL;
+        is_wanted() && needs_look(call) ? plan_for(call->handle, call->type_id, purpose) : NULL;
     if (conversion)
         examine_attribute(call, conversion);
+}
+
+static bool is_plain_again(const struct call *call)
+{
+    return call_is(call, DOES_TRANSFER) && call->handle &&
+           call->handle->own_type == call->type_id && !wants_non_finite(call);
 }
 
 static bool is_watched(const struct call *call)
@@ -227,7 +239,7 @@ static bool is_watched(const struct call *call)
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
-    if (call_is(call, ON_ATTRIBUTE))
+    if (call_is(call, ON_ATTRIBUTE) && !is_plain_again(call))
         before_attribute(call);
     if (is_watched(call) && innermost_watch->counter.watched_count)
         clamp_counter_attach(&innermost_watch->counter, call);
@@ -248,7 +260,7 @@ static void forget(struct findings *out)
 
 const struct checker values_checker = {DOES_TRANSFER | ON_ATTRIBUTE,
                                        TRANSFER_SELECTS,
-                                       .object_state = sizeof(struct object_values *),
+                                       .object_state = sizeof(struct values_state),
                                        .before_transfer = before_transfer,
                                        .before = before,
                                        .after = after,

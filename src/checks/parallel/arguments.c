@@ -199,20 +199,6 @@ static void describe_open(struct text *out, const struct call *call)
         text_format(out, ", format bound %d", (int)low);
 }
 
-static uint64_t describe_values(struct text *out, const struct call *call)
-{
-    static struct text preview;
-
-    text_clear(&preview);
-    uint64_t digest =
-        call->has_bad_buffer
-            ? 0
-            : values_digest(call->type_id, call->data, attribute_elements(call->handle), &preview);
-    text_add(out, preview.length ? "value " : "");
-    text_add(out, text_string(&preview));
-    return digest;
-}
-
 static void describe_source(struct text *out, const struct call *call)
 {
     struct handle *source = handle_of(call->source.object, call->source.type);
@@ -238,8 +224,6 @@ uint64_t arguments_describe(struct text *out, const struct call *call)
 {
     uint64_t details = hash_properties(call->link_creation);
 
-    if (call->operation == OPERATION_ATTRIBUTE_WRITE)
-        return describe_values(out, call);
     if (call->type_id) {
         details = hash_mix(details, describe_type(out, call->type_id));
         describe_space(out, call->space_id);

@@ -1,6 +1,6 @@
 #include "checks/parallel/collective_calls.h"
 
-#include "checks/parallel/steps.h"
+#include "checks/parallel/attribute_steps.h"
 #include "process/console.h"
 #include "process/mpi.h"
 #include "runtime/session.h"
@@ -121,8 +121,16 @@ static bool changes_nothing(const struct call *call)
 
 ASIDE static void begin_change(struct call *call, struct stream *stream)
 {
+    attribute_steps_doubt_names();
     enter(call, stream,
           call->operation == OPERATION_FILE_FLUSH ? step_of_flush() : step_of_change(call));
+}
+
+STRAIGHT ASIDE static void begin_attribute_write(struct call *call, struct stream *stream)
+{
+    enter(call, stream,
+          step_of_attribute_write(call, stream,
+                                  object_state(&collective_calls_checker, call->handle)));
 }
 
 static struct file_state *state_of(const struct handle *handle)
@@ -226,9 +234,8 @@ static enum verdict add_dataset(struct transfer *transfer, struct findings *out)
     return VERDICT_FORWARD;
 }
 
-static void before(struct call *call, struct findings *out)
+ASIDE static void before_other(struct call *call)
 {
-    (void)out;
     if (RARELY(opened_paths) && call_is(call, IS_COLLECTIVE) &&
         !call_is(call, ON_ATTRIBUTE | DOES_FLUSH))
         table_free(&opened_paths, NULL);
@@ -256,6 +263,19 @@ static void before(struct call *call, struct findings *out)
     else if (may_change && next_region && call->operation == OPERATION_OBJECT_QUERY)
         begin_region(call, stream);
     next_transfer.count = 0;
+}
+
+static void before(struct call *call, struct findings *out)
+{
+    (void)out;
+    if (!call_is(call, ON_ATTRIBUTE) || !call_is(call, DOES_TRANSFER) || !call->handle) {
+        before_other(call);
+        return;
+    }
+    struct stream *stream = stream_of(call->handle);
+    local_call = stream ? call : NULL;
+    if (stream && call_is(call, DOES_MODIFY) && call->handle->file->writable)
+        begin_attribute_write(call, stream);
 }
 
 ASIDE static void end(struct call *call)
@@ -306,6 +326,7 @@ static void after_public(struct public_call *call)
 
 const struct checker collective_calls_checker = {OPENS_FILE | USES_MPI,
                                                  TRANSFER_COLLECTIVE,
+                                                 .object_state = sizeof(struct written_attribute),
                                                  .file_state = sizeof(struct file_state),
                                                  .before_transfer = add_dataset,
                                                  .before = before,
@@ -338,7 +359,9 @@ uint64_t collective_current(struct text *out, struct site **site)
 {
     if (!current.call)
         return 0;
+    guard_floats();
     step_format(out, &current.step);
+    step_add_value(out, current.step.value, current.step.values);
     text_format(out, " in %s", current.file);
     *site = current.step.site;
     return current.serial;

@@ -177,9 +177,7 @@ static void after(struct call *call, struct findings *out)
         begin_phase(phase_of(call->opened), stream);
 }
 
-const struct checker independent_writes_checker = {OPENS_FILE | USES_MPI,
-                                                   TRANSFER_WRITES,
-                                                   .file_state = sizeof(struct phase),
-                                                   .before = before,
-                                                   .after_transfer = after_transfer,
-                                                   .after = after};
+const struct checker independent_writes_checker = {
+    OPENS_FILE | IS_BARRIER | DOES_CLOSE, TRANSFER_WRITES,
+    .file_state = sizeof(struct phase),   .before = before,
+    .after_transfer = after_transfer,     .after = after};

@@ -18,21 +18,22 @@ struct group {
     bool is_recorded;
 };
 
+/* Kept under a signature, under the hash of one and of how often it came in a row, or under a site
+ * that has a step. */
 struct memory {
-    struct entry entry;
-    uint64_t value;
-};
-
-enum memory_kind {
-    WHAT_FOLLOWS,
-    LATEST_SITE,
-    SITE_SEEN
+    uint64_t key;
+    uint64_t follower;       /* the signature that came next last time, or 0 */
+    const struct site *site; /* of the signature's latest step */
 };
 
 static struct entry *groups, *streams;
 
 static struct {
-    position counters[RECENT_CALLS], texts[RECENT_CALLS], roles[RECENT_CALLS], apis[RECENT_CALLS];
+    struct slot {
+        position counters, text, role, api, values;
+        const char *shown_api;
+        uint64_t shown_model; /* the serial of the model whose words `text` has, or 0 */
+    } slots[RECENT_CALLS];
     unsigned next;
 } ring;
 
@@ -110,13 +111,13 @@ void step_format(struct text *out, const struct step *step)
 }
 
 /* They last until the next call. */
-static const char *words_of(const struct step *step)
+ASIDE static struct text *words_of(const struct step *step)
 {
     static struct text words;
 
     text_clear(&words);
     step_format(&words, step);
-    return text_string(&words);
+    return &words;
 }
 
 static void set_counter(struct stream *stream, unsigned counter, uint64_t value)
@@ -124,44 +125,46 @@ static void set_counter(struct stream *stream, unsigned counter, uint64_t value)
     record_count(stream->recorded, counter, stream->counters[counter] = value);
 }
 
-static uint64_t recall(const struct stream *stream, enum memory_kind kind, uint64_t key,
-                       uint64_t otherwise)
+static void count_up(struct stream *stream, unsigned counter)
 {
-    const struct memory *memory = table_find(stream->memory, hash_mix(kind, key));
-
-    return memory ? memory->value : otherwise;
+    record_recount(stream->recorded, counter, &stream->counters[counter],
+                   stream->counters[counter] + 1);
 }
 
-ASIDE static void memorise(struct stream *stream, enum memory_kind kind, uint64_t key,
-                           uint64_t value)
+static struct memory *memory_of(struct stream *stream, uint64_t key)
 {
-    struct memory *memory = table_get(&stream->memory, hash_mix(kind, key), sizeof *memory);
+    static struct memory spare;
+    struct memory *memory = pool_get(&stream->memory, key, sizeof *memory);
 
     if (memory)
-        memory->value = value;
-    else
-        out_of_memory();
+        return memory;
+    out_of_memory();
+    return &spare;
 }
 
-static uint64_t site_key(const struct step *step)
+static void add_value(struct text *line, const struct step *step)
 {
-    return (uintptr_t)step->site;
+    if (step->value)
+        line_string(line, "value", step->value);
+    if (step->values)
+        line_counters(line, "values", step->values, first_values_length(step->values));
 }
 
 /* Starts a `step` line in the record or in the trace. */
-static struct text *step_line(struct text *(*start)(const char *kind), const struct stream *stream,
-                              const struct step *step, uint64_t expected)
+ASIDE static struct text *step_line(struct text *(*start)(const char *kind),
+                                    const struct stream *stream, const struct step *step,
+                                    uint64_t expected)
 {
     uint32_t site = site_recorded(step->site);
     struct text *line = start("step");
 
     line_number(line, "stream", stream->id);
     line_number(line, "index", stream->counters[STREAM_COUNT]);
-    line_numbers(line, "signature",
-                 (uint64_t[]){step->signature, step->kind, expected, stream->counters[STREAM_LAST]},
-                 4);
+    line_counters(
+        line, "signature",
+        (uint64_t[]){step->signature, step->kind, expected, stream->counters[STREAM_LAST]}, 4);
     line_number(line, "site", site);
-    line_string(line, "call", words_of(step));
+    line_string(line, "call", text_string(words_of(step)));
     line_string(line, "object", step->object[0] ? step->object : NULL);
     line_number(line, "role", step->role);
     if (!site || string_compare(step->site->api, step->api) != 0)
@@ -170,16 +173,41 @@ static struct text *step_line(struct text *(*start)(const char *kind), const str
         line_string(line, "owner", step->owner);
         line_string(line, "attribute", step->attribute);
     }
+    add_value(line, step);
     return line;
 }
 
-ASIDE static void write_step(struct stream *stream, const struct step *step, uint64_t expected)
+static void again_line(const struct stream *stream, const struct step *step, uint64_t expected)
 {
-    step_line(record_line, stream, step, expected);
+    uint64_t index = stream->counters[STREAM_COUNT], last = stream->counters[STREAM_LAST];
+    const uint64_t numbers[AGAIN_NUMBERS] = {stream->id, step->model->index, step->signature,
+                                             index,      expected,           last};
+    struct text *line = record_brief_line("step_again");
+
+    if (index == stream->latest_step + 1 && expected == last)
+        line_counters(line, "step", numbers, AGAIN_INDEX);
+    else
+        line_counters(line, "step", numbers, AGAIN_NUMBERS);
+    add_value(line, step);
+}
+
+STRAIGHT ASIDE static void write_step(struct stream *stream, const struct step *step,
+                                      uint64_t expected)
+{
+    struct step_model *model = step->model;
+
+    if (model && model->site == step->site && model->api == step->api) {
+        again_line(stream, step, expected);
+    } else {
+        step_line(record_line, stream, step, expected);
+        memory_of(stream, (uintptr_t)step->site);
+        if (model)
+            *model = (struct step_model){model->serial, step->site, step->api,
+                                         stream->counters[STREAM_COUNT]};
+    }
     record_commit(0);
-    set_counter(stream, STREAM_STEPS, stream->counters[STREAM_STEPS] + 1);
-    memorise(stream, LATEST_SITE, step->signature, site_key(step));
-    memorise(stream, SITE_SEEN, site_key(step), true);
+    stream->latest_step = stream->counters[STREAM_COUNT];
+    count_up(stream, STREAM_STEPS);
 }
 
 ASIDE static void reach_horizon(struct stream *stream)
@@ -202,18 +230,25 @@ ASIDE static void reach_horizon(struct stream *stream)
 static void follow(struct stream *stream, const struct step *step)
 {
     uint64_t last = stream->counters[STREAM_LAST], context = hash_mix(last, stream->run);
-    uint64_t expected = recall(stream, WHAT_FOLLOWS, context, last);
+    struct memory *before = stream->run == 1 ? stream->latest : pool_find(&stream->memory, context);
+    uint64_t expected = before && before->follower ? before->follower : last;
+    bool is_surprise = expected != step->signature;
 
-    if (expected != step->signature && !stream->surprises_left) {
+    if (is_surprise && !stream->surprises_left) {
         reach_horizon(stream);
-    } else if (expected != step->signature) {
-        stream->surprises_left--;
-        memorise(stream, WHAT_FOLLOWS, context, step->signature);
-        write_step(stream, step, expected);
-    } else if (stream->extras_left && recall(stream, LATEST_SITE, expected, 0) != site_key(step)) {
-        stream->extras_left--;
-        write_step(stream, step, expected);
+        return;
     }
+    struct memory *own = stream->latest = memory_of(stream, step->signature);
+    if (is_surprise) {
+        stream->surprises_left--;
+        (before ? before : memory_of(stream, context))->follower = step->signature;
+    } else if (stream->extras_left && own->site != step->site) {
+        stream->extras_left--;
+    } else {
+        return;
+    }
+    own->site = step->site;
+    write_step(stream, step, expected);
 }
 
 static void add_to_blocks(struct stream *stream, const struct step *step)
@@ -234,37 +269,57 @@ static void add_to_blocks(struct stream *stream, const struct step *step)
                      sums[first + i] += step->signature * weights[i]);
 }
 
+COLD static void record_slot(struct slot *slot)
+{
+    struct text *line = record_line("recent");
+    size_t first = line_counters(line, "slot", NULL, RECENT_COUNTERS);
+    size_t text = line_room(line, "call", RECENT_TEXT);
+    size_t role = line_counters(line, "role", NULL, 1);
+    size_t api = line_room(line, "api", RECENT_API);
+    size_t values = line_counters(line, "values", NULL, VALUES_MOST);
+    position at = record_commit(first);
+
+    *slot = (struct slot){at, position_past(at, text - first), position_past(at, role - first),
+                          position_past(at, api - first), position_past(at, values - first)};
+}
+
+static void show_words(struct slot *slot, const struct step *step)
+{
+    struct text *words = words_of(step);
+
+    step_add_value(words, step->value, NULL);
+    record_text(slot->text, RECENT_TEXT, text_string(words));
+    if (slot->shown_api != step->api)
+        record_text(slot->api, RECENT_API, slot->shown_api = step->api);
+    record_count(slot->role, 0, step->role);
+}
+
 static void add_to_ring(const struct stream *stream, const struct step *step)
 {
-    unsigned slot = ring.next++ % RECENT_CALLS;
+    struct slot *slot = &ring.slots[ring.next++ % RECENT_CALLS];
     const uint64_t counters[RECENT_COUNTERS] = {stream->id, stream->counters[STREAM_COUNT],
                                                 stream->counters[STREAM_CHAIN], step->signature,
                                                 site_recorded(step->site)};
+    const uint64_t *values = step->values ? step->values : (const uint64_t[VALUES_MOST]){0};
+    uint64_t model = step->model && !step->value ? step->model->serial : 0;
 
-    if (!ring.counters[slot]) {
-        struct text *line = record_line("recent");
-        size_t first = line_counters(line, "slot", NULL, RECENT_COUNTERS);
-        size_t text = line_room(line, "call", RECENT_TEXT);
-        size_t role = line_counters(line, "role", NULL, 1);
-        size_t api = line_room(line, "api", RECENT_API);
-        ring.counters[slot] = record_commit(first);
-        ring.texts[slot] = position_past(ring.counters[slot], text - first);
-        ring.roles[slot] = position_past(ring.counters[slot], role - first);
-        ring.apis[slot] = position_past(ring.counters[slot], api - first);
-    }
+    if (!slot->counters)
+        record_slot(slot);
     /* A reader ignores the slot while it belongs to no stream. */
-    record_count(ring.counters[slot], RECENT_STREAM, 0);
-    record_text(ring.texts[slot], RECENT_TEXT, words_of(step));
-    record_text(ring.apis[slot], RECENT_API, step->api);
-    record_count(ring.roles[slot], 0, step->role);
+    record_count(slot->counters, RECENT_STREAM, 0);
+    if (!model || slot->shown_model != model || slot->shown_api != step->api)
+        show_words(slot, step);
+    slot->shown_model = model;
+    for (size_t i = first_values_length(values); i-- > 0;)
+        record_count(slot->values, i, values[i]);
     for (size_t i = RECENT_COUNTERS; i-- > 0;)
-        record_count(ring.counters[slot], i, counters[i]);
+        record_count(slot->counters, i, counters[i]);
 }
 
-ASIDE static void summarise(struct stream *stream, const struct step *step)
+STRAIGHT ASIDE static void summarise(struct stream *stream, const struct step *step)
 {
     /* A line never reached before is the likeliest place for a rank to go its own way. */
-    if (stream->extras_left && !recall(stream, SITE_SEEN, site_key(step), false)) {
+    if (stream->extras_left && !pool_find(&stream->memory, (uintptr_t)step->site)) {
         stream->extras_left--;
         write_step(stream, step, step->signature);
     }
@@ -292,5 +347,5 @@ void journal_add(struct stream *stream, const struct step *step)
     set_counter(stream, STREAM_CHAIN, hash_mix(stream->counters[STREAM_CHAIN], step->signature));
     record_count(stream->by_address_recorded, 0,
                  stream->by_address = hash_mix(stream->by_address, step->by_address));
-    set_counter(stream, STREAM_COUNT, stream->counters[STREAM_COUNT] + 1);
+    count_up(stream, STREAM_COUNT);
 }

@@ -3,6 +3,7 @@
 #ifndef H5SAN_CHECKS_PARALLEL_JOURNAL_H
 #define H5SAN_CHECKS_PARALLEL_JOURNAL_H
 
+#include "base/pool.h"
 #include "checks/parallel/journal_format.h"
 #include "model/ranks.h"
 #include "runtime/generation.h"
@@ -14,12 +15,23 @@ struct stream {
     position recorded, by_address_recorded;
     uint64_t by_address; /* a hash of all steps' `by_address`, in order */
     size_t rank_count;
-    uint64_t run; /* how often the latest signature has come in a row */
+    uint64_t run;         /* how often the latest signature has come in a row */
+    uint64_t latest_step; /* the index of the latest call that got a line */
     uint64_t writes, opens;
     unsigned surprises_left, extras_left, block_count;
-    struct entry *memory;
-    uint64_t *blocks; /* the blocks' width, then their sums */
+    struct pool memory;
+    struct memory *latest; /* that of the latest signature */
+    uint64_t *blocks;      /* the blocks' width, then their sums */
     position blocks_recorded;
+};
+
+/* Stands for some names, so that the journal need not write them again for each call. */
+struct step_model {
+    uint64_t serial; /* not 0, and no other model's */
+    /* Of the latest `step` line that has them. These start zeroed, and are the journal's. */
+    const struct site *site;
+    const char *api;
+    uint64_t index;
 };
 
 struct step {
@@ -30,6 +42,10 @@ struct step {
     const char *api, *object, *arguments;
     const char *owner, *attribute; /* the parts of `object`, if that is an attribute */
     struct site *site;
+    /* These may be NULL. What is written to an attribute is in words, or as `first_values`. */
+    const char *value;
+    const uint64_t *values;
+    struct step_model *model;
 };
 
 /* The stream of the file at `path` among those ranks, or without a path, that of their
@@ -37,7 +53,7 @@ struct step {
 struct stream *stream_for(const char *path, const char *name, const struct ranks *members);
 void journal_add(struct stream *stream, const struct step *step);
 
-/* Appends "H5Dcreate on /x (float64, shape 10)". */
+/* Appends "H5Dcreate on /x (float64, shape 10)", without an attribute's value. */
 void step_format(struct text *out, const struct step *step);
 
 #endif

@@ -5,6 +5,7 @@
 #define H5SAN_CHECKS_PARALLEL_JOURNAL_FORMAT_H
 
 #include "base/table.h"
+#include "model/first_values.h"
 
 /* The counters of a `stream` line: one file's calls on one group of ranks. */
 enum {
@@ -30,9 +31,36 @@ enum call_role {
     ROLE_COUNT
 };
 
+/* Appends " (value 1, 2)" to the words of an attribute's write. Either form may be NULL. */
+static inline void step_add_value(struct text *out, const char *words, const uint64_t *values)
+{
+    if (!words && (!values || first_values_length(values) == VALUES_FIRST))
+        return;
+    text_add(out, " (value ");
+    if (words)
+        text_add(out, words);
+    else
+        first_values_format(out, values);
+    text_add(out, ")");
+}
+
 /* The `ordinal` of the stream that holds a group's calls on its communicators, and not on a file.
  */
 #define COMMUNICATOR_ORDINAL UINT32_MAX
+
+/* The `step` of a `step_again` line, which is otherwise like the `step` line at an earlier index.
+ */
+enum {
+    AGAIN_STREAM,
+    AGAIN_MODEL,
+    AGAIN_SIGNATURE,
+    /* From here on they are left out for the call right after the latest step, if that step's
+     * signature was expected again. */
+    AGAIN_INDEX,
+    AGAIN_EXPECTED,
+    AGAIN_PREVIOUS,
+    AGAIN_NUMBERS
+};
 
 /* The counters of a `copy` line. */
 enum {

@@ -81,7 +81,9 @@ struct step step_of_flush(void)
     return described((struct step){kind, kind, kind, ROLE_OTHER});
 }
 
-struct step step_of_change(struct call *call)
+/* Names what the call changes. The step has only its `kind`, and in `by_address` the same by
+ * address. */
+ASIDE static struct step subject_of(struct call *call)
 {
     uint64_t target = call->operation;
     bool is_anonymous =
@@ -96,24 +98,34 @@ struct step step_of_change(struct call *call)
     } else if (!on_file) {
         char buffer[LONGEST_ATTRIBUTE];
         const char *attribute = call_attribute_name(call, buffer);
-        text_add(&latest.attribute, attribute ? attribute : "");
-        call_attribute(&latest.object, call);
-        target = hash_target(hash_string(target, text_string(&latest.object)), &call->at);
+        if (attribute) {
+            text_add(&latest.attribute, attribute);
+            attribute_format(&latest.object, attribute);
+        }
+        target = hash_target(hash_string(target, attribute), &call->at);
         call_object(&latest.owner, call);
-        text_add(&latest.object, text_string(&latest.owner));
+        text_append(&latest.object, text_string(&latest.owner), latest.owner.length);
     }
-    uint64_t details = arguments_describe(&latest.arguments, call);
-    /* A stand-in for a missing name is this process's own, so ranks cannot be compared by it. A
-     * value's digest says more than its words. */
-    const char *words = text_string(&latest.arguments);
-    bool writes_attribute = call->operation == OPERATION_ATTRIBUTE_WRITE;
-    bool words_count = !writes_attribute && !arguments_use_stand_in(call);
+    /* A stand-in for a missing name is this process's own, so ranks cannot be compared by it. */
     bool is_named = !is_anonymous && !on_file && handle_has_path(call->handle, call->at.path);
-    uint64_t kind = hash_path(call->operation, is_named ? text_string(&latest.object) : "");
-    words = words_count ? words : "";
-    return described((struct step){kind, hash_path(hash_mix(kind, details), words),
-                                   hash_path(hash_mix(target, details), words),
-                                   writes_attribute ? ROLE_ATTRIBUTE_WRITE : ROLE_OTHER});
+    return (struct step){hash_path(call->operation, is_named ? text_string(&latest.object) : ""),
+                         .by_address = target};
+}
+
+struct step step_of_subject(struct call *call)
+{
+    return described(subject_of(call));
+}
+
+struct step step_of_change(struct call *call)
+{
+    struct step subject = subject_of(call);
+    uint64_t details = arguments_describe(&latest.arguments, call);
+
+    if (!arguments_use_stand_in(call))
+        details = hash_path(details, text_string(&latest.arguments));
+    return described((struct step){subject.kind, hash_mix(subject.kind, details),
+                                   hash_mix(subject.by_address, details), ROLE_OTHER});
 }
 
 struct step step_of_allocating_open(struct call *call, haddr_t address)

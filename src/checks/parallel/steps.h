@@ -16,6 +16,9 @@ struct step step_of_allocating_open(struct call *call, haddr_t address);
 struct step step_of_region(struct call *call, struct space *region);
 struct step step_of_communicator_copy(const struct call *call, const char *api);
 
+/* Only the names of what the call changes, and its `kind`, which `by_address` also holds. */
+struct step step_of_subject(struct call *call);
+
 /* `within` is the call that reads the metadata, or NULL. */
 struct step step_of_broadcast(const struct call *call, const struct call *within);
 

@@ -106,6 +106,8 @@ struct native_dataset {
     } * shared;
 };
 
+void private_types_forget(bool all);
+
 static inline void *object_of_id(hid_t id, H5I_type_t type)
 {
     return id > 0 ? internal.I_object_verify(id, type) : NULL;

@@ -3,6 +3,43 @@
 
 #include "base/table.h"
 
+/* Those of an immutable type hold until HDF5 shuts down, and gives its ids out again. Those
+ * of any other hold until the program runs. */
+static struct type_facts {
+    hid_t id;
+    H5T_class_t class;
+    bool is_immutable;
+    size_t size;
+    uint64_t fingerprint; /* 0 until it is asked for */
+} known[64], other;
+
+ASIDE static struct type_facts *ask(hid_t type, struct type_facts *place)
+{
+    const void *object = object_of_id(type, H5I_DATATYPE);
+    bool is_immutable = object && internal.T_is_immutable(object) > 0;
+
+    place = is_immutable ? place : &other;
+    *place = (struct type_facts){type, object ? internal.T_get_class(object, true) : H5T_NO_CLASS,
+                                 is_immutable, object ? internal.T_get_size(object) : 0};
+    return place;
+}
+
+static struct type_facts *facts_of(hid_t type)
+{
+    struct type_facts *facts = &known[(uint64_t)type % LENGTH(known)];
+
+    if (facts->id == type && facts->is_immutable)
+        return facts;
+    return other.id == type && type > 0 ? &other : ask(type, facts);
+}
+
+void private_types_forget(bool all)
+{
+    other.id = 0;
+    if (all)
+        memset(known, 0, sizeof known);
+}
+
 static bool is_type(hid_t type, const void *other)
 {
     const void *object = object_of_id(type, H5I_DATATYPE);
@@ -11,7 +48,7 @@ static bool is_type(hid_t type, const void *other)
 }
 
 /* A type's message does not depend on the file. H5Tencode makes one up too, but on the heap. */
-static uint64_t fingerprint_of(const void *type)
+ASIDE static uint64_t fingerprint_of(const void *type)
 {
     static uint64_t no_file[32];
     unsigned char room[256];
@@ -63,16 +100,12 @@ int private_dataset_is_converting(void *dataset, hid_t from)
 
 H5T_class_t private_type_class(hid_t type)
 {
-    const void *object = object_of_id(type, H5I_DATATYPE);
-
-    return object ? internal.T_get_class(object, true) : H5T_NO_CLASS;
+    return facts_of(type)->class;
 }
 
 size_t private_type_size(hid_t type)
 {
-    const void *object = object_of_id(type, H5I_DATATYPE);
-
-    return object ? internal.T_get_size(object) : 0;
+    return facts_of(type)->size;
 }
 
 bool private_types_equal(hid_t a, hid_t b)
@@ -82,14 +115,16 @@ bool private_types_equal(hid_t a, hid_t b)
 
 uint64_t private_type_fingerprint(hid_t type)
 {
-    return fingerprint_of(object_of_id(type, H5I_DATATYPE));
+    struct type_facts *facts = facts_of(type);
+
+    if (RARELY(!facts->fingerprint))
+        facts->fingerprint = fingerprint_of(object_of_id(type, H5I_DATATYPE));
+    return facts->fingerprint;
 }
 
 bool private_type_is_immutable(hid_t type)
 {
-    const void *object = object_of_id(type, H5I_DATATYPE);
-
-    return object && internal.T_is_immutable(object) > 0;
+    return facts_of(type)->is_immutable;
 }
 
 bool private_type_is_variable(hid_t type)

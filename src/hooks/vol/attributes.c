@@ -15,8 +15,8 @@ static void *attribute_create(void *object, const H5VL_loc_params_t *location, c
                                                            acpl, aapl, dxpl, request));
 }
 
-static void *attribute_open(void *object, const H5VL_loc_params_t *location, const char *name,
-                            hid_t aapl, hid_t dxpl, void **request)
+STRAIGHT static void *attribute_open(void *object, const H5VL_loc_params_t *location,
+                                     const char *name, hid_t aapl, hid_t dxpl, void **request)
 {
     struct call call = {OPERATION_ATTRIBUTE_OPEN, .at = target_of(object, location),
                         .attribute = name};
@@ -72,7 +72,7 @@ static herr_t attribute_specific(void *object, const H5VL_loc_params_t *location
     return call_end(&call, forward_attribute_specific(object, location, arguments, dxpl, request));
 }
 
-static herr_t attribute_close(void *attribute, hid_t dxpl, void **request)
+STRAIGHT static herr_t attribute_close(void *attribute, hid_t dxpl, void **request)
 {
     struct call call = {OPERATION_ATTRIBUTE_CLOSE, .at = {attribute, H5I_ATTR}};
 

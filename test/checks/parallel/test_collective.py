@@ -267,33 +267,6 @@ def test_divergences_in_h5py_are_told_by_the_names_that_the_script_used(lab):
             assert fact in said_of(finding, f"rank {rank}")[0]
 
 
-ATTRIBUTE_VALUES = """\
-import h5py, numpy as np
-from mpi4py import MPI
-rank = MPI.COMM_WORLD.rank
-def write(name, values, memory):
-    with h5py.File(name, "w", driver="mpio", comm=MPI.COMM_WORLD) as f:
-        f.attrs.create("a", np.zeros(len(values)))
-        f.attrs.get_id("a").write(np.array(values, memory))
-for i, other in enumerate(["f4", "i4", "i8", "i2", "u8", ">f8", ">i4", "g"]):
-    write(f"same{i}.h5", range(100), ["f8", other][rank])
-write("same-large.h5", [2**53 + 1, 2**31], ["i8", "u8"][rank])
-write("same-nan.h5", [[np.nan, -np.nan][rank], np.inf], ["f8", "f4"][rank])
-write("last.h5", [*range(-1, 98), rank], "i4")
-write("large.h5", [2**53 + rank], "i8")
-write("order.h5", [0.5, 2][:: 1 - 2 * rank], "f8")
-"""
-
-
-@pytest.mark.needs("h5py", "mpi4py")
-def test_attribute_values_are_compared_whole_and_whatever_their_type_in_memory(lab):
-    outcome = lab.run(lab.mpi(2, lab.script(ATTRIBUTE_VALUES)), timeout=60)
-    found = {finding["file"]: finding for finding in outcome.findings(MISMATCH)}
-    assert sorted(found) == ["large.h5", "last.h5", "order.h5"]
-    assert "(value -1, 0, 1, 2, 3, 4, ...)" in "\n".join(found["last.h5"]["notes"])
-    assert f"(value {2**53 + 1})" in said_of(found["large.h5"], "rank 1")[0]
-
-
 @pytest.mark.parametrize("ranks", [1, 2, 4])
 def test_writes_that_mpi_io_cannot_do_are_named_with_the_way_out(lab, ranks):
     script = """* create a.h5

@@ -63,18 +63,72 @@ static struct past_call call_from(struct reader *reader, const struct fields *fi
     return call;
 }
 
+static void add_value(struct report *report, struct past_call *call, const struct fields *fields)
+{
+    struct text words = {0};
+    uint64_t values[VALUES_MOST];
+
+    field_numbers(fields, "values", values, VALUES_MOST);
+    if (!call->text || (!values[VALUES_FORM] && !field_string(fields, "value")))
+        return;
+    text_add(&words, call->text);
+    step_add_value(&words, field_string(fields, "value"), values);
+    call->text = report_string(report, text_string(&words));
+    text_free(&words);
+}
+
+static const struct past_step *step_at(const struct history *history, uint64_t index)
+{
+    for (size_t i = 0; i < history->step_count; i++)
+        if (history->steps[i].index == index)
+            return &history->steps[i];
+    return NULL;
+}
+
+static void add_step(struct history *history, struct past_step step, const struct fields *fields)
+{
+    struct past_step *added = must(array_add(&history->steps, &history->step_count, sizeof step));
+
+    *added = step;
+    added->call.text = step.without_value;
+    add_value(history->report, &added->call, fields);
+}
+
 static void load_step(struct history *history, struct reader *reader, const struct fields *fields,
                       const char *file)
 {
-    struct past_step *step = must(array_add(&history->steps, &history->step_count, sizeof *step));
+    struct past_call call = call_from(reader, fields, file);
     uint64_t hashes[4];
 
     field_numbers(fields, "signature", hashes, LENGTH(hashes));
-    *step = (struct past_step){field_number(fields, "index"), hashes[2], hashes[3],
-                               call_from(reader, fields, file)};
-    step->call.signature = hashes[0];
-    step->call.kind = hashes[1];
-    step->call.location = reader_look_up(reader, fields, "site")->location;
+    call.signature = hashes[0];
+    call.kind = hashes[1];
+    call.location = reader_look_up(reader, fields, "site")->location;
+    add_step(
+        history,
+        (struct past_step){field_number(fields, "index"), hashes[2], hashes[3], call, call.text},
+        fields);
+}
+
+static void load_again(struct history *history, const struct fields *fields)
+{
+    uint64_t numbers[AGAIN_NUMBERS];
+    size_t count = field_numbers(fields, "step", numbers, AGAIN_NUMBERS);
+
+    if (numbers[AGAIN_STREAM] != history->stream_id || !history->step_count)
+        return;
+    if (count == AGAIN_INDEX) {
+        const struct past_step *latest = &history->steps[history->step_count - 1];
+        numbers[AGAIN_INDEX] = latest->index + 1;
+        numbers[AGAIN_EXPECTED] = numbers[AGAIN_PREVIOUS] = latest->call.signature;
+    }
+    const struct past_step *model = step_at(history, numbers[AGAIN_MODEL]);
+    struct past_step step = model ? *model : (struct past_step){0};
+    step.index = numbers[AGAIN_INDEX];
+    step.expected = numbers[AGAIN_EXPECTED];
+    step.previous = numbers[AGAIN_PREVIOUS];
+    step.call.signature = numbers[AGAIN_SIGNATURE];
+    add_step(history, step, fields);
 }
 
 static void load_recent(struct history *history, struct reader *reader, const struct fields *fields,
@@ -88,6 +142,7 @@ static void load_recent(struct history *history, struct reader *reader, const st
     struct recent_call *recent = &history->recent[history->recent_count++];
     *recent = (struct recent_call){slot[RECENT_INDEX], slot[RECENT_CHAIN],
                                    call_from(reader, fields, file)};
+    add_value(reader->report, &recent->call, fields);
     recent->call.signature = slot[RECENT_SIGNATURE];
     /* The site may be defined further down, so its id waits in `kind`. */
     recent->call.kind = slot[RECENT_SITE];
@@ -120,6 +175,8 @@ void history_load(struct history *history, struct report *report, struct process
             field_numbers(&fields, "calls", history->counters, STREAM_COUNTERS);
         else if (is_ours && strcmp(fields.kind, "step") == 0 && history->step_count < MOST_STEPS)
             load_step(history, &reader, &fields, file);
+        else if (strcmp(fields.kind, "step_again") == 0 && history->step_count < MOST_STEPS)
+            load_again(history, &fields);
         else if (is_ours && strcmp(fields.kind, "blocks") == 0)
             history->block_count =
                 (unsigned)field_numbers(&fields, "sums", history->blocks, LENGTH(history->blocks)) /
@@ -167,6 +224,7 @@ static void fetch_traced(struct history *history, uint64_t index)
         *traced =
             (struct recent_call){field_number(&fields, "index"), field_number(&fields, "chain"),
                                  call_from(&trace.record, &fields, history->file)};
+        add_value(history->report, &traced->call, &fields);
         traced->call.signature = field_number(&fields, "signature");
         traced->call.location = reader_look_up(&trace.record, &fields, "site")->location;
     }
@@ -201,14 +259,6 @@ static const struct recent_call *recent_at(const struct history *history, uint64
     for (size_t i = 0; i < history->recent_count; i++)
         if (history->recent[i].index == index)
             return &history->recent[i];
-    return NULL;
-}
-
-static const struct past_step *step_at(const struct history *history, uint64_t index)
-{
-    for (size_t i = 0; i < history->step_count; i++)
-        if (history->steps[i].index == index)
-            return &history->steps[i];
     return NULL;
 }
 

@@ -24,6 +24,7 @@ struct history {
     struct past_step {
         uint64_t index, expected, previous;
         struct past_call call;
+        const char *without_value; /* its text, for the steps that are like it */
     } * steps;
     size_t step_count;
     struct recent_call {

@@ -26,6 +26,7 @@ RUN = [H5SAN, "run", "--"]
 # On one core, a rank that waits gives way to the other, and so spins little.
 TWO_RANKS = ["taskset", "-c", min(os.sched_getaffinity(0)), "mpirun", "-n", 2, "--bind-to", "none"]
 TWO_RANKS += ["--mca", "mpi_yield_when_idle", 1]
+PARALLEL = ("shared", "rewrites", "messages")
 FOLDER = TESTS / "bench/sweep"
 
 
@@ -96,7 +97,7 @@ def print_profile(native, ours):
 def sweep(lab, program, cases, profiles):
     """Prints a row for each case, and yields the cliffs."""
     names = [case.name for case in cases]
-    ranks = TWO_RANKS if cases[0].family == "shared" else []
+    ranks = TWO_RANKS if cases[0].family in PARALLEL else []
     launchers = ranks, [*RUN, *ranks]
     times = [seconds(lab, [*how, program, REPEATS, *names]) for how in launchers]
     native, ours = (instructions(lab, how, program, names) for how in launchers)

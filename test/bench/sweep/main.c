@@ -2,8 +2,8 @@
  *        sweep REPEATS CASE...    runs each at three sizes, with REPEATS times its steps
  *
  * Each size has two rounds, of which the first warms up. A line gives the second's steps and
- * processor seconds. Files are made in the current directory. The family "shared" needs two ranks
- * of Open MPI. */
+ * processor seconds. Files are made in the current directory. The last three families need two
+ * ranks of Open MPI. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "sweep.h"
@@ -19,11 +19,11 @@ double *values;
 static const struct family {
     const char *name;
     const struct sweep_case *cases;
-} families[] = {{"files", file_cases},           {"names", name_cases},
-                {"attributes", attribute_cases}, {"ids", id_cases},
-                {"transfers", transfer_cases},   {"layouts", layout_cases},
-                {"types", type_cases},           {"failures", failure_cases},
-                {"shared", shared_cases},        {NULL}};
+} families[] = {
+    {"files", file_cases},       {"names", name_cases},         {"attributes", attribute_cases},
+    {"ids", id_cases},           {"transfers", transfer_cases}, {"layouts", layout_cases},
+    {"types", type_cases},       {"failures", failure_cases},   {"shared", shared_cases},
+    {"rewrites", rewrite_cases}, {"messages", message_cases},   {NULL}};
 
 static hid_t kept[1 << 16];
 static size_t kept_count;

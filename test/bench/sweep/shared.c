@@ -5,7 +5,7 @@
 static hsize_t coordinates[1 << 16];
 static hid_t mode;
 
-static hid_t shared_file(const char *name)
+hid_t shared_file(const char *name)
 {
     hid_t access = MUST(H5Pcreate(H5P_FILE_ACCESS));
 
@@ -13,7 +13,7 @@ static hid_t shared_file(const char *name)
     return new_file_with(name, access);
 }
 
-static void empty_shared(void)
+void empty_shared(void)
 {
     file = keep(shared_file("shared.h5"));
     mode = keep(H5Pcreate(H5P_DATASET_XFER));
@@ -196,20 +196,6 @@ static void create_file(void)
 {
     MUST(H5Fclose(shared_file(numbered("new", number))));
 }
-
-static void reduce(void)
-{
-    MPI_Allreduce(values, values + size, (int)size, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-}
-
-static void exchange(void)
-{
-    MPI_Request requests[2];
-
-    MPI_Irecv(values + size, (int)size, MPI_DOUBLE, !rank, 0, MPI_COMM_WORLD, requests);
-    MPI_Isend(values, (int)size, MPI_DOUBLE, !rank, 0, MPI_COMM_WORLD, requests + 1);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
-}
 #endif
 
 const struct sweep_case shared_cases[] = {
@@ -232,7 +218,5 @@ const struct sweep_case shared_cases[] = {
     {"shared-rewrite", "elements", 20, large_attribute, rewrite_attribute, 50, 0},
     {"shared-flush", "open datasets", 3, many_datasets, flush_file, 20, 0},
     {"shared-file", "open files", 1, many_files, create_file, 10, 0},
-    {"reduce", "elements", 20, empty_shared, reduce, 100, 0},
-    {"exchange", "elements", 20, empty_shared, exchange, 100, 0},
 #endif
     {NULL}};

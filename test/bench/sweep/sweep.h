@@ -27,7 +27,8 @@ struct sweep_case {
 
 /* Each ends with a case that has no name. */
 extern const struct sweep_case file_cases[], name_cases[], attribute_cases[], id_cases[],
-    transfer_cases[], layout_cases[], type_cases[], failure_cases[], shared_cases[];
+    transfer_cases[], layout_cases[], type_cases[], failure_cases[], shared_cases[],
+    rewrite_cases[], message_cases[];
 
 /* The case under way: its size, its number of steps in all, and what its set-up has made. */
 extern hsize_t size, total_steps;
@@ -62,5 +63,9 @@ void select_range(hid_t space, hsize_t start, hsize_t count);
 void empty_file(void);
 void members(void);
 void attributes(void);
+
+/* For all ranks. The second is a set-up. */
+hid_t shared_file(const char *name);
+void empty_shared(void);
 
 #endif

@@ -118,11 +118,14 @@ STRAIGHT ASIDE static void before_rare(struct call *call, unsigned traits)
         each_before(call, traits);
 }
 
-void checks_before(struct call *call)
+void checks_before(struct call *call, unsigned own_traits)
 {
-    unsigned traits = traits_of(call);
+    unsigned traits = own_traits | (traits_of(call) & (USES_MPI | IS_TRACED));
 
-    if (traits & RARE_CALLS)
+    /* In a hook that has all this inlined, the compiler picks the checkers. */
+    if (__builtin_constant_p(own_traits))
+        each_before(call, traits);
+    else if (traits & RARE_CALLS)
         before_rare(call, traits);
     else
         each_before(call, traits & ~RARE_CALLS);

@@ -78,7 +78,7 @@ size_t object_state_offset(const struct checker *checker);
 size_t file_state_offset(const struct checker *checker);
 
 enum verdict checks_before_transfer(struct transfer *transfer);
-void checks_before(struct call *call);
+void checks_before(struct call *call, unsigned own_traits);
 void checks_after_transfer(const struct transfer *transfer);
 void checks_explain(const struct call *call, bool is_shutdown, struct findings *out);
 void checks_after(struct call *call);

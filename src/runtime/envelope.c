@@ -123,6 +123,8 @@ void call_leave(struct call *call)
 
 STRAIGHT void call_begin(struct call *call)
 {
+    const unsigned traits = operations[call->operation].traits;
+
     if (!call_enter(call))
         return;
     if (call->handle && call_is(call, DOES_CLOSE)) {
@@ -133,7 +135,7 @@ STRAIGHT void call_begin(struct call *call)
         plugin_defaults_restore();
         site_on_new_code();
     }
-    checks_before(call);
+    checks_before(call, traits);
     call_leave(call);
     timing_start(call);
 }

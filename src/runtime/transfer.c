@@ -284,7 +284,7 @@ STRAIGHT herr_t transfer_batch(struct batch *batch)
     plan_batch(&plan, &transfer, &call, batch);
     if (asks_publicly)
         heap_look_early(NULL);
-    checks_before(&call);
+    checks_before(&call, call.traits);
     batch->transfer_list = call.transfer_list;
     call_leave(&call);
 
@@ -343,7 +343,7 @@ STRAIGHT herr_t transfer_chunk(const struct direct_chunk *chunk)
     }
     if (is_refused)
         word_refusal(&reason, &call.findings, false);
-    checks_before(&call);
+    checks_before(&call, call.traits);
     call_leave(&call);
 
     timing_start(&call);

@@ -268,7 +268,8 @@ ASIDE static void before_other(struct call *call)
 static void before(struct call *call, struct findings *out)
 {
     (void)out;
-    if (!call_is(call, ON_ATTRIBUTE) || !call_is(call, DOES_TRANSFER) || !call->handle) {
+    if (!call_is(call, ON_ATTRIBUTE) || !call_is(call, DOES_TRANSFER | DOES_OPEN) ||
+        !call->handle) {
         before_other(call);
         return;
     }

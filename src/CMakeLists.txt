@@ -36,11 +36,6 @@ h5san_part(checks checks/dispatch.c checks/*/*.c)
 h5san_part(hooks hooks/vol/*.c hooks/api/*.c hooks/inspect/*.c)
 h5san_part(report report/*.c checks/report_dispatch.c checks/*/report/*.c)
 
-# gcc would clear the structure of each call with `rep stos`, which is slow to start.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_compile_options(h5san_hooks PRIVATE -mmemset-strategy=libcall:-1:noalign)
-endif()
-
 file(GLOB embedded CONFIGURE_DEPENDS checks/*/*.c checks/*/report/*.c render/page/*)
 string(REPLACE ";" "|" embedded_list "${embedded}")
 add_custom_command(OUTPUT embedded.c

@@ -46,9 +46,10 @@ enum {
     RARE_CALLS = ~(DOES_MODIFY | IS_COLLECTIVE | IS_BARRIER | ON_ATTRIBUTE | DOES_TRANSFER)
 };
 
-static unsigned traits_of(const struct call *call)
+static unsigned traits_of(const struct call *call, unsigned own_traits)
 {
-    return call_traits(call) | (RARELY(settings.trace) ? IS_TRACED : 0);
+    return own_traits | (call->handle && call->handle->file->uses_mpi ? USES_MPI : 0) |
+           (RARELY(settings.trace) ? IS_TRACED : 0);
 }
 
 static bool is_rare(const struct transfer *transfer)
@@ -120,7 +121,7 @@ STRAIGHT ASIDE static void before_rare(struct call *call, unsigned traits)
 
 void checks_before(struct call *call, unsigned own_traits)
 {
-    unsigned traits = own_traits | (traits_of(call) & (USES_MPI | IS_TRACED));
+    unsigned traits = traits_of(call, own_traits);
 
     /* In a hook that has all this inlined, the compiler picks the checkers. */
     if (__builtin_constant_p(own_traits))
@@ -180,11 +181,13 @@ STRAIGHT ASIDE static void after_rare(struct call *call, unsigned traits)
         each_after(call, traits);
 }
 
-void checks_after(struct call *call)
+void checks_after(struct call *call, unsigned own_traits)
 {
-    unsigned traits = traits_of(call);
+    unsigned traits = traits_of(call, own_traits);
 
-    if (traits & RARE_CALLS)
+    if (__builtin_constant_p(own_traits))
+        each_after(call, traits);
+    else if (traits & RARE_CALLS)
         after_rare(call, traits);
     else
         each_after(call, traits & ~RARE_CALLS);

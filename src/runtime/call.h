@@ -96,11 +96,6 @@ static inline bool call_is(const struct call *call, unsigned traits)
     return call->traits & traits;
 }
 
-static inline unsigned call_traits(const struct call *call)
-{
-    return call->traits | (call->handle && call->handle->file->uses_mpi ? USES_MPI : 0);
-}
-
 /* The file's name, or NULL. */
 static inline const char *call_file(const struct call *call)
 {

@@ -77,11 +77,12 @@ struct checker {
 size_t object_state_offset(const struct checker *checker);
 size_t file_state_offset(const struct checker *checker);
 
+/* `own_traits` are the call's, given apart since a hook may have them as a constant. */
 enum verdict checks_before_transfer(struct transfer *transfer);
 void checks_before(struct call *call, unsigned own_traits);
 void checks_after_transfer(const struct transfer *transfer);
 void checks_explain(const struct call *call, bool is_shutdown, struct findings *out);
-void checks_after(struct call *call);
+void checks_after(struct call *call, unsigned own_traits);
 unsigned checks_want(enum function function);
 void checks_before_public(struct public_call *call);
 void checks_after_public(struct public_call *call);

@@ -299,6 +299,8 @@ static void count_time(const struct call *call)
 
 static void finish(struct call *call, bool failed, void *opened)
 {
+    const unsigned traits = operations[call->operation].traits;
+
     if (!call->watched)
         return;
     timing_stop(call);
@@ -307,7 +309,7 @@ static void finish(struct call *call, bool failed, void *opened)
         call_explain(call);
     else if (!call_is(call, DOES_TRANSFER))
         track(call, opened);
-    checks_after(call);
+    checks_after(call, traits);
     count_time(call);
     if (call->handle && call_is(call, DOES_CLOSE))
         handle_release(call->handle);

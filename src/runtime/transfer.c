@@ -294,7 +294,7 @@ STRAIGHT herr_t transfer_batch(struct batch *batch)
 
     call_resume(&call, status < 0);
     account(&transfer, &call, batch, &plan);
-    checks_after(&call);
+    checks_after(&call, call.traits);
     call_leave(&call);
     return status;
 }
@@ -357,7 +357,7 @@ STRAIGHT herr_t transfer_chunk(const struct direct_chunk *chunk)
         timing_add(&call);
     if (call.failed && !call.is_explained)
         call_explain(&call);
-    checks_after(&call);
+    checks_after(&call, call.traits);
     call_leave(&call);
     return status;
 }

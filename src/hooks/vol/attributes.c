@@ -15,6 +15,13 @@ static void *attribute_create(void *object, const H5VL_loc_params_t *location, c
                                                            acpl, aapl, dxpl, request));
 }
 
+/* Tells the compiler that HDF5 has left the operation as it was. */
+static struct call *still(struct call *call, enum operation operation)
+{
+    call->operation = operation;
+    return call;
+}
+
 STRAIGHT static void *attribute_open(void *object, const H5VL_loc_params_t *location,
                                      const char *name, hid_t aapl, hid_t dxpl, void **request)
 {
@@ -22,8 +29,8 @@ STRAIGHT static void *attribute_open(void *object, const H5VL_loc_params_t *loca
                         .attribute = name};
 
     call_begin(&call);
-    return call_end_opening(&call,
-                            native->attr_cls.open(object, location, name, aapl, dxpl, request));
+    void *opened = native->attr_cls.open(object, location, name, aapl, dxpl, request);
+    return call_end_opening(still(&call, OPERATION_ATTRIBUTE_OPEN), opened);
 }
 
 STRAIGHT static herr_t attribute_read(void *attribute, hid_t type, void *buffer, hid_t dxpl,
@@ -33,12 +40,12 @@ STRAIGHT static herr_t attribute_read(void *attribute, hid_t type, void *buffer,
                         .data = buffer, .transfer_list = dxpl};
 
     call_begin(&call);
-    if (RARELY(call.is_refused)) {
+    herr_t status = -1;
+    if (RARELY(call.is_refused))
         error_push_refusal("h5san: the attribute is larger than the buffer's heap block");
-        return call_end(&call, -1);
-    }
-    return call_end(&call,
-                    native->attr_cls.read(attribute, type, buffer, call.transfer_list, request));
+    else
+        status = native->attr_cls.read(attribute, type, buffer, call.transfer_list, request);
+    return call_end(still(&call, OPERATION_ATTRIBUTE_READ), status);
 }
 
 STRAIGHT static herr_t attribute_write(void *attribute, hid_t type, const void *buffer, hid_t dxpl,
@@ -48,8 +55,8 @@ STRAIGHT static herr_t attribute_write(void *attribute, hid_t type, const void *
                         .data = buffer, .transfer_list = dxpl};
 
     call_begin(&call);
-    return call_end(&call,
-                    native->attr_cls.write(attribute, type, buffer, call.transfer_list, request));
+    herr_t status = native->attr_cls.write(attribute, type, buffer, call.transfer_list, request);
+    return call_end(still(&call, OPERATION_ATTRIBUTE_WRITE), status);
 }
 
 static herr_t attribute_specific(void *object, const H5VL_loc_params_t *location,
@@ -77,7 +84,8 @@ STRAIGHT static herr_t attribute_close(void *attribute, hid_t dxpl, void **reque
     struct call call = {OPERATION_ATTRIBUTE_CLOSE, .at = {attribute, H5I_ATTR}};
 
     call_begin(&call);
-    return call_end(&call, native->attr_cls.close(attribute, dxpl, request));
+    herr_t status = native->attr_cls.close(attribute, dxpl, request);
+    return call_end(still(&call, OPERATION_ATTRIBUTE_CLOSE), status);
 }
 
 void hook_attributes(H5VL_class_t *class)

@@ -34,12 +34,13 @@ static void barrier(void)
 
 static void exchange_many(void)
 {
-    MPI_Request requests[2 * size];
+    static MPI_Request requests[1 << 12];
 
     for (hsize_t i = 0; i < size; i++)
         MPI_Irecv(values + 1 + i, 1, MPI_DOUBLE, !rank, 0, MPI_COMM_WORLD, requests + i);
     for (hsize_t i = 0; i < size; i++)
         MPI_Isend(values, 1, MPI_DOUBLE, !rank, 0, MPI_COMM_WORLD, requests + size + i);
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it cannot count the requests
     MPI_Waitall(2 * (int)size, requests, MPI_STATUSES_IGNORE);
 }
 

@@ -12,6 +12,12 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern char __libc_single_threaded __attribute__((weak));
 
+/* In a program built with ThreadSanitizer, which sees our copies but not our atomics. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void __tsan_acquire(void *address) __attribute__((weak));
+void __tsan_release(void *address) __attribute__((weak));
+// NOLINTEND(bugprone-reserved-identifier)
+
 /* Not a pthread mutex, whose 60 instructions twice over are a quarter of a small MPI message. */
 enum {
     FREE,
@@ -46,6 +52,8 @@ bool lock_take(void)
     if (!is_alone() && RARELY(atomic_exchange(&state, HELD) != FREE))
         while (atomic_exchange(&state, WAITED_FOR) != FREE)
             futex(FUTEX_WAIT_PRIVATE, WAITED_FOR);
+    if (RARELY(__tsan_acquire))
+        __tsan_acquire(&holder);
     atomic_store_explicit(&holder, self, memory_order_relaxed);
     heap_set_own(true);
     return true;
@@ -55,6 +63,8 @@ void lock_release(void)
 {
     heap_set_own(false);
     atomic_store_explicit(&holder, NULL, memory_order_relaxed);
+    if (RARELY(__tsan_release))
+        __tsan_release(&holder);
     if (atomic_load_explicit(&state, memory_order_relaxed) != FREE &&
         RARELY(atomic_exchange(&state, FREE) == WAITED_FOR))
         futex(FUTEX_WAKE_PRIVATE, 1);

@@ -86,9 +86,12 @@ static uint64_t bits_as(enum number_kind as, long double value)
     }
     bool is_signed = as <= NUMBER_INT64;
     uint64_t highest = UINT64_MAX >> (64 - 8 * size_of(as) + is_signed);
+    /* What HDF5 makes of a NaN is undefined, so it gets a value that is seldom meant. */
+    if (__builtin_isnan(value))
+        return highest / 5 * 4;
     if (value >= 0)
         return value < highest ? (uint64_t)value : highest;
-    if (!is_signed || __builtin_isnan(value))
+    if (!is_signed)
         return 0;
     return value > (int64_t)~highest ? (uint64_t)(int64_t)value : ~highest;
 }

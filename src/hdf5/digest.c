@@ -106,16 +106,27 @@ static void walk_element(struct walk *walk, const struct value_layout *layout, c
     }
 }
 
+/* HDF5 matches members by name, and may put those of a type in another order. */
+static void walk_members(struct walk *walk, const struct value_layout *layout, struct column column)
+{
+    const struct value_layout *members = layout->parts;
+    uint64_t before = walk->hash, sum = 0;
+
+    for (size_t i = 0; i < layout->part_count && column.count; i++, sum += walk->hash) {
+        walk->hash = members[i].name;
+        walk_values(walk, &members[i],
+                    (struct column){column.first + members[i].offset, column.count, column.stride});
+    }
+    walk->hash = hash_fold(before, sum);
+}
+
 STRAIGHT ASIDE static void walk_values(struct walk *walk, const struct value_layout *layout,
                                        struct column column)
 {
     if (layout->form == VALUE_NUMBER)
         walk_numbers(walk, &layout->number, column);
     else if (layout->form == VALUE_COMPOUND)
-        for (size_t i = 0; i < layout->part_count && column.count; i++)
-            walk_values(walk, &layout->parts[i],
-                        (struct column){column.first + layout->parts[i].offset, column.count,
-                                        column.stride});
+        walk_members(walk, layout, column);
     else if (layout->form != VALUE_UNREAD)
         for (size_t i = 0; i < column.count; i++)
             walk_element(walk, layout, column.first + i * column.stride);

@@ -17,13 +17,15 @@ static struct entry *layouts;
 static void describe(struct value_layout *layout, hid_t type, unsigned depth);
 
 /* Closes the type. */
-static void add_part(struct value_layout *layout, hid_t type, size_t offset, unsigned depth)
+static void add_part(struct value_layout *layout, hid_t type, size_t offset, const char *name,
+                     unsigned depth)
 {
     struct value_layout *part = array_add(&layout->parts, &layout->part_count, sizeof *part);
 
     if (part) {
         describe(part, type, depth + 1);
         part->offset = offset;
+        part->name = hash_string(0, name);
         layout->needs_words |= part->needs_words;
     }
     h5()->Tclose(type);
@@ -45,11 +47,14 @@ static void describe(struct value_layout *layout, hid_t type, unsigned depth)
         layout->needs_words = true;
     } else if (class == H5T_COMPOUND) {
         layout->form = VALUE_COMPOUND;
-        for (int i = 0, members = h5()->Tget_nmembers(type); i < members; i++)
+        for (int i = 0, members = h5()->Tget_nmembers(type); i < members; i++) {
+            char *name = h5()->Tget_member_name(type, (unsigned)i);
             add_part(layout, h5()->Tget_member_type(type, (unsigned)i),
-                     h5()->Tget_member_offset(type, (unsigned)i), depth);
+                     h5()->Tget_member_offset(type, (unsigned)i), name, depth);
+            h5()->free_memory(name);
+        }
     } else if (class == H5T_ARRAY || class == H5T_VLEN || class == CLASS_COMPLEX) {
-        add_part(layout, h5()->Tget_super(type), 0, depth);
+        add_part(layout, h5()->Tget_super(type), 0, NULL, depth);
         if (layout->part_count && layout->parts->size)
             layout->form = class == H5T_VLEN ? VALUE_SEQUENCE : VALUE_ARRAY;
     } else if (class == H5T_BITFIELD) {

@@ -16,6 +16,7 @@ struct value_layout {
         VALUE_SEQUENCE
     } form;
     size_t offset, size; /* the first, within its compound */
+    uint64_t name;       /* a hash of it, for a member */
     struct number_type number;
     H5T_str_t padding;
     bool needs_words;           /* some part that is shown is no number of a C type */

@@ -72,14 +72,19 @@ ASIDE static void find_names(struct call *call, const struct stream *stream,
     state->changes = changes;
 }
 
+/* An enumeration's values are converted by their names, and not cut to its size. */
 ASIDE static enum number_kind stored_kind(struct call *call, const struct value_layout *in_memory)
 {
     struct attribute_facts facts;
 
-    if (in_memory->form != VALUE_NUMBER || handle_has_type(call->handle, call->type_id))
-        return in_memory->number.kind;
+    if (in_memory->form != VALUE_NUMBER)
+        return NUMBER_OTHER;
+    if (handle_has_type(call->handle, call->type_id))
+        return type_class(call->type_id) == H5T_ENUM ? NUMBER_OTHER : in_memory->number.kind;
     const struct number_type *stored =
-        attribute_look_up(call->at.object, &facts) ? number_layout(facts.type) : NULL;
+        attribute_look_up(call->at.object, &facts) && type_class(facts.type) != H5T_ENUM
+            ? number_layout(facts.type)
+            : NULL;
     return stored ? stored->kind : NUMBER_OTHER;
 }
 

@@ -37,10 +37,14 @@ struct mpi_function {
     unsigned char communicator, peer, count, source, requests;
 };
 
+enum {
+    FEW_AWAITED = 16
+};
+
 /* A call's requests as they were before it, since it resets those that it completes. An item is
  * NULL for one that is not followed. */
 struct awaited {
-    struct request **items, *few[16];
+    struct request **items, *few[FEW_AWAITED];
     size_t count;
 };
 

@@ -76,7 +76,7 @@ struct need requests_before(const struct mpi_call *call)
     bool is_known = true;
 
     awaited->items = awaited->few;
-    if (RARELY(count > (int)LENGTH(awaited->few)) &&
+    if (RARELY(count > FEW_AWAITED) &&
         !(awaited->items = malloc((size_t)count * sizeof(struct request *))))
         memset(requests, 0, sizeof requests);
     awaited->count = handles && awaited->items && count > 0 ? (size_t)count : 0;

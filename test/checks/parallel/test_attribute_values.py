@@ -49,7 +49,9 @@ def attribute(owner, name, like):
 AS_STORED = """
 def write(name, stored, *of_ranks):
     with shared(name) as f:
-        attribute(f, "a", np.zeros(len(of_ranks[0]), stored)).write(of_ranks[rank])
+        own = of_ranks[rank]
+        memory = h5py.h5t.py_create(own.dtype, logical=True)
+        attribute(f, "a", np.zeros(len(own), stored)).write(own, memory)
         written = f.attrs["a"].tolist()
     versions = {repr(one) for one in MPI.COMM_WORLD.allgather(written)}
     if not rank:
@@ -62,6 +64,12 @@ write("widened.h5", "i8", np.array([-5, 7], "i1"), np.array([-5, 7], ">i8"))
 write("kept-apart.h5", "f8", tenths, tenths.astype("f4"))
 write("negated.h5", "f8", tenths + 1, -tenths - 1)
 write("moved.h5", "i4", *np.eye(20, dtype="i4")[[1, 8]])
+write("nan.h5", "i4", np.array([np.nan]), np.array([0.0]))
+short, wide = (h5py.enum_dtype({"a": n, "b": 2 * n}, kind) for n, kind in [(1, "i1"), (1000, "i4")])
+write("names.h5", short, np.array([1000], wide), np.array([2000], wide))
+pair = [("x", "f8"), ("y", "i4")]
+write("reordered.h5", pair, np.array([(1, 2)], pair), np.array([(2, 1)], pair[::-1]))
+write("exchanged.h5", pair, np.array([(1, 2)], pair), np.array([(1, 2)], pair[::-1]))
 write("one-byte.h5", "i1", np.zeros(67, "i1"), np.arange(67, dtype="i1") // 66)
 write("foreign.h5", ">f4", np.array([1.0, 2]), np.array([1, 3], ">f4"))
 """
@@ -74,7 +82,7 @@ def test_ranks_differ_exactly_if_hdf5_stores_different_numbers(lab, options):
     outcome = lab.run(lab.mpi(2, lab.script(START + AS_STORED)), options=options, timeout=60)
     versions = dict(line.split() for line in outcome.stdout.splitlines())
     differing = {name for name, count in versions.items() if count == "2"}
-    assert (len(versions), len(differing)) == (9, 5)
+    assert (len(versions), len(differing)) == (13, 8)
     assert {finding["file"] for finding in outcome.findings(MISMATCH)} == differing
 
 

@@ -5,7 +5,7 @@ usage: sweep.py [--profile] [CASE | FAMILY]...
 Each figure is the ratio of a step under `h5san run` to a native one, after as many steps to warm
 up. A cliff is a ratio of instructions above 1.5, or one that grows towards more than that.
 Growth is judged without the searches of glibc's malloc, which follow the holes that the earlier
-sizes left in the heap, natively too.
+sizes left in the heap, natively too. On two ranks, each count is the less of two runs.
 Processor time confirms it, but is noisy for such short runs. --profile names what adds the most.
 Python and the command are too slow to start under valgrind, so their cases have only times.
 """
@@ -72,6 +72,12 @@ def instructions(lab, launcher, program, names):
     return [own_costs(dump, steps) for dump, (steps, _) in zip(dumps, made, strict=True)]
 
 
+def least_instructions(lab, launcher, program, names):
+    """A rank spins while the other is held up, which only ever adds."""
+    runs = [instructions(lab, launcher, program, names) for _ in range(1 + ("mpirun" in launcher))]
+    return [min(costs, key=collections.Counter.total) for costs in zip(*runs, strict=True)]
+
+
 def without_searches(costs):
     return sum(cost for function, cost in costs.items() if not function.startswith(SEARCHES))
 
@@ -100,7 +106,7 @@ def sweep(lab, program, cases, profiles):
     ranks = TWO_RANKS if cases[0].family in PARALLEL else []
     launchers = ranks, [*RUN, *ranks]
     times = [seconds(lab, [*how, program, REPEATS, *names]) for how in launchers]
-    native, ours = (instructions(lab, how, program, names) for how in launchers)
+    native, ours = (least_instructions(lab, how, program, names) for how in launchers)
     for number, case in enumerate(cases):
         sizes = range(number * len(FACTORS), (number + 1) * len(FACTORS))
         theirs, mine = ([costs[i].total() for i in sizes] for costs in (native, ours))

@@ -138,18 +138,38 @@ static void add_word(uint64_t *lane, uint64_t word)
 #ifdef __x86_64__
 #define VECTOR_STEP static inline __attribute__((always_inline, target("avx2")))
 
-VECTOR_STEP __m256i with_four(__m256i lanes, enum number_kind kind, const char **next,
-                              size_t stride, size_t step, bool is_packed)
+enum spacing {
+    PACKED,
+    IN_PAIRS, /* as the parts of complex numbers */
+    APART
+};
+
+VECTOR_STEP __m256i four_words(const char *at, size_t stride, enum spacing spacing)
 {
-    const char *at = *next;
-    __m256i words = is_packed ? _mm256_loadu_si256((const void *)at)
-                              : _mm256_setr_epi64x(READ(int64_t, at), READ(int64_t, at + stride),
-                                                   READ(int64_t, at + 2 * stride),
-                                                   READ(int64_t, at + 3 * stride));
+    if (spacing == APART)
+        return _mm256_setr_epi64x(READ(int64_t, at), READ(int64_t, at + stride),
+                                  READ(int64_t, at + 2 * stride), READ(int64_t, at + 3 * stride));
+    __m256i words = _mm256_loadu_si256((const void *)at);
+    if (spacing == PACKED)
+        return words;
+    /* The second load ends with the fourth word, which may be the buffer's last. */
+    return _mm256_blend_epi32(words, _mm256_loadu_si256((const void *)(at + 24)), 0xcc);
+}
+
+/* Words in pairs come with the middle two swapped, so their lanes are swapped meanwhile. */
+VECTOR_STEP __m256i reordered(__m256i lanes, enum spacing spacing)
+{
+    return spacing == IN_PAIRS ? _mm256_permute4x64_epi64(lanes, _MM_SHUFFLE(3, 1, 2, 0)) : lanes;
+}
+
+VECTOR_STEP __m256i with_four(__m256i lanes, enum number_kind kind, const char **next,
+                              size_t stride, size_t step, enum spacing spacing)
+{
+    __m256i words = four_words(*next, stride, spacing);
 
     *next += step;
     /* Or else the compiler keeps a pointer to each of the numbers. */
-    if (!is_packed)
+    if (spacing == APART)
         __asm__("" : "+r"(*next));
     if (kind == NUMBER_DOUBLE)
         words |= _mm256_cmpgt_epi64(words & INT64_MAX, _mm256_set1_epi64x(DOUBLE_INFINITY));
@@ -162,32 +182,34 @@ VECTOR_STEP __m256i with_four(__m256i lanes, enum number_kind kind, const char *
 }
 
 VECTOR_STEP void add_vectors(uint64_t *lanes, enum number_kind kind, const char *at, size_t rounds,
-                             size_t stride, bool is_packed)
+                             size_t stride, enum spacing spacing)
 {
-    __m256i sums = _mm256_loadu_si256((const void *)lanes);
+    __m256i sums = reordered(_mm256_loadu_si256((const void *)lanes), spacing);
     size_t step = LANES * stride;
 
-    if (!is_packed)
+    if (spacing == APART)
         __asm__("" : "+r"(step));
-#define ROUND (sums = with_four(sums, kind, &at, stride, step, is_packed))
+#define ROUND (sums = with_four(sums, kind, &at, stride, step, spacing))
     for (; rounds >= 8; rounds -= 8)
         ROUND, ROUND, ROUND, ROUND, ROUND, ROUND, ROUND, ROUND;
     for (; rounds; rounds--)
         ROUND;
-    _mm256_storeu_si256((void *)lanes, sums);
+    _mm256_storeu_si256((void *)lanes, reordered(sums, spacing));
 }
 
 __attribute__((target("avx2"))) static void add_rounds(uint64_t *lanes, enum number_kind kind,
                                                        const char *at, size_t rounds, size_t stride)
 {
-    if (stride != sizeof *lanes)
-        add_vectors(lanes, NUMBER_DOUBLE, at, rounds, stride, false);
+    if (stride == 2 * sizeof *lanes)
+        add_vectors(lanes, NUMBER_DOUBLE, at, rounds, stride, IN_PAIRS);
+    else if (stride != sizeof *lanes)
+        add_vectors(lanes, NUMBER_DOUBLE, at, rounds, stride, APART);
     else if (kind == NUMBER_DOUBLE)
-        add_vectors(lanes, NUMBER_DOUBLE, at, rounds, sizeof *lanes, true);
+        add_vectors(lanes, NUMBER_DOUBLE, at, rounds, sizeof *lanes, PACKED);
     else if (kind == NUMBER_FLOAT)
-        add_vectors(lanes, NUMBER_FLOAT, at, rounds, sizeof *lanes, true);
+        add_vectors(lanes, NUMBER_FLOAT, at, rounds, sizeof *lanes, PACKED);
     else
-        add_vectors(lanes, NUMBER_UINT64, at, rounds, sizeof *lanes, true);
+        add_vectors(lanes, NUMBER_UINT64, at, rounds, sizeof *lanes, PACKED);
 }
 #endif
 

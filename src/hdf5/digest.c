@@ -113,9 +113,12 @@ static void walk_members(struct walk *walk, const struct value_layout *layout, s
     uint64_t before = walk->hash, sum = 0;
 
     for (size_t i = 0; i < layout->part_count && column.count; i++, sum += walk->hash) {
+        struct column member = {column.first + members[i].offset, column.count, column.stride};
         walk->hash = members[i].name;
-        walk_values(walk, &members[i],
-                    (struct column){column.first + members[i].offset, column.count, column.stride});
+        if (members[i].form == VALUE_NUMBER)
+            walk_numbers(walk, &members[i].number, member);
+        else
+            walk_values(walk, &members[i], member);
     }
     walk->hash = hash_fold(before, sum);
 }

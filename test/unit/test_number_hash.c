@@ -58,6 +58,8 @@ static void equal_numbers_agree_whatever_their_kind_and_spacing(void **state)
             for (enum number_kind kind = NUMBER_FLOAT; kind <= NUMBER_UINT64; kind++) {
                 row = small_numbers(kind, *count, sizes[kind]);
                 assert_int_equal(number_hash(5, &row, as), expected);
+                row = small_numbers(kind, *count, 2 * sizes[kind]);
+                assert_int_equal(number_hash(5, &row, as), expected);
                 row = small_numbers(kind, *count, sizes[kind] + 11);
                 assert_int_equal(number_hash(5, &row, as), expected);
             }

@@ -1,12 +1,13 @@
 """Looks for cliffs: each of HDF5's operations at 1, 10 and 100 times its usual size.
 
-usage: sweep.py [--profile] [CASE | FAMILY]...
+usage: [SWEEP_SCALE=0.4] sweep.py [--profile] [CASE | FAMILY]...
 
 Each figure is the ratio of a step under `h5san run` to a native one, after as many steps to warm
 up. A cliff is a ratio of instructions above 1.5, or one that grows towards more than that.
 Growth is judged without the searches of glibc's malloc, which follow the holes that the earlier
 sizes left in the heap, natively too. On two ranks, each count is the less of two runs.
 Processor time confirms it, but is noisy for such short runs. --profile names what adds the most.
+SWEEP_SCALE multiplies the sizes, to try those in between.
 Python and the command are too slow to start under valgrind, so their cases have only times.
 """
 

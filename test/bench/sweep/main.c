@@ -3,7 +3,7 @@
  *
  * Each size has two rounds, of which the first warms up. A line gives the second's steps and
  * processor seconds. Files are made in the current directory. The last three families need two
- * ranks of Open MPI. */
+ * ranks of Open MPI. SWEEP_SCALE multiplies every size. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "sweep.h"
@@ -164,9 +164,9 @@ __attribute__((noinline)) static void run(const struct sweep_case *one, hsize_t 
     hsize_t steps = repeats * (one->traits & SHRINKS ? (one->steps - 1) / factor + 1 : one->steps);
     H5E_auto2_t printer;
     void *stream;
-    double start = 0;
+    double start = 0, scale = getenv("SWEEP_SCALE") ? strtod(getenv("SWEEP_SCALE"), NULL) : 1;
 
-    size = one->usual * factor;
+    size = (hsize_t)((double)(one->usual * factor) * scale + 0.999);
     total_steps = 2 * steps;
     ids = calloc(size, sizeof *ids);
     scalar = keep(H5Screate(H5S_SCALAR));

@@ -111,7 +111,7 @@ const struct sweep_case rewrite_cases[] = {
     {"rewrite-integers", "elements", 20, integers, write_and_read, 200, 0},
     {"rewrite-stamps", "elements", 20, stamps, write_and_read, 200, 0},
     {"rewrite-narrowed", "elements", 20, narrowed, write_and_read, 200, 0},
-    {"rewrite-records", "records", 1, records, write_and_read, 200, 0},
+    {"rewrite-records", "records", 2, records, write_and_read, 200, 0},
     {"rewrite-text", "bytes", 20, text, write_and_read_text, 200, 0},
     {"rewrite-reopened", "elements", 20, doubles_often_opened, open_and_write, 200, 0},
 #endif

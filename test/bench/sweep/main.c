@@ -164,7 +164,8 @@ __attribute__((noinline)) static void run(const struct sweep_case *one, hsize_t 
     hsize_t steps = repeats * (one->traits & SHRINKS ? (one->steps - 1) / factor + 1 : one->steps);
     H5E_auto2_t printer;
     void *stream;
-    double start = 0, scale = getenv("SWEEP_SCALE") ? strtod(getenv("SWEEP_SCALE"), NULL) : 1;
+    const char *given = getenv("SWEEP_SCALE");
+    double start = 0, scale = given ? strtod(given, NULL) : 1;
 
     size = (hsize_t)((double)(one->usual * factor) * scale + 0.999);
     total_steps = 2 * steps;
